@@ -34,7 +34,7 @@ vsix: $(VSIX)
 
 test: lint
 	$(NPM) test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto
 
 lint: .venv/.installed-dev $(NODE_MODULES)
 	$(BIN)/ruff check .

@@ -73,15 +73,15 @@ def check_one_input(data):
     files = {name: head + text for name, head, text in zip(NAMES, heads, texts, strict=False)}
     analyzer = Analyzer(Memory(files))
     for name, text in files.items():
-        subject = analyzer.subject(name, language_of(name))
-        for diagnostic in lint(subject)[:6]:
+        snapshot = analyzer.snapshot(name, language_of(name))
+        for diagnostic in lint(snapshot)[:6]:
             assert diagnostic.message.isprintable(), text
-            fixes_for(subject, diagnostic)
+            fixes_for(snapshot, diagnostic)
         formatted = format_text(text, language_of(name))
         assert format_text(formatted, language_of(name)) == formatted, text
-        for number, line in enumerate(subject.document.lines[:6]):
-            hover(subject, number, line.subject.start)
-            complete(subject, number, len(line.text))
+        for number, line in enumerate(snapshot.document.lines[:6]):
+            hover(snapshot, number, line.subject.start)
+            complete(snapshot, number, len(line.text))
 
 
 if __name__ == "__main__":

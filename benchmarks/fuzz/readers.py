@@ -19,12 +19,12 @@ import tempfile
 import atheris
 from reader_seeds import SEEDS
 
-with atheris.instrument_imports(include=["planbound.traces"]):
+with atheris.instrument_imports(include=["planbound.runs", "planbound.hosts", "planbound.checks"]):
     from planbound.base.errors import InputError
+    from planbound.checks.contracts import contract_findings
     from planbound.cli.main import main
-    from planbound.traces.comparison import diff_of
-    from planbound.traces.contracts import contract_findings
-    from planbound.traces.reading import read_runs
+    from planbound.hosts.reading import read_runs
+    from planbound.runs.comparison import diff_of
 
 ODD_VALUES = (
     *(None, True, False, 0, -1, 1.5, 10**400, float("nan"), float("inf"), [], {}, [[]], [None], {"": {}}),

@@ -18,15 +18,15 @@ if TYPE_CHECKING:
     from planbound.algebra.witness import Witness
     from planbound.analysis.loading import PlanError, load_plan
     from planbound.base.errors import InputError, PlanboundError
+    from planbound.checks.check import check_trace
+    from planbound.checks.contracts import Evaluation, evaluate
+    from planbound.checks.listing import read_trace
+    from planbound.checks.replay import Replay
+    from planbound.checks.report import RunReport, SuiteReport
     from planbound.guard.guard import Guard, Question, Refused
     from planbound.plans.plan import Plan
-    from planbound.traces.check import check_trace
-    from planbound.traces.contracts import Evaluation, evaluate
-    from planbound.traces.events import Trace
-    from planbound.traces.listing import read_trace
-    from planbound.traces.replay import Replay
-    from planbound.traces.report import RunReport, SuiteReport
-    from planbound.traces.run import Event, Finding
+    from planbound.runs.run import Event, Finding
+    from planbound.runs.trace import Trace
 
 __all__ = [
     "AuditCode",
@@ -93,13 +93,13 @@ _NAMES_BY_MODULE = {
     "base.errors": ("InputError", "PlanboundError"),
     "guard.guard": ("Guard", "Question", "Refused"),
     "plans.plan": ("Plan",),
-    "traces.check": ("check_trace",),
-    "traces.contracts": ("Evaluation", "evaluate"),
-    "traces.events": ("Trace",),
-    "traces.listing": ("read_trace",),
-    "traces.replay": ("Replay",),
-    "traces.report": ("RunReport", "SuiteReport"),
-    "traces.run": ("Event", "Finding"),
+    "checks.check": ("check_trace",),
+    "checks.contracts": ("Evaluation", "evaluate"),
+    "runs.trace": ("Trace",),
+    "checks.listing": ("read_trace",),
+    "checks.replay": ("Replay",),
+    "checks.report": ("RunReport", "SuiteReport"),
+    "runs.run": ("Event", "Finding"),
 }
 
 if not TYPE_CHECKING:  # Or a type checker would accept any name.

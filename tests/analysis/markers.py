@@ -11,12 +11,12 @@ from collections import Counter
 from planbound.analysis.analyzer import Analyzer
 from planbound.analysis.fixing import fixes_for
 from planbound.analysis.lint import lint
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.analysis.usage import Checked
+from planbound.checks.store import TraceStore
+from planbound.checks.suite import check_plan
 from planbound.plans.disk import DiskSource
 from planbound.syntax.document import language_of
-from planbound.traces.store import TraceStore
-from planbound.traces.suite import check_plan
 from tests.support import commit_all, shell_transcript, write_files
 
 
@@ -24,25 +24,25 @@ def recheck(plan):
     return Checked(plan, check_plan(plan.plan, TraceStore())) if plan.scenarios else None
 
 
-def subject_of(folder, name, files=(), approved=()):
+def snapshot_of(folder, name, files=(), approved=()):
     """The file as the editor sees it once its traces are checked."""
     if approved:
         write_files(folder, dict(approved))
         commit_all(folder)
     write_files(folder, dict(files))
-    subject = Analyzer(DiskSource()).subject(str(folder / name), language_of(name))
-    return with_results(subject)
+    snapshot = Analyzer(DiskSource()).snapshot(str(folder / name), language_of(name))
+    return with_results(snapshot)
 
 
-def with_results(subject):
-    if isinstance(subject, PlanSubject):
-        subject.checked = recheck(subject.plan) if subject.plan.first_error is None else None
-    return subject
+def with_results(snapshot):
+    if isinstance(snapshot, PlanSnapshot):
+        snapshot.checked = recheck(snapshot.plan) if snapshot.plan.first_error is None else None
+    return snapshot
 
 
-def places(subject, diagnostics):
+def places(snapshot, diagnostics):
     """Diagnostics by their rule and the text of their line, which an edit elsewhere does not change."""
-    return Counter((each.rule.name, subject.document.lines[each.line].text) for each in diagnostics)
+    return Counter((each.rule.name, snapshot.document.lines[each.line].text) for each in diagnostics)
 
 
 def load(text, folder):
@@ -73,8 +73,8 @@ def marked(text, folder):
     written = []
     for header, lines in load(text, folder):
         written.append(f"-- {header} --")
-        subject = subject_of(folder, header) if is_linted(header) else None
-        found = lint(subject) if subject else []
+        snapshot = snapshot_of(folder, header) if is_linted(header) else None
+        found = lint(snapshot) if snapshot else []
         for number, line in enumerate(lines):
             written.append(f" {line}".rstrip())
             for each in (each for each in found if each.line == number):
@@ -82,5 +82,5 @@ def marked(text, folder):
                 written.append(f"|{carets} {each.severity}[{each.rule.name}]: {each.message}")
                 written += [f"|    = {note}" for note in each.notes]
                 written += [f"|    = {at.path}:{at.line + 1}: {message}" for at, message in each.related]
-                written += [f"|    fix: {fix.title}" for fix in fixes_for(subject, each)]
+                written += [f"|    fix: {fix.title}" for fix in fixes_for(snapshot, each)]
     return "\n".join([*written, ""]).replace(f"{folder}/", "")

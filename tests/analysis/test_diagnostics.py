@@ -8,7 +8,7 @@ from planbound.analysis.edits import apply_edits
 from planbound.analysis.fixing import fixes_for
 from planbound.analysis.lint import RULES, lint
 from planbound.plans.changes import diff_plans
-from tests.analysis.markers import is_linted, load, marked, places, subject_of, with_results
+from tests.analysis.markers import is_linted, load, marked, places, snapshot_of, with_results
 
 FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("*.txt"))
 WITH_FIXES = [fixture for fixture in FIXTURES if "fix: " in fixture.read_text(encoding="utf-8")]
@@ -28,13 +28,13 @@ def test_every_rule_has_a_marker():
 def test_each_fix_removes_its_diagnostic_and_one_that_narrows_needs_no_approval(fixture, tmp_path):
     tried = 0
     for name, _ in load(fixture.read_text(encoding="utf-8"), tmp_path):
-        subject = subject_of(tmp_path, name) if is_linted(name) else None
-        found = lint(subject) if subject else []
+        snapshot = snapshot_of(tmp_path, name) if is_linted(name) else None
+        found = lint(snapshot) if snapshot else []
         for diagnostic in found:
-            for fix in fixes_for(subject, diagnostic):
-                after = with_results(subject.with_text(apply_edits(subject.document.text, fix.edits)))
-                [key] = places(subject, [diagnostic])
-                assert not fix.resolves or places(after, lint(after))[key] < places(subject, found)[key], fix.title
-                assert not fix.narrows or not diff_plans(subject.plan, after.plan).requires_approval, (name, fix.title)
+            for fix in fixes_for(snapshot, diagnostic):
+                after = with_results(snapshot.with_text(apply_edits(snapshot.document.text, fix.edits)))
+                [key] = places(snapshot, [diagnostic])
+                assert not fix.resolves or places(after, lint(after))[key] < places(snapshot, found)[key], fix.title
+                assert not fix.narrows or not diff_plans(snapshot.plan, after.plan).requires_approval, (name, fix.title)
                 tried += 1
     assert tried

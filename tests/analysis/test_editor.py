@@ -11,7 +11,7 @@ from planbound.analysis.editor.glossary import KEYWORDS, KINDS
 from planbound.analysis.editor.hover import hover
 from planbound.analysis.editor.markdown import PADDING, code, prose
 from planbound.syntax.lines import parse_line
-from tests.analysis.markers import subject_of
+from tests.analysis.markers import snapshot_of
 from tests.analysis.test_fixing import under
 from tests.support import ROOT, shell_transcript
 from tests.syntax.strategies import any_text
@@ -26,14 +26,14 @@ PROJECT = {
 }
 
 
-def hovered(subject, line, column):
-    return hover(subject, line, column).markdown.replace(PADDING, "")
+def hovered(snapshot, line, column):
+    return hover(snapshot, line, column).markdown.replace(PADDING, "")
 
 
 def offers(tmp_path, text, name="a.plan"):
     before = text.partition("|")[0].split("\n")
-    subject = subject_of(tmp_path, name, {**PROJECT, name: text.replace("|", "")})
-    return [offer.text for offer in complete(subject, len(before) - 1, len(before[-1]))[1]]
+    snapshot = snapshot_of(tmp_path, name, {**PROJECT, name: text.replace("|", "")})
+    return [offer.text for offer in complete(snapshot, len(before) - 1, len(before[-1]))[1]]
 
 
 @pytest.mark.parametrize(
@@ -73,8 +73,8 @@ def test_the_hover_on_a_grant_has_a_row_for_each_side(tmp_path):
     text = 'within "team.plan"\nallow exec-prefix:make  calls 6\n'
     text += 'delegate d {\n  allow exec:make  calls 1\n}\ntrace "runs/*"\n'
     approved = {**PROJECT, "a.plan": 'within "team.plan"\nallow exec-prefix:make,all  calls 4\n'}
-    subject = subject_of(tmp_path, "a.plan", {"a.plan": text}, approved)
-    assert hovered(subject, 1, 8).split("\n") == [
+    snapshot = snapshot_of(tmp_path, "a.plan", {"a.plan": text}, approved)
+    assert hovered(snapshot, 1, 8).split("\n") == [
         "**Run** `make` with any further arguments, up to 6 times",
         "",
         "|  | scope | calls |  |",
@@ -87,12 +87,12 @@ def test_the_hover_on_a_grant_has_a_row_for_each_side(tmp_path):
         "",
         "Newly allowed, for example: `exec:make`",
     ]
-    assert "| parent (`a.plan:2`) | `exec-prefix:make` | 6 | fits; 5 calls left |" in hovered(subject, 3, 10)
-    assert hovered(subject, 0, 0).startswith("**Fits** the ceiling `team.plan`")
-    assert "| `exec:make calls 1` | `exec-prefix:make calls 6` |" in hovered(subject, 2, 10)
-    assert "`read:src/main.py` is not granted" in hovered(subject, 5, 8)
-    assert hovered(subject, 1, 0).startswith("**allow**: Grants an effect.")
-    assert [hint.label for hint in annotations.hints(subject, 0, 9)] == ["keeps 5 calls, 2/5 calls", "0/1 calls"]
+    assert "| parent (`a.plan:2`) | `exec-prefix:make` | 6 | fits; 5 calls left |" in hovered(snapshot, 3, 10)
+    assert hovered(snapshot, 0, 0).startswith("**Fits** the ceiling `team.plan`")
+    assert "| `exec:make calls 1` | `exec-prefix:make calls 6` |" in hovered(snapshot, 2, 10)
+    assert "`read:src/main.py` is not granted" in hovered(snapshot, 5, 8)
+    assert hovered(snapshot, 1, 0).startswith("**allow**: Grants an effect.")
+    assert [hint.label for hint in annotations.hints(snapshot, 0, 9)] == ["keeps 5 calls, 2/5 calls", "0/1 calls"]
 
 
 def test_every_keyword_is_explained_with_an_example_that_parses():
@@ -120,19 +120,19 @@ def test_nothing_from_a_file_is_live_in_markdown(attack):
 
 
 def test_a_hover_never_shows_a_credential(tmp_path):
-    subject = subject_of(tmp_path, "a.plan", {"a.plan": "allow exec:deploy,--token,hunter2hunter2\n"})
-    assert "deploy" in (shown := hovered(subject, 0, 8)) and "hunter2" not in shown
+    snapshot = snapshot_of(tmp_path, "a.plan", {"a.plan": "allow exec:deploy,--token,hunter2hunter2\n"})
+    assert "deploy" in (shown := hovered(snapshot, 0, 8)) and "hunter2" not in shown
 
 
 @settings(max_examples=100)
 @given(any_text)
 def test_every_feature_answers_anywhere_in_any_text(text):
-    subject = under("allow read-tree:src  calls 3\nask exec:make", text)
-    for number, line in enumerate(subject.document.lines[:12]):
+    snapshot = under("allow read-tree:src  calls 3\nask exec:make", text)
+    for number, line in enumerate(snapshot.document.lines[:12]):
         for column in {0, *(edge for word in line.words for edge in word.span), len(line.text)}:
-            found, (span, _) = hover(subject, number, column), complete(subject, number, column)
+            found, (span, _) = hover(snapshot, number, column), complete(snapshot, number, column)
             assert found is None or found.span.start <= column <= found.span.end
             assert span.start <= column <= span.end <= len(line.text)
-            assert all(each.line >= 0 for each in navigation.definitions(subject, number, column))
-    assert all(symbol.line <= symbol.end_line for symbol in navigation.outline(subject.document))
-    assert next(annotations.lenses(subject, "")).line < len(subject.document.lines)
+            assert all(each.line >= 0 for each in navigation.definitions(snapshot, number, column))
+    assert all(symbol.line <= symbol.end_line for symbol in navigation.outline(snapshot.document))
+    assert next(annotations.lenses(snapshot, "")).line < len(snapshot.document.lines)

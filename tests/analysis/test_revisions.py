@@ -17,23 +17,23 @@ LINES = [
 ]
 
 
-def seen(subject):
-    fitted = subject.plan.ceiling_fit
-    found = [(each.rule.name, each.line, each.message) for each in lint(subject)]
-    return subject.plan.top.permit, fitted.payers, found
+def seen(snapshot):
+    fitted = snapshot.plan.ceiling_fit
+    found = [(each.rule.name, each.line, each.message) for each in lint(snapshot)]
+    return snapshot.plan.top.permit, fitted.payers, found
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_each_version_is_as_on_a_fresh_open(seed):
     chance, lines = random.Random(seed), [""] * 10
-    subject = under(CEILING, "")
+    snapshot = under(CEILING, "")
     for _ in range(150):
         for _ in range(chance.choice([1, 1, 1, 2, 12])):
             lines[chance.randrange(len(lines))] = chance.choice(LINES)
-        subject = subject.with_text("\n".join(['within "team.plan"', *lines]))
+        snapshot = snapshot.with_text("\n".join(['within "team.plan"', *lines]))
         # The editor skips versions that are typed over at once.
         if chance.random() < 0.8:
-            assert seen(subject) == seen(under(CEILING, "\n".join(lines)))
+            assert seen(snapshot) == seen(under(CEILING, "\n".join(lines)))
 
 
 def test_an_ask_that_goes_makes_way_for_the_next():

@@ -3,7 +3,7 @@
 import pytest
 
 from planbound.analysis.lint import RULES, lint
-from tests.analysis.markers import subject_of
+from tests.analysis.markers import snapshot_of
 from tests.support import ROOT
 
 INTRODUCTION = """\
@@ -20,9 +20,9 @@ for errors and `needs-approval`. Findings inside a trace are in [Checking traces
 def test_the_bad_example_has_just_this_diagnostic_and_the_good_one_none(rule, tmp_path):
     bad = rule.bad
     approved = {bad.name: bad.baseline} if bad.baseline else {}
-    found = lint(subject_of(tmp_path, bad.name, [*bad.others, (bad.name, bad.text)], approved))
+    found = lint(snapshot_of(tmp_path, bad.name, [*bad.others, (bad.name, bad.text)], approved))
     assert [(each.rule.name, each.severity) for each in found] == [(rule.name, rule.severity)]
-    assert lint(subject_of(tmp_path, bad.name, {bad.name: rule.good})) == []
+    assert lint(snapshot_of(tmp_path, bad.name, {bad.name: rule.good})) == []
 
 
 def test_the_page_is_current(expect):

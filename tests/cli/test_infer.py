@@ -4,12 +4,12 @@ from planbound.analysis.analyzer import Analyzer
 from planbound.analysis.hazards import runs_arbitrary_code
 from planbound.analysis.lint import lint
 from planbound.analysis.loading import load_plan
+from planbound.checks.check import check_trace
 from planbound.cli.main import main
 from planbound.plans.disk import DiskSource
 from planbound.syntax.formatter import format_text
-from planbound.traces.check import check_trace
+from tests.runs.recordings import answer, reading, save, use
 from tests.support import shared, shared_traces
-from tests.traces.recordings import answer, reading, save, use
 
 CODING_AGENTS = ("claude-code", "claude-stream-json", "codex-rollout", "codex-exec-json")
 
@@ -29,7 +29,7 @@ def kept(folder, text):
     path = folder / "inferred.plan"
     path.write_text(text, encoding="utf-8")
     assert format_text(text, "plan") == text
-    found = lint(Analyzer(DiskSource()).subject(str(path), "plan"))
+    found = lint(Analyzer(DiskSource()).snapshot(str(path), "plan"))
     assert {each.rule.name for each in found} <= {"broad-grant"}
     return load_plan(path)
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from planbound.cli.main import main
-from tests.traces.recordings import answer, reading, save, use
+from tests.runs.recordings import answer, reading, save, use
 
 RECORDS = [
     *reading("a", "src/a.py"),

@@ -8,9 +8,9 @@ import pytest
 from planbound import check_trace, load_plan
 from planbound.cli.ci_formats import Annotation, print_github, print_sarif
 from planbound.cli.main import main
+from tests.checks.checking import called, shell
+from tests.runs.recordings import save
 from tests.support import shell_transcript, write_files
-from tests.traces.checking import called, shell
-from tests.traces.recordings import save
 
 PLAN = """\
 allow read-tree:.

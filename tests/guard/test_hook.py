@@ -7,9 +7,9 @@ import pytest
 
 from planbound.analysis.loading import load_plan
 from planbound.base.tool_names import is_built_in
-from planbound.traces import recorder
-from planbound.traces.check import check_trace
-from planbound.traces.reading import read_runs
+from planbound.checks.check import check_trace
+from planbound.hosts.reading import read_runs
+from planbound.runs import recorder
 from tests.support import shared_cases, shared_traces
 
 

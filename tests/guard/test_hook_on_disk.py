@@ -7,7 +7,7 @@ import pytest
 
 from planbound.analysis.loading import load_plan
 from planbound.base import limits
-from planbound.traces.check import check_trace
+from planbound.checks.check import check_trace
 
 SECRETS = ("allow read-tree:.", "deny read:**/.env* except read:.env.example")
 EVERYTHING = [f"allow {family}-tree:{anchor}" for family in ("read", "write", "delete") for anchor in (".", "~", "//")]

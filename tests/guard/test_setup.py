@@ -9,13 +9,13 @@ from planbound.analysis.loading import load_plan
 from planbound.analysis.usage import Checked
 from planbound.base import limits
 from planbound.base.errors import InputError
+from planbound.checks.store import TraceStore
+from planbound.checks.suite import check_plan
 from planbound.cli.main import main
 from planbound.guard.setup import initialize
 from planbound.plans.disk import DiskSource
 from planbound.syntax.formatter import format_text
-from planbound.traces.store import TraceStore
-from planbound.traces.suite import check_plan
-from tests.traces.recordings import answer, claude, save, use
+from tests.runs.recordings import answer, claude, save, use
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def diagnostics(path):
     resolved = analyzer.resolver.resolve(path)
     assert format_text(resolved.document.text, "plan") == resolved.document.text
     checked = Checked(resolved, check_plan(resolved.plan, TraceStore()))
-    return [each.rule.name for each in lint(analyzer.subject(path, "plan", checked))]
+    return [each.rule.name for each in lint(analyzer.snapshot(path, "plan", checked))]
 
 
 def test_a_plan_from_the_projects_runs(project):

@@ -10,7 +10,7 @@ from tests.support import shell_transcript, write_files
 
 # Checks never finish by themselves, unless they are told to stop.
 ENDLESS = """
-import time, planbound.traces.suite as suite
+import time, planbound.checks.suite as suite
 def check_plan(plan, store, cancelled, **_):
     while True:
         cancelled()
@@ -25,7 +25,7 @@ session.lint = lambda *arguments: (print("noise", flush=True), os.write(1, b"noi
 FAULTY = """
 import planbound.lsp.session as session
 lint = session.lint
-session.lint = lambda subject, most: 1 / 0 if "boom" in subject.document.text else lint(subject, most)
+session.lint = lambda snapshot, most: 1 / 0 if "boom" in snapshot.document.text else lint(snapshot, most)
 """
 COUNTING = """
 import gc, concurrent.futures, planbound.lsp.features as features
@@ -168,7 +168,7 @@ def test_a_fault_in_the_analysis_is_shown_and_passes(serve):
 
 
 def test_a_fault_in_a_check_is_no_pass(serve):
-    server = serve("import planbound.traces.suite as suite; suite.check_plan = None")
+    server = serve("import planbound.checks.suite as suite; suite.check_plan = None")
     server.open(TRACED)
     assert server.last_lens() == "Not checked: Planbound failed; see its log"
     assert server.retype("alow exec:make\n")[0]["code"] == "syntax"

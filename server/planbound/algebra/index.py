@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
-from planbound.algebra.shelf import CROWDED, Shelf
+from planbound.algebra.name_patterns import CROWDED, NamePatternIndex
 
 if TYPE_CHECKING:
     from planbound.algebra.fitting import Fit
@@ -32,7 +32,7 @@ class GrantIndex:
         self.step = step
         self.fits: dict[GrantIndex, Fit] = {}  # Into each outer index; `fitting.fit_index` keeps them.
         self._able: dict[str, list[int]] = {}
-        self._shelves: dict[str, Shelf[int]] = {}
+        self._name_indexes: dict[str, NamePatternIndex[int]] = {}
         self._fills_key = bytearray(len(grants))  # Learnt on a grant's first use, so that an edit does not pay for it.
 
     def containing(self, effect: Effect) -> list[int]:
@@ -43,7 +43,7 @@ class GrantIndex:
             if depth >= len(keys):
                 break
             bucket = buckets.get(keys[depth], ())
-            for position in bucket if len(bucket) < CROWDED else self._shelf(keys[depth]).candidates(effect):
+            for position in bucket if len(bucket) < CROWDED else self._name_index(keys[depth]).candidates(effect):
                 if self._fills_key[position]:
                     found.append(position)
                 elif (scope := grants[position].effect).contains(effect):
@@ -104,10 +104,12 @@ class GrantIndex:
     def _first_from(self, order: str) -> int:
         return bisect_left(self.grants, order, key=attrgetter("order"))
 
-    def _shelf(self, key: str) -> Shelf[int]:
-        if key not in self._shelves:
-            self._shelves[key] = Shelf((self.grants[position].effect, position) for position in self.buckets[key])
-        return self._shelves[key]
+    def _name_index(self, key: str) -> NamePatternIndex[int]:
+        if key not in self._name_indexes:
+            self._name_indexes[key] = NamePatternIndex(
+                (self.grants[position].effect, position) for position in self.buckets[key]
+            )
+        return self._name_indexes[key]
 
     @cached_property
     def buckets(self) -> dict[str, list[int]]:

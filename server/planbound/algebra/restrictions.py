@@ -13,10 +13,10 @@ from planbound.algebra.errors import ScopeError
 from planbound.algebra.expressions import parse_effect
 from planbound.algebra.globs import Glob
 from planbound.algebra.index import GrantIndex, keys_below
+from planbound.algebra.name_patterns import CROWDED, NamePatternIndex
 from planbound.algebra.network import DataClass
 from planbound.algebra.paths import PATH_FAMILIES, PathScope
 from planbound.algebra.patterns import PathPattern, Pattern, parse_pattern
-from planbound.algebra.shelf import CROWDED, Shelf
 from planbound.algebra.view import PLAIN, View
 
 Verb = Literal["deny", "ask", "classify"]
@@ -109,7 +109,7 @@ class Restrictions:
         self.permitting = tuple((line, line.permits) for line in self.own if line.permits is not None)
         self._by_family: dict[str, list[Restriction]] = {}
         self._by_key: dict[str, list[Restriction]] = {}
-        self._shelves: dict[str, Shelf[Restriction]] = {}
+        self._name_indexes: dict[str, NamePatternIndex[Restriction]] = {}
         self._permitted = GrantIndex(tuple(Grant(scope) for _, scope in self.permitting))
         self._known: dict[object, Judgement] = {}
         for line in self.lines:
@@ -174,16 +174,16 @@ class Restrictions:
             else:
                 for key in seen.lookup_keys:
                     lines = self._by_key.get(key, ())
-                    found.update(lines if len(lines) < CROWDED else self._shelf(key).candidates(seen))
+                    found.update(lines if len(lines) < CROWDED else self._name_index(key).candidates(seen))
         return sorted(found, key=attrgetter("text"))
 
-    def _shelf(self, key: str) -> Shelf[Restriction]:
-        if key not in self._shelves:
+    def _name_index(self, key: str) -> NamePatternIndex[Restriction]:
+        if key not in self._name_indexes:
             patterns = ((line.pattern, line) for line in self._by_key[key])
-            self._shelves[key] = Shelf(
+            self._name_indexes[key] = NamePatternIndex(
                 (p.scopes[0] if isinstance(p, PathPattern) else None, line) for p, line in patterns
             )
-        return self._shelves[key]
+        return self._name_indexes[key]
 
 
 def _canonical(lines: Iterable[Restriction]) -> tuple[Restriction, ...]:

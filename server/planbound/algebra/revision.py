@@ -12,9 +12,9 @@ from typing import NamedTuple, TypeVar
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.index import GrantIndex, Step
+from planbound.algebra.name_patterns import CROWDED
 from planbound.algebra.permit import index_grants
 from planbound.algebra.restrictions import Restrictions
-from planbound.algebra.shelf import CROWDED
 
 S = TypeVar("S", str, list[Grant])
 _ORDER = attrgetter("order")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from planbound.analysis.subject import Approved, EffectsSubject, PlanSubject, Subject
+from planbound.analysis.snapshot import Approved, EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base.errors import InputError
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver
@@ -22,16 +22,16 @@ class Analyzer:
         self.resolver = Resolver(source)
         self._baselines: dict[str, Resolver] = {}  # By project.
 
-    def subject(self, path: str, language: Language, checked: Checked | None = None) -> Subject:
+    def snapshot(self, path: str, language: Language, checked: Checked | None = None) -> FileSnapshot:
         """Raises `InputError` when the file cannot be read."""
         if language == "effects":
-            return EffectsSubject(self.resolver, path, self.resolver.document(path, language))
+            return EffectsSnapshot(self.resolver, path, self.resolver.document(path, language))
         plan = self.resolver.resolve(path)
-        return PlanSubject(self.resolver, plan, self._approved(plan), checked)
+        return PlanSnapshot(self.resolver, plan, self._approved(plan), checked)
 
-    def closed_plan(self, path: str) -> PlanSubject | None:
+    def closed_plan(self, path: str) -> PlanSnapshot | None:
         with suppress(InputError):
-            return PlanSubject(self.resolver, self.resolver.resolve(path))
+            return PlanSnapshot(self.resolver, self.resolver.resolve(path))
         return None
 
     def forget(self, path: str) -> None:

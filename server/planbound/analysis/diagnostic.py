@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from planbound.syntax.statements import Span
 
 if TYPE_CHECKING:
-    from planbound.analysis.subject import EffectsSubject, PlanSubject
+    from planbound.analysis.snapshot import EffectsSnapshot, PlanSnapshot
 
 Severity = Literal["error", "warning", "info", "hint"]
 
@@ -66,8 +66,8 @@ class Rule(NamedTuple):
     explanation: str
     bad: Example
     good: str  # The same file, mended.
-    check: Callable[[PlanSubject], Iterator[Diagnostic]] | None = None
-    check_effects: Callable[[EffectsSubject], Iterator[Diagnostic]] | None = None
+    check: Callable[[PlanSnapshot], Iterator[Diagnostic]] | None = None
+    check_effects: Callable[[EffectsSnapshot], Iterator[Diagnostic]] | None = None
     fades: bool = False  # The line does nothing, so editors grey it out.
 
     def at(

@@ -25,7 +25,7 @@ from planbound.analysis.rules import (
     unused_grant,
     wider_than_used,
 )
-from planbound.analysis.subject import PlanSubject, Subject
+from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.plans.disk import DiskSource
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver
@@ -57,12 +57,12 @@ RULES = (
 SEVERITIES = ("error", "warning", "info", "hint")
 
 
-def lint(subject: Subject, most: int | None = None) -> list[Diagnostic]:
+def lint(snapshot: FileSnapshot, most: int | None = None) -> list[Diagnostic]:
     """Every diagnostic in the order of the file, or at most `most` of each rule."""
     found: list[Diagnostic] = []
     explained: set[int] = set()
     for rule in RULES:
-        diagnostics = run_rule(rule, subject)
+        diagnostics = run_rule(rule, snapshot)
         if rule in (unused_grant.RULE, wider_than_used.RULE):
             # That a line is not needed is no news once it is known why.
             diagnostics = (diagnostic for diagnostic in diagnostics if diagnostic.line not in explained)
@@ -75,17 +75,17 @@ def lint(subject: Subject, most: int | None = None) -> list[Diagnostic]:
 
 def errors_of(plan: ResolvedPlan) -> list[Diagnostic]:
     """The errors of form, ceiling and delegation."""
-    subject = PlanSubject(Resolver(DiskSource()), plan)
-    errors = (diagnostic for rule in RULES if rule.severity == "error" for diagnostic in run_rule(rule, subject))
+    snapshot = PlanSnapshot(Resolver(DiskSource()), plan)
+    errors = (diagnostic for rule in RULES if rule.severity == "error" for diagnostic in run_rule(rule, snapshot))
     return sorted(errors, key=lambda diagnostic: diagnostic.line)
 
 
-def run_rule(rule: Rule, subject: Subject) -> Iterator[Diagnostic]:
-    if isinstance(subject, PlanSubject):
-        diagnostics = rule.check(subject) if rule.check else ()
+def run_rule(rule: Rule, snapshot: FileSnapshot) -> Iterator[Diagnostic]:
+    if isinstance(snapshot, PlanSnapshot):
+        diagnostics = rule.check(snapshot) if rule.check else ()
     else:
-        diagnostics = rule.check_effects(subject) if rule.check_effects else ()
+        diagnostics = rule.check_effects(snapshot) if rule.check_effects else ()
     for diagnostic in diagnostics:
         can_be_ignored = diagnostic.severity != "error" and rule is not needs_approval.RULE
-        if not (can_be_ignored and rule.name in subject.document.lines[diagnostic.line].ignores):
+        if not (can_be_ignored and rule.name in snapshot.document.lines[diagnostic.line].ignores):
             yield diagnostic

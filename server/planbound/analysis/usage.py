@@ -7,10 +7,10 @@ from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.analysis.inference.headroom import round_calls
 from planbound.analysis.inference.scopes import can_be_written, generalize
+from planbound.checks.report import ScenarioReport, SuiteReport
 from planbound.plans.agents import Agent
 from planbound.plans.resolved import ResolvedPlan
 from planbound.syntax.statements import TraceLine
-from planbound.traces.report import ScenarioReport, SuiteReport
 
 _MUCH_MORE = 4
 _MOST_PIECES = 3

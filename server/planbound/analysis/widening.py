@@ -5,40 +5,40 @@ from collections.abc import Iterator, Sequence
 from planbound.analysis.diagnostic import Edit, Fix
 from planbound.analysis.edits import allow_line, apply_edits, insert_into, rewrite_grant
 from planbound.analysis.inference.missing import Missing, missing_lines
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import count
+from planbound.checks import effect_files
+from planbound.checks.report import RunReport
 from planbound.monitor.ruling import shown
 from planbound.plans.resolved import ResolvedPlan
-from planbound.traces import effect_files
-from planbound.traces.report import RunReport
 
 _MOST_CHOICES = 8
 
 
-def trace_fixes(subject: PlanSubject, failed: Sequence[RunReport]) -> Iterator[Fix]:
-    if subject.checked is None or subject.checked.resolved is not subject.plan:
+def trace_fixes(snapshot: PlanSnapshot, failed: Sequence[RunReport]) -> Iterator[Fix]:
+    if snapshot.checked is None or snapshot.checked.resolved is not snapshot.plan:
         return
-    ceiling = subject.plan.ceiling.top.permit if subject.plan.ceiling else None
+    ceiling = snapshot.plan.ceiling.top.permit if snapshot.plan.ceiling else None
     paths = (run.path for run in failed if run.format == effect_files.NAME and not run.malformed)
-    tests = [effect_files.read_effect_file(path, subject.source.read(path)) for path in paths]
-    missing = missing_lines(subject.plan.plan, failed, ceiling=ceiling, effect_files=tests)
+    tests = [effect_files.read_effect_file(path, snapshot.source.read(path)) for path in paths]
+    missing = missing_lines(snapshot.plan.plan, failed, ceiling=ceiling, effect_files=tests)
     # A delegate's line comes with those that its parents need for it.
     groups = [
         [other for other in missing if other is line or _funds(other, line)]
         for line in missing
         if not any(_funds(line, other) for other in missing)
     ]
-    if len(groups) > 1 and (edits := _valid(subject, _allowing(subject.plan, missing))):
+    if len(groups) > 1 and (edits := _valid(snapshot, _allowing(snapshot.plan, missing))):
         yield Fix(f"Allow all that the trace did ({count(len(missing), 'line')})", edits)
     for group in groups[:_MOST_CHOICES]:
         line = max(group, key=lambda each: len(each.agent))
         whom = f" for `{shown('/'.join(line.agent))}`" if line.agent else ""
-        if edits := _valid(subject, _allowing(subject.plan, group)):
+        if edits := _valid(snapshot, _allowing(snapshot.plan, group)):
             yield Fix(f"Allow `{shown(line.grant)}`{whom}", edits, resolves=len(groups) == 1)
     for group in groups[:_MOST_CHOICES]:
         line = max(group, key=lambda each: len(each.agent))
         if line.replaces is None:
-            yield from _restricting(subject, line, group, alone=len(groups) == 1)
+            yield from _restricting(snapshot, line, group, alone=len(groups) == 1)
 
 
 def _funds(parent: Missing, child: Missing) -> bool:
@@ -58,17 +58,17 @@ def _allowing(plan: ResolvedPlan, lines: Sequence[Missing]) -> list[Edit]:
     return edits
 
 
-def _restricting(subject: PlanSubject, line: Missing, group: Sequence[Missing], *, alone: bool) -> Iterator[Fix]:
-    blocks = {agent.chain: agent.block for agent in subject.plan.agents}
-    scope, document = line.grant.effect, subject.document
+def _restricting(snapshot: PlanSnapshot, line: Missing, group: Sequence[Missing], *, alone: bool) -> Iterator[Fix]:
+    blocks = {agent.chain: agent.block for agent in snapshot.plan.agents}
+    scope, document = line.grant.effect, snapshot.document
     asking = [insert_into(document, blocks[each.agent], [f"ask   {each.grant.effect}"]) for each in group]
-    if edits := _valid(subject, asking):
+    if edits := _valid(snapshot, asking):
         yield Fix(f"Ask for `{shown(scope)}`", edits, resolves=alone)
     # The run still fails, now by a line that says so.
     denial = insert_into(document, blocks[line.agent], [f"deny  {scope}"])
     yield Fix(f"Deny `{shown(scope)}`", (denial,), narrows=True, resolves=False)
 
 
-def _valid(subject: PlanSubject, edits: Sequence[Edit]) -> tuple[Edit, ...]:
-    after = subject.with_text(apply_edits(subject.document.text, edits))
+def _valid(snapshot: PlanSnapshot, edits: Sequence[Edit]) -> tuple[Edit, ...]:
+    after = snapshot.with_text(apply_edits(snapshot.document.text, edits))
     return tuple(edits) if after.plan.first_error is None else ()

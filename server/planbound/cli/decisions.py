@@ -14,7 +14,7 @@ from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.text import count, listing
 from planbound.cli.permits import add_budget_flags, add_format_flag, painted, quantity, safe
-from planbound.monitor.rehearsal import action_of_step
+from planbound.monitor.effect_steps import action_of_step
 from planbound.plans.plan import Plan
 from planbound.syntax.statements import Step
 

@@ -3,7 +3,7 @@
 from unicodedata import combining, east_asian_width
 
 from planbound.analysis.diagnostic import Diagnostic
-from planbound.analysis.subject import Subject
+from planbound.analysis.snapshot import FileSnapshot
 from planbound.base.masking import mask_credentials
 from planbound.base.text import printable
 from planbound.cli.output import SEVERITY_STYLES, paint, shown_path
@@ -12,17 +12,17 @@ from planbound.syntax.statements import Span
 _CONTEXT = 80
 
 
-def render(subject: Subject, diagnostic: Diagnostic) -> str:
+def render(snapshot: FileSnapshot, diagnostic: Diagnostic) -> str:
     style, number = SEVERITY_STYLES[diagnostic.severity], str(diagnostic.line + 1)
-    before, marked, after = _pieces(subject.document.lines[diagnostic.line].text, diagnostic.span)
+    before, marked, after = _pieces(snapshot.document.lines[diagnostic.line].text, diagnostic.span)
     margin = " " * len(number)
     notes = list(diagnostic.notes)
     for (path, line, _), message in diagnostic.related:
-        notes.append(f"{message} ({f'line {line + 1}' if path == subject.path else f'{shown_path(path)}:{line + 1}'})")
+        notes.append(f"{message} ({f'line {line + 1}' if path == snapshot.path else f'{shown_path(path)}:{line + 1}'})")
     if fix := next(iter(diagnostic.fixes()), None):
         notes.append(f"fix: {fix.title[0].lower()}{fix.title[1:]}")
     heading = paint(f"{diagnostic.severity}[{diagnostic.rule.name}]", style)
-    where = f"{printable(shown_path(subject.path))}:{number}:{diagnostic.span.start + 1}"
+    where = f"{printable(shown_path(snapshot.path))}:{number}:{diagnostic.span.start + 1}"
     return "\n".join(
         [
             heading + paint(f": {printable(diagnostic.message)}", "bold"),

@@ -19,10 +19,10 @@ from planbound.algebra.log import record_to_line
 from planbound.algebra.paths import PathScope
 from planbound.analysis.loading import load_plan
 from planbound.base.errors import PlanboundError
-from planbound.guard.links import RealPlaces
 from planbound.guard.live import LiveCall, LiveRun, operation_of
 from planbound.guard.pinning import pin
-from planbound.guard.settling import with_sizes
+from planbound.monitor.disk_survey import with_sizes
+from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Ruling, Status, worst
 from planbound.plans.contract import Contract
 from planbound.plans.disk import write_atomically

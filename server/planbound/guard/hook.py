@@ -15,7 +15,7 @@ from planbound.guard.live import LiveCall, LiveRun, operation_of
 from planbound.guard.pinning import pin, pinned_plan
 from planbound.guard.protection import objections, protected_files
 from planbound.guard.run_log import RunLog, default_folder, locked
-from planbound.guard.settling import settle, with_sizes
+from planbound.monitor.disk_survey import settle, with_sizes
 from planbound.monitor.ruling import Ruling, Status, shown, worst
 
 # The prompt is what these tools are for, and `allow` would skip it.

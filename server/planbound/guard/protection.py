@@ -8,7 +8,7 @@ from planbound.actions.action import Action, Need
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
-from planbound.guard.links import RealPlaces
+from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Ruling, Status, shown
 from planbound.plans.plan import Plan
 

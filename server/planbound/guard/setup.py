@@ -12,13 +12,13 @@ from planbound.analysis.inference.writing import least_plan, plan_of_text
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.text import count
+from planbound.checks.check import check_run
 from planbound.guard.settings import hook_settings
+from planbound.hosts.discovery import recent_runs
+from planbound.hosts.reading import read_runs
 from planbound.plans.disk import work_tree_of
+from planbound.runs.run import Run
 from planbound.syntax.values import spell_name
-from planbound.traces.check import check_run
-from planbound.traces.discovery import recent_runs
-from planbound.traces.reading import read_runs
-from planbound.traces.run import Run
 
 PLAN_NAME = "agent.plan"
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.plans.disk import expand
@@ -19,7 +19,7 @@ from planbound.plans.source import Source
 
 if TYPE_CHECKING:
     from planbound.analysis.usage import Checked
-    from planbound.traces.store import TraceStore
+    from planbound.checks.store import TraceStore
 
 T = TypeVar("T")
 _LOG = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class Worker:
     @property
     def store(self) -> TraceStore:
         if self._store is None:
-            from planbound.traces.store import TraceStore  # The first diagnostics do not wait for the readers.
+            from planbound.checks.store import TraceStore  # The first diagnostics do not wait for the readers.
 
             self._store = TraceStore(self._source.read)
         return self._store
@@ -75,16 +75,16 @@ class Worker:
         if self._store is not None:
             self._pool.submit(self._store.keep_only, paths)
 
-    def check(self, subject: PlanSubject, task: Task) -> Checked:
+    def check(self, snapshot: PlanSnapshot, task: Task) -> Checked:
         from planbound.analysis.rules import wider_than_used
         from planbound.analysis.usage import Checked
-        from planbound.traces.suite import check_plan
+        from planbound.checks.suite import check_plan
 
         task.poll()
-        report = check_plan(subject.plan.plan, self.store, cancelled=task.poll, progress=task.reading)
-        checked = Checked(subject.plan, report, subject.checked)
+        report = check_plan(snapshot.plan.plan, self.store, cancelled=task.poll, progress=task.reading)
+        checked = Checked(snapshot.plan, report, snapshot.checked)
         # Inference is slow, and remembered by the results: it is done here, once, and not while the user types.
-        list(wider_than_used.check(PlanSubject(subject.resolver, subject.plan, None, checked)))
+        list(wider_than_used.check(PlanSnapshot(snapshot.resolver, snapshot.plan, None, checked)))
         return checked
 
 
@@ -102,21 +102,21 @@ class TraceChecks:
     def start(
         self,
         worker: Worker,
-        subject: PlanSubject,
+        snapshot: PlanSnapshot,
         watched: Callable[[Task, asyncio.Future[Checked | None]], Awaitable[Checked | None]],
         done: Callable[[], None],
     ) -> None:
         self.task.superseded = True
         task = self.task = Task()
-        self.plan = subject.plan
+        self.plan = snapshot.plan
 
         def work() -> Checked | None:
             task.poll()
-            size = 0 if self.asked_for else _size_of_traces(subject.plan)
+            size = 0 if self.asked_for else _size_of_traces(snapshot.plan)
             if size > limits.BACKGROUND_TRACE_BYTES:
                 self.unchecked = f"Check this trace ({size // 1_000_000:,} MB in all)"
                 return None
-            return worker.check(subject, task)
+            return worker.check(snapshot, task)
 
         async def follow() -> None:
             try:
@@ -124,7 +124,7 @@ class TraceChecks:
             except Stopped:
                 checked, self.unchecked = None, "Cancelled: check again" if task.cancelled else self.unchecked
             except Exception:
-                _LOG.exception("cannot check the traces of %s", subject.path)
+                _LOG.exception("cannot check the traces of %s", snapshot.path)
                 checked, self.unchecked = None, "Not checked: Planbound failed; see its log"
             if not task.superseded:
                 self.checked, self.running = checked, None

@@ -13,7 +13,7 @@ from planbound.analysis.edits import difference, insert_into
 from planbound.analysis.fixing import TIGHTENING, fix_all, fixes_for
 from planbound.analysis.inference.writing import plan_for_steps
 from planbound.analysis.lint import RULES
-from planbound.analysis.subject import EffectsSubject, PlanSubject, Subject
+from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.analysis.usage import Checked
 from planbound.lsp.addresses import uri_of
 from planbound.lsp.checks import Task
@@ -21,7 +21,7 @@ from planbound.lsp.client import inert
 from planbound.lsp.publishing import Json
 from planbound.lsp.server import FIX_ALL, TIGHTEN
 from planbound.lsp.session import Session, settled
-from planbound.monitor.rehearsal import steps_of
+from planbound.monitor.effect_steps import steps_of
 from planbound.plans.resolved import ResolvedPlan
 from planbound.syntax.document import Document
 from planbound.syntax.formatter import format_text
@@ -31,17 +31,17 @@ _MOST_DIAGNOSTICS = 30
 
 
 async def formatting(session: Session, params: types.DocumentFormattingParams) -> list[types.TextEdit]:
-    subject = await settled(session.file(params.text_document.uri), 0)
-    if subject is None:
+    snapshot = await settled(session.file(params.text_document.uri), 0)
+    if snapshot is None:
         return []
-    document = subject.document
+    document = snapshot.document
     return text_edits(session, document, difference(document.text, format_text(document.text, document.language)))
 
 
 async def code_actions(session: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
     file = session.file(params.text_document.uri)
-    subject = await settled(file)
-    if file is None or subject is None:
+    snapshot = await settled(file)
+    if file is None or snapshot is None:
         return []
     first, last = params.range.start.line, params.range.end.line
     here = [pair for pair in zip(file.diagnostics, file.encoded, strict=True) if first <= pair[0].line <= last]
@@ -49,7 +49,7 @@ async def code_actions(session: Session, params: types.CodeActionParams) -> list
     # An editor asks at each move of the cursor, only to know whether to show a bulb.
     idle = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not only
     offers, rules = (
-        _Offers(session, file.buffer.uri, subject),
+        _Offers(session, file.buffer.uri, snapshot),
         {diagnostic.rule.name for diagnostic in file.diagnostics},
     )
 
@@ -59,16 +59,16 @@ async def code_actions(session: Session, params: types.CodeActionParams) -> list
     def gather() -> Iterator[types.CodeAction | None]:
         if wanted(_QUICK_FIX):
             yield from offers.quick_fixes(here[:_MOST_DIAGNOSTICS])
-        if isinstance(subject, EffectsSubject):
-            yield offers.least_plan(subject) if wanted(_REFACTOR) and not (idle and first) else None
+        if isinstance(snapshot, EffectsSnapshot):
+            yield offers.least_plan(snapshot) if wanted(_REFACTOR) and not (idle and first) else None
             return
         title = "Tighten to the traces: the whole plan"
         if wanted(_QUICK_FIX) and any(diagnostic.rule in TIGHTENING for diagnostic, _ in here):
-            yield offers.all_of(subject, TIGHTENING, title, _QUICK_FIX)
+            yield offers.all_of(snapshot, TIGHTENING, title, _QUICK_FIX)
         elif wanted(TIGHTEN) and not idle and any(rule.name in rules for rule in TIGHTENING):
-            yield offers.all_of(subject, TIGHTENING, title, TIGHTEN)
+            yield offers.all_of(snapshot, TIGHTENING, title, TIGHTEN)
         if wanted(FIX_ALL) and not idle and rules:
-            yield offers.all_of(subject, RULES, "Apply every fix that narrows", FIX_ALL)
+            yield offers.all_of(snapshot, RULES, "Apply every fix that narrows", FIX_ALL)
 
     try:
         return await asyncio.to_thread(lambda: list(filter(None, gather())))
@@ -84,17 +84,17 @@ def text_edits(session: Session, document: Document, edits: Iterable[Edit]) -> l
 
 
 class _Offers:
-    def __init__(self, session: Session, uri: str, subject: Subject) -> None:
+    def __init__(self, session: Session, uri: str, snapshot: FileSnapshot) -> None:
         self._session = session
         self._uri = uri
-        self._subject = subject
+        self._snapshot = snapshot
         self.task = Task()
 
     def quick_fixes(self, diagnostics: list[tuple[Diagnostic, Json]]) -> Iterator[types.CodeAction]:
         converter = self._session.client.server.protocol._converter
         for diagnostic, encoded in diagnostics:
             self.task.poll()
-            fixes = fixes_for(self._subject, diagnostic)
+            fixes = fixes_for(self._snapshot, diagnostic)
             for index, fix in enumerate(fixes):
                 action = self._action(fix.title, _QUICK_FIX, fix.edits)
                 action.diagnostics = [converter.structure(encoded, types.Diagnostic)]
@@ -104,26 +104,26 @@ class _Offers:
                 )
                 yield action
 
-    def all_of(self, subject: PlanSubject, rules: Collection[Rule], title: str, kind: str) -> types.CodeAction | None:
+    def all_of(self, snapshot: PlanSnapshot, rules: Collection[Rule], title: str, kind: str) -> types.CodeAction | None:
         def recheck(plan: ResolvedPlan) -> Checked | None:
             self.task.poll()
-            return subject.checked and self._session.worker.check(PlanSubject(subject.resolver, plan), self.task)
+            return snapshot.checked and self._session.worker.check(PlanSnapshot(snapshot.resolver, plan), self.task)
 
-        if subject.checked and subject.checked.resolved is not subject.plan:
-            subject = PlanSubject(subject.resolver, subject.plan)
-        edits = difference(subject.document.text, fix_all(subject, recheck, rules)[0])
+        if snapshot.checked and snapshot.checked.resolved is not snapshot.plan:
+            snapshot = PlanSnapshot(snapshot.resolver, snapshot.plan)
+        edits = difference(snapshot.document.text, fix_all(snapshot, recheck, rules)[0])
         return self._action(title, kind, edits) if edits else None
 
-    def least_plan(self, subject: EffectsSubject) -> types.CodeAction | None:
+    def least_plan(self, snapshot: EffectsSnapshot) -> types.CodeAction | None:
         operations = self._session.client.can("workspace.workspace_edit.resource_operations") or ()
-        document, stem = subject.document, os.path.splitext(subject.path)[0]
+        document, stem = snapshot.document, os.path.splitext(snapshot.path)[0]
         can_create = types.ResourceOperationKind.Create in operations and os.path.isabs(stem)
         if not can_create or document.problems or not steps_of(document):
             return None
         paths = (f"{stem}{f'-{number}' * (number > 1)}.plan" for number in count(1))
         path = next(each for each in paths if not os.path.lexists(each) and not self._session.source.buffer(each))
         name, start = os.path.basename(path), types.Position(0, 0)
-        plan = plan_for_steps(document, subject.places, name.removesuffix(".plan")).replace("\n", document.line_end)
+        plan = plan_for_steps(document, snapshot.places, name.removesuffix(".plan")).replace("\n", document.line_end)
         link = [insert_into(document, document.root, [f"against {quote(name)}"])]
         written = [
             (uri_of(path), [types.TextEdit(types.Range(start, start), plan)]),
@@ -138,5 +138,5 @@ class _Offers:
         return types.CodeAction(inert(f"Compile into a least plan, `{name}`"), _REFACTOR, edit=edit)
 
     def _action(self, title: str, kind: str, edits: Iterable[Edit]) -> types.CodeAction:
-        changes = {self._uri: text_edits(self._session, self._subject.document, edits)}
+        changes = {self._uri: text_edits(self._session, self._snapshot.document, edits)}
         return types.CodeAction(inert(title), kind, edit=types.WorkspaceEdit(changes))

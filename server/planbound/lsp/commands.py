@@ -11,10 +11,14 @@ from lsprotocol import types
 from planbound.analysis.editor.reviews import baseline_markdown, changes_headline, changes_of
 from planbound.analysis.edits import trace_line_edit
 from planbound.analysis.loading import usable
-from planbound.analysis.subject import EffectsSubject, PlanSubject, Subject
+from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base.errors import InputError
 from planbound.base.text import printable, shorten
+from planbound.checks.report import SuiteReport
+from planbound.checks.suite import check_plan
+from planbound.checks.timeline import timeline
 from planbound.guard.setup import initialize
+from planbound.hosts.discovery import recent_runs
 from planbound.lsp.addresses import path_of
 from planbound.lsp.checks import Stopped, Task
 from planbound.lsp.code_actions import text_edits
@@ -25,10 +29,6 @@ from planbound.monitor.ruling import shown
 from planbound.plans.disk import expand
 from planbound.plans.plan import Plan
 from planbound.syntax.document import language_of
-from planbound.traces.discovery import recent_runs
-from planbound.traces.report import SuiteReport
-from planbound.traces.suite import check_plan
-from planbound.traces.timeline import timeline
 
 T = TypeVar("T")
 _MOST_CHOICES = 5
@@ -44,15 +44,17 @@ async def execute(session: Session, params: types.ExecuteCommandParams) -> objec
             passed = result["status"] in ("passed", "unproven")
             session.client.tell(said, types.MessageType.Info if passed else types.MessageType.Error)
         return result
-    subject = _subject(session, uri)
-    if command == SHOW_DIFF and isinstance(subject, PlanSubject):
-        changes = changes_of(subject)
+    snapshot = _snapshot(session, uri)
+    if command == SHOW_DIFF and isinstance(snapshot, PlanSnapshot):
+        changes = changes_of(snapshot)
         if not session.client.shows_results:
             listed = "; ".join(f"{change} ({change.explanation})" for change in changes[:_MOST_CHOICES])
             session.client.tell(shown(f"{changes_headline(len(changes))}. {listed}", 1000))
-        return {"requires_approval": bool(changes), "markdown": baseline_markdown(subject, _MOST_CHANGES)}
-    if command == ADD_TRACE and isinstance(subject, PlanSubject):
-        return await _add_trace(session, str(uri), second if isinstance(second, str) else await _pick(session, subject))
+        return {"requires_approval": bool(changes), "markdown": baseline_markdown(snapshot, _MOST_CHANGES)}
+    if command == ADD_TRACE and isinstance(snapshot, PlanSnapshot):
+        return await _add_trace(
+            session, str(uri), second if isinstance(second, str) else await _pick(session, snapshot)
+        )
     raise InputError(f"`{printable(command)}` is not a command for this file")
 
 
@@ -61,14 +63,14 @@ async def check(session: Session, params: Any) -> Json:
 
 
 async def scenarios(session: Session, params: Any) -> list[Json]:
-    subject = _subject(session, params.uri)
+    snapshot = _snapshot(session, params.uri)
 
     def listed() -> list[Json]:
         found = []
-        for number, said in subject.plan.scenarios if isinstance(subject, PlanSubject) else ():
+        for number, said in snapshot.plan.scenarios if isinstance(snapshot, PlanSnapshot) else ():
             files = []
             with suppress(InputError):
-                files = expand(said.pattern, subject.path)
+                files = expand(said.pattern, snapshot.path)
             found.append({"line": number + 1, "pattern": said.pattern, "files": files})
         return found
 
@@ -76,7 +78,7 @@ async def scenarios(session: Session, params: Any) -> list[Json]:
 
 
 async def show_timeline(session: Session, params: Any) -> Json:
-    plan = _usable_plan(_subject(session, params.uri))
+    plan = _usable_plan(_snapshot(session, params.uri))
     return await _in_worker(session, lambda _: timeline(plan, session.worker.store, params.path, params.run))
 
 
@@ -93,11 +95,11 @@ async def _check(session: Session, uri: object, line: object, path: str | None) 
     if line is not None and type(line) is not int:
         raise InputError("a `trace` line is given by its number, from 0")
     try:
-        subject = _subject(session, uri)
-        plan = _usable_plan(subject)
-        paths = [subject.path] if isinstance(subject, EffectsSubject) else [path] if path else None
-        number = line + 1 if line is not None and isinstance(subject, PlanSubject) else None
-        kind = "effects" if isinstance(subject, EffectsSubject) else None
+        snapshot = _snapshot(session, uri)
+        plan = _usable_plan(snapshot)
+        paths = [snapshot.path] if isinstance(snapshot, EffectsSnapshot) else [path] if path else None
+        number = line + 1 if line is not None and isinstance(snapshot, PlanSnapshot) else None
+        kind = "effects" if isinstance(snapshot, EffectsSnapshot) else None
 
         def work(task: Task) -> SuiteReport:
             store, poll = session.worker.store, task.poll
@@ -109,7 +111,7 @@ async def _check(session: Session, uri: object, line: object, path: str | None) 
     except InputError as error:
         return {"schema_version": 1, "status": "error", "message": str(error), "traces": []}
     # The click also asks for the results in the editor, however large the traces are.
-    if (file := session.file(str(uri))) and file.checks.checked is None and isinstance(subject, PlanSubject):
+    if (file := session.file(str(uri))) and file.checks.checked is None and isinstance(snapshot, PlanSnapshot):
         file.checks.asked_for = True
         session.refresh(lambda other: other is file)
     return result
@@ -125,23 +127,23 @@ async def _in_worker(session: Session, work: Callable[[Task], T]) -> T:
         raise InputError("the check was cancelled") from None
 
 
-def _subject(session: Session, uri: object) -> Subject:
+def _snapshot(session: Session, uri: object) -> FileSnapshot:
     if not isinstance(uri, str):
         raise InputError("the first argument is the URI of a plan")
     file, path = session.file(uri), path_of(uri)
-    return file.subject if file and file.subject else session.analyzer.subject(path, language_of(path))
+    return file.snapshot if file and file.snapshot else session.analyzer.snapshot(path, language_of(path))
 
 
-def _usable_plan(subject: Subject) -> Plan:
-    if isinstance(subject, PlanSubject):
-        return usable(subject.plan).plan
-    if subject.against is None:
-        raise InputError(subject.against_error or "this effect file has no `against` line, so no plan decides it")
-    return subject.against.plan
+def _usable_plan(snapshot: FileSnapshot) -> Plan:
+    if isinstance(snapshot, PlanSnapshot):
+        return usable(snapshot.plan).plan
+    if snapshot.against is None:
+        raise InputError(snapshot.against_error or "this effect file has no `against` line, so no plan decides it")
+    return snapshot.against.plan
 
 
-async def _pick(session: Session, subject: PlanSubject) -> str | None:
-    runs = await asyncio.to_thread(recent_runs, subject.plan.project, _MOST_CHOICES)
+async def _pick(session: Session, snapshot: PlanSnapshot) -> str | None:
+    runs = await asyncio.to_thread(recent_runs, snapshot.plan.project, _MOST_CHOICES)
     if not runs:
         session.client.tell(
             'This project has no recorded runs. Name a trace file in a line such as `trace "run.jsonl"`.'
@@ -156,9 +158,9 @@ async def _pick(session: Session, subject: PlanSubject) -> str | None:
 
 
 async def _add_trace(session: Session, uri: str, path: str | None) -> bool:
-    subject = _subject(session, uri)  # Again: the text may have changed while the user chose.
+    snapshot = _snapshot(session, uri)  # Again: the text may have changed while the user chose.
     if path is None:
         return False
-    edits = text_edits(session, subject.document, [trace_line_edit(subject.document, subject.path, path)])
+    edits = text_edits(session, snapshot.document, [trace_line_edit(snapshot.document, snapshot.path, path)])
     change = types.ApplyWorkspaceEditParams(types.WorkspaceEdit({uri: edits}), "Add a trace")
     return (await session.client.server.workspace_apply_edit_async(change)).applied

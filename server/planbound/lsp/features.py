@@ -9,7 +9,7 @@ from planbound.analysis.editor import annotations, navigation
 from planbound.analysis.editor.completion import complete
 from planbound.analysis.editor.hover import hover as explain
 from planbound.analysis.editor.markdown import PADDING
-from planbound.analysis.subject import PlanSubject, Subject
+from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.lsp.addresses import uri_of
 from planbound.lsp.checks import Task
 from planbound.lsp.client import inert
@@ -41,26 +41,26 @@ _SUGGEST_AGAIN = types.Command("Suggest", "editor.action.triggerSuggest")
 
 
 async def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
-    subject = await settled(session.file(params.text_document.uri), 0.5)
-    point = _point(session, subject, params.position)
-    found = explain(subject, *point) if subject and point else None
-    if not (subject and point and found):
+    snapshot = await settled(session.file(params.text_document.uri), 0.5)
+    point = _point(session, snapshot, params.position)
+    found = explain(snapshot, *point) if snapshot and point else None
+    if not (snapshot and point and found):
         return None
     markdown = found.markdown if session.client.shows_results else found.markdown.replace(PADDING, "")
     content = types.MarkupContent(types.MarkupKind.Markdown, markdown)
-    return types.Hover(content, _range(session, subject, point[0], found.span))
+    return types.Hover(content, _range(session, snapshot, point[0], found.span))
 
 
 async def completion(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
-    subject = await settled(session.file(params.text_document.uri), 0)
-    point = _point(session, subject, params.position)
-    if not (subject and point):
+    snapshot = await settled(session.file(params.text_document.uri), 0)
+    point = _point(session, snapshot, params.position)
+    if not (snapshot and point):
         return None
-    span, offers = complete(subject, *point)
+    span, offers = complete(snapshot, *point)
     # A space is also how a line is indented and a comment is begun; it opens the list only where a value must follow.
     if params.context and params.context.trigger_character == " ":
         offers = [offer for offer in offers if offer.kind != "keyword"]
-    where = _range(session, subject, point[0], span)
+    where = _range(session, snapshot, point[0], span)
     items = [
         types.CompletionItem(
             offer.text,
@@ -77,16 +77,16 @@ async def completion(session: Session, params: types.CompletionParams) -> types.
 
 async def code_lenses(session: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
     file = session.file(params.text_document.uri)
-    subject = await settled(file)
-    if file is None or not isinstance(subject, PlanSubject):
+    snapshot = await settled(file)
+    if file is None or not isinstance(snapshot, PlanSnapshot):
         return []
     # A result for an earlier version may say "passed" of a plan that no longer does.
     if file.checks.running:
-        subject = PlanSubject(subject.resolver, subject.plan, subject.approved)
+        snapshot = PlanSnapshot(snapshot.resolver, snapshot.plan, snapshot.approved)
     lenses = []
-    for lens in annotations.lenses(subject, "Checking..." if file.checks.running else file.checks.unchecked):
+    for lens in annotations.lenses(snapshot, "Checking..." if file.checks.running else file.checks.unchecked):
         arguments = [file.buffer.uri, *[lens.line] * (lens.action == "check-line")]
-        where = _range(session, subject, lens.line, subject.document.lines[lens.line].span)
+        where = _range(session, snapshot, lens.line, snapshot.document.lines[lens.line].span)
         lenses.append(
             types.CodeLens(where, types.Command(inert(lens.title), _COMMANDS[lens.action], arguments=arguments))
         )
@@ -94,92 +94,94 @@ async def code_lenses(session: Session, params: types.CodeLensParams) -> list[ty
 
 
 async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[types.InlayHint]:
-    subject = await settled(session.file(params.text_document.uri))
-    if subject is None:
+    snapshot = await settled(session.file(params.text_document.uri))
+    if snapshot is None:
         return []
     return [
         types.InlayHint(
-            session.mapper.position(line, subject.document.lines[line].text, column), label, padding_left=True
+            session.mapper.position(line, snapshot.document.lines[line].text, column), label, padding_left=True
         )
-        for line, column, label in annotations.hints(subject, params.range.start.line, params.range.end.line)
+        for line, column, label in annotations.hints(snapshot, params.range.start.line, params.range.end.line)
     ]
 
 
 async def definition(session: Session, params: types.DefinitionParams) -> list[Json]:
-    subject = await settled(session.file(params.text_document.uri), 0.5)
-    point = _point(session, subject, params.position)
-    if not (subject and point):
+    snapshot = await settled(session.file(params.text_document.uri), 0.5)
+    point = _point(session, snapshot, params.position)
+    if not (snapshot and point):
         return []
-    return list(map(session.encoder(subject).location, navigation.definitions(subject, *point)))
+    return list(map(session.encoder(snapshot).location, navigation.definitions(snapshot, *point)))
 
 
 async def references(session: Session, params: types.ReferenceParams) -> list[Json]:
-    subject = await settled(session.file(params.text_document.uri))
-    point = _point(session, subject, params.position)
-    if not isinstance(subject, PlanSubject) or not point:
+    snapshot = await settled(session.file(params.text_document.uri))
+    point = _point(session, snapshot, params.position)
+    if not isinstance(snapshot, PlanSnapshot) or not point:
         return []
-    path, number = subject.path, point[0]
-    under = _plans_under(session, subject)
-    found = navigation.references(subject, number, under)
-    reports = [each.checked.report for each in (subject, *under) if each.checked and each.checked.resolved is each.plan]
+    path, number = snapshot.path, point[0]
+    under = _plans_under(session, snapshot)
+    found = navigation.references(snapshot, number, under)
+    reports = [
+        each.checked.report for each in (snapshot, *under) if each.checked and each.checked.resolved is each.plan
+    ]
 
     def calls() -> list[Location]:
         store = session.worker.store
         return [call for report in reports for call in navigation.calls_decided_by(report, store, path, number)]
 
     found += await session.worker.run(Task(), calls) if reports else []
-    return list(map(session.encoder(subject, *under).location, found))
+    return list(map(session.encoder(snapshot, *under).location, found))
 
 
 async def links(session: Session, params: types.DocumentLinkParams) -> list[types.DocumentLink]:
-    subject = await settled(session.file(params.text_document.uri), 0)
-    if subject is None:
+    snapshot = await settled(session.file(params.text_document.uri), 0)
+    if snapshot is None:
         return []
-    found = navigation.links(subject)
-    return [types.DocumentLink(_range(session, subject, line, span), uri_of(path)) for line, span, path in found]
+    found = navigation.links(snapshot)
+    return [types.DocumentLink(_range(session, snapshot, line, span), uri_of(path)) for line, span, path in found]
 
 
 async def symbols(session: Session, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
-    subject = await settled(session.file(params.text_document.uri), 0)
-    return [_symbol(session, subject, each) for each in navigation.outline(subject.document)] if subject else []
+    snapshot = await settled(session.file(params.text_document.uri), 0)
+    return [_symbol(session, snapshot, each) for each in navigation.outline(snapshot.document)] if snapshot else []
 
 
 async def folding(session: Session, params: types.FoldingRangeParams) -> list[types.FoldingRange]:
-    subject = await settled(session.file(params.text_document.uri), 0)
+    snapshot = await settled(session.file(params.text_document.uri), 0)
     return [
         types.FoldingRange(first, last, kind=types.FoldingRangeKind.Comment if comments else None)
-        for first, last, comments in (navigation.folds(subject.document) if subject else ())
+        for first, last, comments in (navigation.folds(snapshot.document) if snapshot else ())
     ]
 
 
-def _plans_under(session: Session, ceiling: PlanSubject) -> list[PlanSubject]:
+def _plans_under(session: Session, ceiling: PlanSnapshot) -> list[PlanSnapshot]:
     """Open plans, and those in the ceiling's own folder."""
-    subjects = {file.buffer.path: file.subject for file in session.files.values()}
+    snapshots = {file.buffer.path: file.snapshot for file in session.files.values()}
     folder = os.path.dirname(ceiling.path)
     for name in session.source.entries(folder):
-        if name.endswith(".plan") and (path := os.path.join(folder, name)) not in subjects:
-            subjects[path] = session.analyzer.closed_plan(path)
-    plans = (each for each in subjects.values() if isinstance(each, PlanSubject))
+        if name.endswith(".plan") and (path := os.path.join(folder, name)) not in snapshots:
+            snapshots[path] = session.analyzer.closed_plan(path)
+    plans = (each for each in snapshots.values() if isinstance(each, PlanSnapshot))
     return [each for each in plans if each.plan.ceiling and each.plan.ceiling.path == ceiling.path]
 
 
-def _symbol(session: Session, subject: Subject, symbol: navigation.Symbol) -> types.DocumentSymbol:
-    lines = subject.document.lines
-    head, tail = (_range(session, subject, number, lines[number].span) for number in (symbol.line, symbol.end_line))
+def _symbol(session: Session, snapshot: FileSnapshot, symbol: navigation.Symbol) -> types.DocumentSymbol:
+    lines = snapshot.document.lines
+    head, tail = (_range(session, snapshot, number, lines[number].span) for number in (symbol.line, symbol.end_line))
     return types.DocumentSymbol(
         symbol.name,
         _SYMBOL_KINDS.get(symbol.keyword, types.SymbolKind.Property),
         range=types.Range(head.start, tail.end),
         selection_range=head,
-        children=[_symbol(session, subject, child) for child in symbol.children],
+        children=[_symbol(session, snapshot, child) for child in symbol.children],
     )
 
 
-def _point(session: Session, subject: Subject | None, position: types.Position) -> tuple[int, int] | None:
-    if subject is None or position.line >= len(subject.document.lines):
+def _point(session: Session, snapshot: FileSnapshot | None, position: types.Position) -> tuple[int, int] | None:
+    if snapshot is None or position.line >= len(snapshot.document.lines):
         return None
-    return position.line, session.mapper.column(subject.document.lines[position.line].text, position.character)
+    return position.line, session.mapper.column(snapshot.document.lines[position.line].text, position.character)
 
 
-def _range(session: Session, subject: Subject, number: int, span: Span) -> types.Range:
-    return session.mapper.range(number, subject.document.lines[number].text, span)
+def _range(session: Session, snapshot: FileSnapshot, number: int, span: Span) -> types.Range:
+    return session.mapper.range(number, snapshot.document.lines[number].text, span)

@@ -17,7 +17,7 @@ from planbound.syntax.document import Document
 from planbound.syntax.statements import Span
 
 if TYPE_CHECKING:
-    from planbound.traces.report import SuiteReport
+    from planbound.checks.report import SuiteReport
 
 Json = dict[str, Any]
 _UNNECESSARY = 1

@@ -10,7 +10,7 @@ from lsprotocol import types
 from planbound.analysis.analyzer import Analyzer
 from planbound.analysis.diagnostic import Diagnostic
 from planbound.analysis.lint import lint
-from planbound.analysis.subject import PlanSubject, Subject
+from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.lsp.addresses import Mapper, path_of, uri_of
@@ -26,7 +26,7 @@ _LOG = logging.getLogger(__name__)
 class OpenFile:
     def __init__(self, buffer: Buffer) -> None:
         self.buffer = buffer
-        self.subject: Subject | None = None  # None when the file is gone or cannot be analysed.
+        self.snapshot: FileSnapshot | None = None  # None when the file is gone or cannot be analysed.
         self.diagnostics: list[Diagnostic] = []
         self.encoded: list[Json] = []
         self.findings: dict[str, list[Json]] = {}  # By trace file.
@@ -94,9 +94,9 @@ class Session:
         if not any(file.checks.running for file in self.files.values()):
             self.worker.keep_only([path for file in self.files.values() for path in self.traces_of(file)])
 
-    def encoder(self, *subjects: Subject) -> Encoder:
-        documents = {plan.path: plan.document for subject in subjects for plan in plans_behind(subject)}
-        documents |= {subject.path: subject.document for subject in subjects}
+    def encoder(self, *snapshots: FileSnapshot) -> Encoder:
+        documents = {plan.path: plan.document for snapshot in snapshots for plan in plans_behind(snapshot)}
+        documents |= {snapshot.path: snapshot.document for snapshot in snapshots}
         return Encoder(self.mapper, documents, {file.buffer.path: file.buffer.uri for file in self.files.values()})
 
     def _edited(self, file: OpenFile) -> None:
@@ -119,49 +119,49 @@ class Session:
             _LOG.exception("cannot analyse %s", file.buffer.path)
             problem = [notice(f"Planbound failed on this file ({type(error).__name__}); see its log", "error")]
         file.checks.stop()
-        changed = file.subject is not None
+        changed = file.snapshot is not None
         self.client.results_changed(file.buffer.uri)
-        file.subject, file.diagnostics, file.encoded, file.findings, file.inputs = None, [], problem, {}, ()
+        file.snapshot, file.diagnostics, file.encoded, file.findings, file.inputs = None, [], problem, {}, ()
         return changed
 
     def _analyse(self, file: OpenFile, recheck: bool) -> bool:
         buffer, checks = file.buffer, file.checks
-        subject = self.analyzer.subject(buffer.path, buffer.language, checks.checked)
+        snapshot = self.analyzer.snapshot(buffer.path, buffer.language, checks.checked)
         while self.source.baseline_errors:
             self.client.tell(self.source.baseline_errors.pop(), types.MessageType.Warning)
         inputs: tuple[object, ...]
-        if isinstance(subject, PlanSubject):
-            if subject.plan.first_error is not None or not subject.plan.scenarios:
+        if isinstance(snapshot, PlanSnapshot):
+            if snapshot.plan.first_error is not None or not snapshot.plan.scenarios:
                 if checks.plan is not None:
                     self.client.results_changed(buffer.uri)
                 checks.stop()
-                subject.checked = None
-            elif recheck or checks.plan is not subject.plan:
-                self._check(file, subject)
-            inputs = subject.plan, subject.approved, subject.checked, checks.unchecked
+                snapshot.checked = None
+            elif recheck or checks.plan is not snapshot.plan:
+                self._check(file, snapshot)
+            inputs = snapshot.plan, snapshot.approved, snapshot.checked, checks.unchecked
         else:
-            inputs = subject.document, subject.against, subject.against_error
+            inputs = snapshot.document, snapshot.against, snapshot.against_error
         if inputs == file.inputs:
             return False
-        encoder, earlier = self.encoder(subject), file.subject
-        file.subject, file.inputs = subject, inputs
-        if not isinstance(subject, PlanSubject):
+        encoder, earlier = self.encoder(snapshot), file.snapshot
+        file.snapshot, file.inputs = snapshot, inputs
+        if not isinstance(snapshot, PlanSnapshot):
             self.client.results_changed(buffer.uri)
-        file.diagnostics = lint(subject, limits.DIAGNOSTICS_PER_FILE + 1)
-        file.encoded = [encoder.diagnostic(subject.path, diagnostic) for diagnostic in file.diagnostics]
-        if isinstance(subject, PlanSubject) and subject.checked is not getattr(earlier, "checked", None):
+        file.diagnostics = lint(snapshot, limits.DIAGNOSTICS_PER_FILE + 1)
+        file.encoded = [encoder.diagnostic(snapshot.path, diagnostic) for diagnostic in file.diagnostics]
+        if isinstance(snapshot, PlanSnapshot) and snapshot.checked is not getattr(earlier, "checked", None):
             file.findings = {}
-            for path, finding in encoder.findings(subject.checked.report) if subject.checked else ():
+            for path, finding in encoder.findings(snapshot.checked.report) if snapshot.checked else ():
                 file.findings.setdefault(path, []).append(finding)
         return True
 
-    def _check(self, file: OpenFile, subject: PlanSubject) -> None:
+    def _check(self, file: OpenFile, snapshot: PlanSnapshot) -> None:
         def done() -> None:
             self.refresh()
             self.client.results_changed(file.buffer.uri)
             self.release_traces()
 
-        file.checks.start(self.worker, subject, self.client.with_progress, done)
+        file.checks.start(self.worker, snapshot, self.client.with_progress, done)
 
     def _publish(self) -> None:
         wanted: dict[str, tuple[str, int | None, list[Json]]] = {}
@@ -180,14 +180,14 @@ class Session:
         self._published = wanted
 
 
-def plans_behind(subject: Subject) -> list[ResolvedPlan]:
-    plan = subject.plan if isinstance(subject, PlanSubject) else subject.against
+def plans_behind(snapshot: FileSnapshot) -> list[ResolvedPlan]:
+    plan = snapshot.plan if isinstance(snapshot, PlanSnapshot) else snapshot.against
     return plan.chain if plan else []
 
 
-async def settled(file: OpenFile | None, seconds: float = 2.0) -> Subject | None:
+async def settled(file: OpenFile | None, seconds: float = 2.0) -> FileSnapshot | None:
     """The file's snapshot, once the trace results have caught up with it or that has taken too long."""
     if file is None:
         return None
     await file.checks.settled(seconds)
-    return file.subject
+    return file.snapshot

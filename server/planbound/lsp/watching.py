@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.errors import InputError
 from planbound.lsp.checks import trace_files
 from planbound.lsp.session import OpenFile, Session
@@ -70,9 +70,9 @@ class Watcher:
     ) -> tuple[_Stamps, dict[OpenFile, _Stamps], dict[str, Baseline | None]]:
         traces = {}
         for file in files:
-            if isinstance(file.subject, PlanSubject) and file.subject.plan.scenarios:
+            if isinstance(file.snapshot, PlanSnapshot) and file.snapshot.plan.scenarios:
                 store = self._session.worker.store
-                paths = trace_files(file.subject.plan)
+                paths = trace_files(file.snapshot.plan)
                 traces[file] = _stamps(each for path in paths for each in store.files_behind(path))
         trees = {tree for file in files if (tree := work_tree_of(file.buffer.path))}
         return _stamps(plans) | dict.fromkeys(trees), traces, dict(self._moved_baselines(trees, base))

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from planbound.actions.places import places_for
 from planbound.actions.tools import action_of
 from planbound.analysis.inference.writing import plan_of_text
-from planbound.traces.check import check_run
-from planbound.traces.run import Call, Outcome, Run
+from planbound.checks.check import check_run
+from planbound.runs.run import Call, Outcome, Run
 
 
 def run_with(*calls, root="/home/dev/app", **shared):

@@ -3,9 +3,9 @@ from hypothesis import strategies as st
 
 from planbound.analysis.inference.missing import missing_lines, over_ceiling
 from planbound.analysis.inference.writing import least_plan, plan_of_text
+from planbound.checks.check import check_run
 from planbound.plans.resolved import ResolvedPlan
 from planbound.syntax.document import Document
-from planbound.traces.check import check_run
 from tests.analysis.inference.runs import SOME_RUNS, by, run_with
 
 

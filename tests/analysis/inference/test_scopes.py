@@ -10,7 +10,7 @@ from planbound.analysis.hazards import runs_arbitrary_code, too_broad
 from planbound.analysis.inference.scopes import generalize
 from planbound.analysis.inference.suggest import line_for
 from planbound.analysis.inference.writing import plan_of_text
-from planbound.traces.check import check_run
+from planbound.checks.check import check_run
 from tests.analysis.inference.runs import run_with
 
 

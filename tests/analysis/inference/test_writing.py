@@ -6,11 +6,11 @@ from planbound.actions.places import places_for
 from planbound.analysis.hazards import runs_arbitrary_code
 from planbound.analysis.inference.caveats import causes_of_failure, wide_grants
 from planbound.analysis.inference.writing import least_plan, plan_for_steps, plan_of_text
+from planbound.checks.check import check_run
+from planbound.checks.effect_files import EffectFile, check_effect_file
+from planbound.runs.run import Outcome
 from planbound.syntax.document import Document
 from planbound.syntax.formatter import format_text
-from planbound.traces.check import check_run
-from planbound.traces.effect_files import EffectFile, check_effect_file
-from planbound.traces.run import Outcome
 from tests.analysis.inference.runs import SOME_RUNS, by, run_with, statements, status
 
 

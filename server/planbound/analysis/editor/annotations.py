@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 from planbound.algebra.budget import Grant
 from planbound.analysis.editor.comparison import left_in_words
 from planbound.analysis.editor.reviews import changes_headline, changes_of
-from planbound.analysis.subject import EffectsSubject, PlanSubject, Subject, first_statement
+from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot, first_statement
 from planbound.base.text import count
+from planbound.checks.report import SuiteReport
 from planbound.plans.agents import Agent
-from planbound.traces.report import SuiteReport
 
 
 class Lens(NamedTuple):
@@ -25,33 +25,33 @@ class Hint(NamedTuple):
     label: str
 
 
-def lenses(subject: PlanSubject, unchecked: str) -> Iterator[Lens]:
+def lenses(snapshot: PlanSnapshot, unchecked: str) -> Iterator[Lens]:
     """`unchecked` says why there are no results, for when there are none."""
-    plan, checked, top = subject.plan, subject.checked, first_statement(subject.document)[0]
+    plan, checked, top = snapshot.plan, snapshot.checked, first_statement(snapshot.document)[0]
     broken = None if plan.first_error is None else f"Not checked: line {plan.first_error + 1} has an error"
     if not plan.scenarios:
         yield Lens(top, "Check a trace...", "add-trace")
     else:
         yield Lens(top, broken or (_summary(checked.report) if checked else "Check traces"), "check")
-    if not (plan.form_problems or plan.ceiling_error) and (changes := len(changes_of(subject))):
+    if not (plan.form_problems or plan.ceiling_error) and (changes := len(changes_of(snapshot))):
         yield Lens(top, changes_headline(changes), "diff")
     for number, said in plan.scenarios:
         scenario = checked.scenarios.get(said) if checked else None
         yield Lens(number, broken or (scenario.headline() if scenario else unchecked), "check-line")
 
 
-def hints(subject: Subject, first: int, last: int) -> Iterator[Hint]:
-    lines = subject.document.lines
-    if isinstance(subject, EffectsSubject):
-        for result in subject.results:
+def hints(snapshot: FileSnapshot, first: int, last: int) -> Iterator[Hint]:
+    lines = snapshot.document.lines
+    if isinstance(snapshot, EffectsSnapshot):
+        for result in snapshot.results:
             if first <= result.line <= last:
                 partly = f" after {result.allowed:,} allowed" * (0 < result.allowed < result.step.repeat)
                 mark = "✓" if result.as_expected else "✗"
                 yield Hint(result.line, lines[result.line].span.end, f"{mark} {result.verdict}{partly}")
         return
-    for agent in subject.plan.agents:
+    for agent in snapshot.plan.agents:
         for number, grant in zip(agent.block.grant_lines, agent.block.grants, strict=True):
-            if first <= number <= last and (label := ", ".join(_grant_labels(subject, agent, grant))):
+            if first <= number <= last and (label := ", ".join(_grant_labels(snapshot, agent, grant))):
                 yield Hint(number, lines[number].span.end, label)
 
 
@@ -67,14 +67,14 @@ def _summary(report: SuiteReport) -> str:
     return f"Check {count(outcomes.total(), 'trace')}: {tally}" if tally else "Check traces: no file matches"
 
 
-def _grant_labels(subject: PlanSubject, agent: Agent, grant: Grant) -> Iterator[str]:
+def _grant_labels(snapshot: PlanSnapshot, agent: Agent, grant: Grant) -> Iterator[str]:
     position = agent.permit.index.positions.get(grant.text)
     if position is None:
         return
     kept = agent.permit.kept.get(position, grant.budget)
     if kept != grant.budget:
         yield f"keeps {left_in_words(kept)}"
-    use = subject.checked.use_of(agent, grant.text) if subject.checked and subject.checked.report.traces else None
+    use = snapshot.checked.use_of(agent, grant.text) if snapshot.checked and snapshot.checked.report.traces else None
     if use is not None:
         yield count(use.most_calls, "call") if kept.calls is None else f"{use.most_calls:,}/{kept.calls:,} calls"
         if kept.bytes is not None:

@@ -6,7 +6,7 @@ from planbound.algebra.budget import KEYWORDS, Budget, Grant, spell_limit, withi
 from planbound.algebra.fitting import Fit
 from planbound.algebra.misfit import explain_misfit
 from planbound.algebra.witness import Witness, find_witness
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import count
 from planbound.plans.agents import Agent
 from planbound.plans.resolved import ResolvedPlan
@@ -39,11 +39,11 @@ def cover_of(plan: ResolvedPlan, agent: Agent) -> Cover | None:
     return None
 
 
-def against_baseline(subject: PlanSubject, agent: Agent, grant: Grant) -> Comparison | None:
+def against_baseline(snapshot: PlanSnapshot, agent: Agent, grant: Grant) -> Comparison | None:
     """For all the agents that hold this line, the worst."""
     found = [
         compare(pairing.fitted, index, agent, show_left=False)
-        for pairing in subject.pairings
+        for pairing in snapshot.pairings
         for index, (name, declared) in enumerate(map(pairing.holder, range(len(pairing.fitted.inner))))
         if declared.text == grant.text and pairing.requested[name] is agent.permit
     ]

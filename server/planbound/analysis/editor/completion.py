@@ -15,7 +15,7 @@ from planbound.algebra.paths import PATH_FAMILIES
 from planbound.algebra.permit import Permit
 from planbound.analysis.editor.glossary import KEYWORDS, KINDS
 from planbound.analysis.edits import allow_line
-from planbound.analysis.subject import EffectsSubject, PlanSubject, Subject
+from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.tool_names import WITH_EFFECTS
@@ -42,26 +42,28 @@ class Completion(NamedTuple):
     continues: bool = False  # More can be offered right after it.
 
 
-def complete(subject: Subject, number: int, column: int) -> tuple[Span, list[Completion]]:
+def complete(snapshot: FileSnapshot, number: int, column: int) -> tuple[Span, list[Completion]]:
     """The span to replace, and the offers in order of preference."""
-    line = subject.document.lines[number]
+    line = snapshot.document.lines[number]
     code, in_string = split_code(line.text[:column])
     if len(line.text) > limits.PLAN_LINE_CHARACTERS or (len(code) < column and not in_string):
         return Span(column, column), []
     before = code + line.text[len(code) : column]
     start = next((match.start() for match in _PARTIAL_WORD.finditer(before) if match.end() == column), column)
-    words, expected = follow(before[:start], subject.document.language)
+    words, expected = follow(before[:start], snapshot.document.language)
     if before[words[-1].span.end if words else 0 : start].strip():
         return Span(column, column), []
     typed = before[start:]
     # An editor closes a quote as it is typed, and the offer brings its own.
     span = Span(start, column + (in_string and line.text.startswith('"', column)))
-    offers = [*_values(subject, number, words, expected, typed), *_keywords(subject, number, words, expected)]
+    offers = [*_values(snapshot, number, words, expected, typed), *_keywords(snapshot, number, words, expected)]
     return span, list({offer.text: offer for offer in reversed(offers)}.values())[::-1][:_MOST]
 
 
-def _keywords(subject: Subject, number: int, words: tuple[Word, ...], expected: frozenset[str]) -> Iterator[Completion]:
-    document, used = subject.document, {word.kind for word in words} - {"TAG", "EXCEPT"}
+def _keywords(
+    snapshot: FileSnapshot, number: int, words: tuple[Word, ...], expected: frozenset[str]
+) -> Iterator[Completion]:
+    document, used = snapshot.document, {word.kind for word in words} - {"TAG", "EXCEPT"}
     keywords = {keyword_of(kind) for kind in expected - used}
     for keyword, (sentence, _) in KEYWORDS.items():
         if keyword not in keywords or (keyword == "with" and not words[1].text.lower().startswith("exec-prefix:")):
@@ -73,54 +75,54 @@ def _keywords(subject: Subject, number: int, words: tuple[Word, ...], expected: 
 
 
 def _values(
-    subject: Subject, number: int, words: tuple[Word, ...], expected: frozenset[str], typed: str
+    snapshot: FileSnapshot, number: int, words: tuple[Word, ...], expected: frozenset[str], typed: str
 ) -> Iterator[Completion]:
     last = words[-1].kind if words else ""
     if "EFFECT" in expected or "TEMPLATE" in expected:
-        yield from _offered_effects(subject, number, words, typed)
-        yield from _effects(subject, typed, _family_wanted(words))
+        yield from _offered_effects(snapshot, number, words, typed)
+        yield from _effects(snapshot, typed, _family_wanted(words))
     elif "CLASS" in expected:
         yield from (Completion(name, "value") for name in DATA_CLASSES)
     elif last in _FILE_ENDINGS:
-        yield from _files(subject, typed.lstrip('"'), _FILE_ENDINGS[last])
-    elif last.lower() in budget.KEYWORDS and isinstance(subject, PlanSubject):
+        yield from _files(snapshot, typed.lstrip('"'), _FILE_ENDINGS[last])
+    elif last.lower() in budget.KEYWORDS and isinstance(snapshot, PlanSnapshot):
         index, scope = budget.KEYWORDS.index(last.lower()), words[1].text
-        for offer in _outer_grants(subject, number, scope):
+        for offer in _outer_grants(snapshot, number, scope):
             if (limit := offer.budget[index]) is not None:
                 yield Completion(budget.spell_limit(index, limit), "value", f"the most under {offer.effect}")
     elif "NAME" in expected:
-        yield from (Completion(spell_name(name), "name") for name in _names(subject, words))
+        yield from (Completion(spell_name(name), "name") for name in _names(snapshot, words))
 
 
-def _outer(subject: Subject, number: int) -> tuple[Permit, str] | None:
-    if isinstance(subject, EffectsSubject):
-        return (subject.against.top.permit, "the plan") if subject.against else None
-    agent = subject.plan.agent_at(number)
-    if agent and (parent := subject.plan.parent_of(agent)):
+def _outer(snapshot: FileSnapshot, number: int) -> tuple[Permit, str] | None:
+    if isinstance(snapshot, EffectsSnapshot):
+        return (snapshot.against.top.permit, "the plan") if snapshot.against else None
+    agent = snapshot.plan.agent_at(number)
+    if agent and (parent := snapshot.plan.parent_of(agent)):
         return parent.permit, "the parent"
-    return (subject.plan.ceiling.top.permit, "the ceiling") if subject.plan.ceiling else None
+    return (snapshot.plan.ceiling.top.permit, "the ceiling") if snapshot.plan.ceiling else None
 
 
-def _outer_grants(subject: PlanSubject, number: int, scope: str) -> list[budget.Grant]:
+def _outer_grants(snapshot: PlanSnapshot, number: int, scope: str) -> list[budget.Grant]:
     """Those that contain `scope`, each with what is left of it."""
-    outer = _outer(subject, number)
+    outer = _outer(snapshot, number)
     try:
         positions = outer[0].index.containing(parse_effect(scope)) if outer else []
     except ScopeError:
         return []
-    left = ((outer[0].grants[at].effect, _left(subject, number, outer[0], at)) for at in positions if outer)
+    left = ((outer[0].grants[at].effect, _left(snapshot, number, outer[0], at)) for at in positions if outer)
     return [budget.Grant(effect, remaining) for effect, remaining in left if remaining.calls != 0]
 
 
-def _left(subject: Subject, number: int, outer: Permit, position: int) -> budget.Budget:
-    agent = subject.plan.agent_at(number) if isinstance(subject, PlanSubject) else None
-    parent = subject.plan.parent_of(agent) if isinstance(subject, PlanSubject) and agent else None
-    fitted = parent.lending if parent else subject.plan.ceiling_fit if isinstance(subject, PlanSubject) else None
+def _left(snapshot: FileSnapshot, number: int, outer: Permit, position: int) -> budget.Budget:
+    agent = snapshot.plan.agent_at(number) if isinstance(snapshot, PlanSnapshot) else None
+    parent = snapshot.plan.parent_of(agent) if isinstance(snapshot, PlanSnapshot) and agent else None
+    fitted = parent.lending if parent else snapshot.plan.ceiling_fit if isinstance(snapshot, PlanSnapshot) else None
     return fitted.remaining(position) if fitted else outer.grants[position].budget
 
 
-def _offered_effects(subject: Subject, number: int, words: tuple[Word, ...], typed: str) -> Iterator[Completion]:
-    outer, verb = _outer(subject, number), words[-1].kind if words else ""
+def _offered_effects(snapshot: FileSnapshot, number: int, words: tuple[Word, ...], typed: str) -> Iterator[Completion]:
+    outer, verb = _outer(snapshot, number), words[-1].kind if words else ""
     if outer is None or verb not in ("ALLOW", "ASK", ""):
         return
     permit, whose = outer
@@ -130,7 +132,7 @@ def _offered_effects(subject: Subject, number: int, words: tuple[Word, ...], typ
     for position, grant in enumerate(permit.grants):
         if not grant.effect.text.startswith(typed):
             continue
-        left = _left(subject, number, permit, position)
+        left = _left(snapshot, number, permit, position)
         if left.calls == 0 or (verb == "ASK" and left != budget.UNBOUNDED):
             continue
         # A limit that is left out would not fit.
@@ -146,7 +148,7 @@ def _family_wanted(words: tuple[Word, ...]) -> str:
     return "read" if words and words[-1].kind == "CLASSIFY" else ""
 
 
-def _effects(subject: Subject, typed: str, family: str) -> Iterator[Completion]:
+def _effects(snapshot: FileSnapshot, typed: str, family: str) -> Iterator[Completion]:
     written, colon, rest = typed.partition(":")
     kind = written.lower()
     if not colon:
@@ -154,7 +156,7 @@ def _effects(subject: Subject, typed: str, family: str) -> Iterator[Completion]:
             if name.startswith(family):
                 yield Completion(f"{name}:", "kind", sentence, continues=True)
     elif kind.partition("-")[0] in PATH_FAMILIES:
-        yield from _paths(subject, written, rest.lstrip('"'))
+        yield from _paths(snapshot, written, rest.lstrip('"'))
     elif kind.startswith("net") and rest.count(",") == 1:
         lead = typed[: max(typed.rfind(","), typed.rfind("+")) + 1]
         chosen = lead.upper().partition(",")[2].split("+")
@@ -163,15 +165,15 @@ def _effects(subject: Subject, typed: str, family: str) -> Iterator[Completion]:
         yield from (Completion(typed[: typed.rfind(",") + 1] + name, "value") for name in DATA_CLASSES)
 
 
-def _paths(subject: Subject, kind: str, typed: str) -> Iterator[Completion]:
+def _paths(snapshot: FileSnapshot, kind: str, typed: str) -> Iterator[Completion]:
     lead = typed[: typed.rfind("/") + 1]
-    project = subject.against.project if isinstance(subject, EffectsSubject) and subject.against else None
-    folder = os.path.join(project or subject.source.project_of(subject.path), os.path.expanduser(lead))
+    project = snapshot.against.project if isinstance(snapshot, EffectsSnapshot) and snapshot.against else None
+    folder = os.path.join(project or snapshot.source.project_of(snapshot.path), os.path.expanduser(lead))
     if not lead and kind.lower().endswith("-tree"):
         yield Completion(f"{kind}:.", "folder", "the whole project")
     if not os.path.isabs(folder) or ".." in lead.split("/"):
         return
-    for name in _visible(subject, folder, typed[len(lead) :]):
+    for name in _visible(snapshot, folder, typed[len(lead) :]):
         if name.endswith("/") and kind.lower().endswith("-tree"):
             yield Completion(f"{kind}:{spell_glob((lead + name[:-1],))}", "folder")
         elif not kind.lower().endswith("-tree"):
@@ -179,13 +181,13 @@ def _paths(subject: Subject, kind: str, typed: str) -> Iterator[Completion]:
             yield Completion(text, "folder" if name.endswith("/") else "file", continues=text.endswith("/"))
 
 
-def _files(subject: Subject, typed: str, endings: tuple[str, ...]) -> Iterator[Completion]:
+def _files(snapshot: FileSnapshot, typed: str, endings: tuple[str, ...]) -> Iterator[Completion]:
     lead = typed[: typed.rfind("/") + 1]
     with suppress(InputError):
-        folder = locate(lead or ".", subject.path)
-        names = _visible(subject, folder, typed[len(lead) :])
+        folder = locate(lead or ".", snapshot.path)
+        names = _visible(snapshot, folder, typed[len(lead) :])
         files = [
-            name for name in names if name.lower().endswith(endings) and os.path.join(folder, name) != subject.path
+            name for name in names if name.lower().endswith(endings) and os.path.join(folder, name) != snapshot.path
         ]
         yield from (Completion(quote(lead + name), "file") for name in files)
         if ".jsonl" in endings and any(name.endswith(".jsonl") for name in files):
@@ -195,17 +197,17 @@ def _files(subject: Subject, typed: str, endings: tuple[str, ...]) -> Iterator[C
                 yield Completion(quote(lead + name), "folder", continues=True)
 
 
-def _visible(subject: Subject, folder: str, typed: str) -> list[str]:
-    names = [name for name in subject.source.entries(folder) if "\\" not in name]
+def _visible(snapshot: FileSnapshot, folder: str, typed: str) -> list[str]:
+    names = [name for name in snapshot.source.entries(folder) if "\\" not in name]
     if len(names) > _MOST // 2:
         names = [name for name in names if name.lower().startswith(typed.lower())]
     return [name for name in names if typed.startswith(".") or not name.startswith(".")]
 
 
-def _names(subject: Subject, words: tuple[Word, ...]) -> list[str]:
-    if isinstance(subject, EffectsSubject):
-        return list(subject.against.top.permit.nearest_delegates) if subject.against else []
-    plan, first = subject.plan, words[0].kind
+def _names(snapshot: FileSnapshot, words: tuple[Word, ...]) -> list[str]:
+    if isinstance(snapshot, EffectsSnapshot):
+        return list(snapshot.against.top.permit.nearest_delegates) if snapshot.against else []
+    plan, first = snapshot.plan, words[0].kind
     if first == "DELEGATE":
         offered = [name for each in plan.chain[1:] for name in each.top.permit.nearest_delegates]
         return [name for name in (*offered, *_AGENT_TYPES) if name not in plan.top.permit.nearest_delegates]

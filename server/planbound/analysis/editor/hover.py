@@ -9,7 +9,7 @@ from planbound.analysis.editor.comparison import Comparison, against_baseline, c
 from planbound.analysis.editor.markdown import code, paragraphs, prose, table
 from planbound.analysis.editor.proofs import proof_markdown
 from planbound.analysis.editor.reviews import baseline_markdown, cover_markdown, scenario_markdown
-from planbound.analysis.subject import EffectsSubject, PlanSubject, Subject
+from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base.text import count
 from planbound.plans.agents import Agent
 from planbound.syntax.grammar import keyword_of
@@ -23,8 +23,8 @@ class Hover(NamedTuple):
     markdown: str
 
 
-def hover(subject: Subject, number: int, column: int) -> Hover | None:
-    line = subject.document.lines[number]
+def hover(snapshot: FileSnapshot, number: int, column: int) -> Hover | None:
+    line = snapshot.document.lines[number]
     if not line.words or not line.span.start <= column <= line.span.end:
         return None
     word = line.word_at(column)
@@ -37,39 +37,39 @@ def hover(subject: Subject, number: int, column: int) -> Hover | None:
         meaning = paragraphs(f"**{keyword}**: {sentence}", f"```planbound\n{example}\n```")
     # The first word of a grant only explains itself; everywhere else the statement has more to say.
     only_meaning = word is line.words[0] and keyword not in (None, "plan", "within", "delegate", "trace")
-    details = None if only_meaning else _statement(subject, number)
+    details = None if only_meaning else _statement(snapshot, number)
     if word and meaning and not details:
         return Hover(word.span, meaning)
     return Hover(line.span, paragraphs(details, meaning and "---", meaning)) if details else None
 
 
-def _statement(subject: Subject, number: int) -> str | None:
-    statement = subject.document.lines[number].statement
-    if isinstance(subject, EffectsSubject):
-        return proof_markdown(subject, number) if isinstance(statement, Step) else None
-    plan = subject.plan
+def _statement(snapshot: FileSnapshot, number: int) -> str | None:
+    statement = snapshot.document.lines[number].statement
+    if isinstance(snapshot, EffectsSnapshot):
+        return proof_markdown(snapshot, number) if isinstance(statement, Step) else None
+    plan = snapshot.plan
     agent = plan.agent_at(number)
     if isinstance(statement, Grant) and agent:
-        return _grant(subject, agent, statement)
+        return _grant(snapshot, agent, statement)
     if isinstance(statement, Restriction):
         return _restriction(statement)
     if isinstance(statement, Header):
-        return baseline_markdown(subject)
+        return baseline_markdown(snapshot)
     if isinstance(statement, Reference):
         return cover_markdown(plan, plan.top)
     if isinstance(statement, Delegate):
         return next((cover_markdown(plan, each) for each in plan.agents if each.block.start == number), None)
-    if isinstance(statement, TraceLine) and subject.checked and statement in subject.checked.scenarios:
-        return scenario_markdown(subject.checked.scenarios[statement])
+    if isinstance(statement, TraceLine) and snapshot.checked and statement in snapshot.checked.scenarios:
+        return scenario_markdown(snapshot.checked.scenarios[statement])
     return None
 
 
-def _grant(subject: PlanSubject, agent: Agent, grant: Grant) -> str:
+def _grant(snapshot: PlanSnapshot, agent: Agent, grant: Grant) -> str:
     heading = glossary.in_words(grant.effect) + glossary.budget_in_words(grant.budget)
     sides: list[tuple[str, str, Comparison]] = []
-    if subject.approved and (approved := against_baseline(subject, agent, grant)):
-        sides.append((f"approved ({code(subject.approved.label)})", "Newly allowed", approved))
-    cover = cover_of(subject.plan, agent)
+    if snapshot.approved and (approved := against_baseline(snapshot, agent, grant)):
+        sides.append((f"approved ({code(snapshot.approved.label)})", "Newly allowed", approved))
+    cover = cover_of(snapshot.plan, agent)
     if cover and grant.text in cover.indexes:
         compared = compare(cover.fitted, cover.indexes[grant.text], agent)
         role = "parent" if agent.chain else "ceiling"
@@ -77,7 +77,7 @@ def _grant(subject: PlanSubject, agent: Agent, grant: Grant) -> str:
         where = code(cover.plan.name if line is None else f"{cover.plan.name}:{line + 1}")
         sides.append((f"{role} ({where})", f"Beyond the {role}", compared))
     grants = [grant, *(side.outer for _, _, side in sides if side.outer)]
-    used = _used(subject, agent, grant)
+    used = _used(snapshot, agent, grant)
     columns = [index for index in range(3) if any(each.budget[index] is not None for each in grants)]
     if used and 0 not in columns:
         columns.insert(0, 0)
@@ -100,9 +100,9 @@ def _grant(subject: PlanSubject, agent: Agent, grant: Grant) -> str:
     return paragraphs(heading, table(header, [["this line", *cells(grant), ""], *rows]), *examples)
 
 
-def _used(subject: PlanSubject, agent: Agent, grant: Grant) -> list[str] | None:
+def _used(snapshot: PlanSnapshot, agent: Agent, grant: Grant) -> list[str] | None:
     """The label, the scope and the three limits of the row for the traces."""
-    checked = subject.checked
+    checked = snapshot.checked
     use = checked.use_of(agent, grant.text) if checked and checked.report.traces else None
     if checked is None or use is None:
         return None

@@ -10,16 +10,16 @@ from planbound.algebra.fitting import ask_cover
 from planbound.algebra.restrictions import Restriction
 from planbound.analysis.diagnostic import Location
 from planbound.analysis.editor.comparison import compare, cover_of
-from planbound.analysis.standing import lent_from
-from planbound.analysis.subject import EffectsSubject, PlanSubject, Subject, location_in, origin_in
+from planbound.analysis.grant_facts import lent_from
+from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot, location_in, origin_in
 from planbound.base.errors import InputError
+from planbound.checks.report import SuiteReport
+from planbound.checks.store import TraceStore
+from planbound.checks.timeline import timeline
 from planbound.monitor.ruling import deciding_line, shown
 from planbound.plans.source import locate
 from planbound.syntax.document import Block, Document
 from planbound.syntax.statements import Reference, Span, TraceLine
-from planbound.traces.report import SuiteReport
-from planbound.traces.store import TraceStore
-from planbound.traces.timeline import timeline
 
 _MOST_REFERENCES = 1000
 
@@ -38,18 +38,18 @@ class Symbol(NamedTuple):
     children: tuple["Symbol", ...] = ()
 
 
-def definitions(subject: Subject, number: int, column: int) -> list[Location]:
+def definitions(snapshot: FileSnapshot, number: int, column: int) -> list[Location]:
     """The line that covers or decides this one, or the file that it names."""
-    line = subject.document.lines[number]
+    line = snapshot.document.lines[number]
     if isinstance(line.statement, Reference | TraceLine):
         scenario = None
-        if isinstance(subject, PlanSubject) and subject.checked and isinstance(line.statement, TraceLine):
-            scenario = subject.checked.scenarios.get(line.statement)
-        paths = scenario.files if scenario else [link.path for link in links(subject) if link.line == number]
+        if isinstance(snapshot, PlanSnapshot) and snapshot.checked and isinstance(line.statement, TraceLine):
+            scenario = snapshot.checked.scenarios.get(line.statement)
+        paths = scenario.files if scenario else [link.path for link in links(snapshot) if link.line == number]
         return [Location(path, 0, Span(0, 0)) for path in paths[:_MOST_REFERENCES]]
-    if isinstance(subject, EffectsSubject):
-        return _deciding(subject, number, column)
-    plan, agent = subject.plan, subject.plan.agent_at(number)
+    if isinstance(snapshot, EffectsSnapshot):
+        return _deciding(snapshot, number, column)
+    plan, agent = snapshot.plan, snapshot.plan.agent_at(number)
     if agent is None:
         return []
     if isinstance(line.statement, Grant) and (cover := cover_of(plan, agent)) and line.statement.text in cover.indexes:
@@ -63,13 +63,13 @@ def definitions(subject: Subject, number: int, column: int) -> list[Location]:
     return []
 
 
-def references(subject: PlanSubject, number: int, under: list[PlanSubject]) -> list[Location]:
+def references(snapshot: PlanSnapshot, number: int, under: list[PlanSnapshot]) -> list[Location]:
     """The grants that draw on this line. `under` are the known plans that have this one as their ceiling."""
-    grant, agent = subject.document.lines[number].statement, subject.plan.agent_at(number)
+    grant, agent = snapshot.document.lines[number].statement, snapshot.plan.agent_at(number)
     if agent is None or not isinstance(grant, Grant | Restriction):
         return []
     loans = lent_from(agent).get(grant.text, ())
-    found = [location_in(subject.plan, child.line_of[loan.text]) for loan, child in loans]
+    found = [location_in(snapshot.plan, child.line_of[loan.text]) for loan, child in loans]
     for plan in (each.plan for each in under if not agent.chain):
         if fitted := plan.ceiling_fit:
             for inner, payer in zip(fitted.inner, fitted.payers, strict=True):
@@ -89,13 +89,13 @@ def calls_decided_by(report: SuiteReport, store: TraceStore, path: str, number: 
     return list(found)[:_MOST_REFERENCES]
 
 
-def links(subject: Subject) -> Iterator[Link]:
-    for number, statement in subject.document.statements:
+def links(snapshot: FileSnapshot) -> Iterator[Link]:
+    for number, statement in snapshot.document.statements:
         if isinstance(statement, Reference | TraceLine):
             with suppress(InputError):
-                path = locate(statement[0], subject.path)
-                if os.path.basename(path) in subject.source.entries(os.path.dirname(path)):
-                    span = subject.document.lines[number].subject
+                path = locate(statement[0], snapshot.path)
+                if os.path.basename(path) in snapshot.source.entries(os.path.dirname(path)):
+                    span = snapshot.document.lines[number].subject
                     yield Link(number, Span(span.start + 1, span.end - 1), path)
 
 
@@ -128,11 +128,11 @@ def folds(document: Document) -> Iterator[tuple[int, int, bool]]:
         start = None
 
 
-def _deciding(subject: EffectsSubject, number: int, column: int) -> list[Location]:
-    plan, result = subject.against, next((each for each in subject.results if each.line == number), None)
+def _deciding(snapshot: EffectsSnapshot, number: int, column: int) -> list[Location]:
+    plan, result = snapshot.against, next((each for each in snapshot.results if each.line == number), None)
     if plan is None or result is None:
         return []
-    clause = subject.document.lines[number].clause("AS")
+    clause = snapshot.document.lines[number].clause("AS")
     if clause and clause.start <= column <= clause.end:
         acting = plan.top.permit.acting([result.step.agent or ""])
         return [location_in(plan, each.block.start) for each in plan.agents[1:] if each.permit is acting]

@@ -4,26 +4,26 @@ import os
 
 from planbound.algebra.records import CheckStatus, Proof, Request
 from planbound.analysis.editor.markdown import code, paragraphs, prose, table
-from planbound.analysis.subject import EffectsSubject
+from planbound.analysis.snapshot import EffectsSnapshot
+from planbound.monitor.effect_steps import action_of_step, agent_of_step, decide_step, steps_of
 from planbound.monitor.monitor import Monitor
-from planbound.monitor.rehearsal import action_of_step, agent_of_step, rehearse_step, steps_of
 from planbound.monitor.ruling import Ruling, deciding_line, describe, verdict_word, worst
 
 _MOST_EFFECTS = 8
 _MOST_CHECKS = 14
 
 
-def proof_markdown(subject: EffectsSubject, number: int) -> str | None:
-    if subject.against is None:
+def proof_markdown(snapshot: EffectsSnapshot, number: int) -> str | None:
+    if snapshot.against is None:
         return None
-    plan = subject.against.plan
-    monitor = Monitor(plan, subject.places)
-    for line, step in steps_of(subject.document):
-        rehearse_step(monitor, line, step, stop_before_last=line == number)
+    plan = snapshot.against.plan
+    monitor = Monitor(plan, snapshot.places)
+    for line, step in steps_of(snapshot.document):
+        decide_step(monitor, line, step, stop_before_last=line == number)
         if line == number:
             break
     agent = agent_of_step(step)
-    rulings = monitor.preview(action_of_step(step, subject.places), agent, step.at or 0, step.cost or 0)
+    rulings = monitor.preview(action_of_step(step, snapshot.places), agent, step.at or 0, step.cost or 0)
     parts = [f"**{verdict_word(worst(rulings)).capitalize()}**" + ("" if rulings else ": nothing here needs a grant")]
     for index, ruling in enumerate(rulings[:_MOST_EFFECTS]):
         origin = deciding_line(plan, ruling)

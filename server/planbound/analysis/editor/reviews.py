@@ -7,21 +7,21 @@ from planbound.algebra.diff import DiffEntry, DiffVerdict, Loosening
 from planbound.algebra.fitting import ask_cover
 from planbound.analysis.editor.comparison import compare, cover_of
 from planbound.analysis.editor.markdown import code, paragraphs, prose, table
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import count
+from planbound.checks.report import ScenarioReport
 from planbound.plans.agents import Agent
 from planbound.plans.changes import diff_plans
 from planbound.plans.resolved import ResolvedPlan
-from planbound.traces.report import ScenarioReport
 
 _MOST_ROWS = 40
 
 
-def changes_of(subject: PlanSubject) -> list[DiffEntry | Loosening]:
+def changes_of(snapshot: PlanSnapshot) -> list[DiffEntry | Loosening]:
     """What needs approval against the baseline."""
-    if subject.approved is None or not subject.differs_from_baseline:
+    if snapshot.approved is None or not snapshot.differs_from_baseline:
         return []
-    diff = diff_plans(subject.approved.plan, subject.plan)
+    diff = diff_plans(snapshot.approved.plan, snapshot.plan)
     return [*(entry for entry in diff.entries if entry.verdict is DiffVerdict.NEEDS_APPROVAL), *diff.loosenings]
 
 
@@ -29,10 +29,10 @@ def changes_headline(number: int) -> str:
     return f"{count(number, 'change')} {'needs' if number == 1 else 'need'} approval"
 
 
-def baseline_markdown(subject: PlanSubject, most: int = _MOST_ROWS) -> str:
-    if subject.approved is None:
+def baseline_markdown(snapshot: PlanSnapshot, most: int = _MOST_ROWS) -> str:
+    if snapshot.approved is None:
         return "This file has no baseline in git to compare with."
-    against, changes = code(subject.approved.label), changes_of(subject)
+    against, changes = code(snapshot.approved.label), changes_of(snapshot)
     if not changes:
         return f"Nothing needs approval against {against}."
     rows = [

@@ -15,7 +15,7 @@ from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.inference.suggest import lifts_a_limit
 from planbound.analysis.inference.uses import Use
 from planbound.base import limits
-from planbound.traces.report import LineKey, Usage
+from planbound.checks.report import LineKey, Usage
 
 # One want hides the next: a grant, then its limits, then those of each parent.
 _MOST_ROUNDS = 4 * limits.DELEGATE_DEPTH

@@ -7,8 +7,8 @@ from planbound.analysis.hazards import runs_arbitrary_code, too_broad
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.inference.scripts import script_kind
 from planbound.base.text import count
+from planbound.checks.report import Evidence, RunReport
 from planbound.monitor.ruling import shown
-from planbound.traces.report import Evidence, RunReport
 
 _MOST_CAUSES = 3
 

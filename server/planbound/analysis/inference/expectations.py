@@ -8,8 +8,8 @@ from planbound.algebra.budget import Budget
 from planbound.algebra.effect import Effect
 from planbound.analysis.inference.draft import Chain, Limiter
 from planbound.analysis.inference.scopes import can_be_written
+from planbound.monitor.effect_steps import StepResult, agent_of_step, decide_steps
 from planbound.monitor.monitor import Monitor
-from planbound.monitor.rehearsal import StepResult, agent_of_step, rehearse
 from planbound.monitor.ruling import Status
 from planbound.plans.plan import Plan
 from planbound.syntax.document import Document
@@ -48,7 +48,7 @@ def repairs_for(files: Sequence[tuple[Document, Places]], plan_with: Callable[[R
         return {
             (number, result.line): result
             for number, (document, places) in enumerate(files)
-            for result in rehearse(Monitor(plan, places), document)
+            for result in decide_steps(Monitor(plan, places), document)
             if not result.as_expected
         }
 

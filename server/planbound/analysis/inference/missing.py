@@ -6,10 +6,10 @@ from planbound.algebra.fitting import fit
 from planbound.algebra.permit import Permit, index_grants
 from planbound.analysis.inference.amendment import Amendment, Demand, Missing
 from planbound.analysis.inference.uses import refused_uses, uses_of_steps
-from planbound.monitor.rehearsal import local_places, steps_of
+from planbound.checks.effect_files import EffectFile
+from planbound.checks.report import RunReport
+from planbound.monitor.effect_steps import local_places, steps_of
 from planbound.plans.plan import Plan
-from planbound.traces.effect_files import EffectFile
-from planbound.traces.report import RunReport
 
 __all__ = ["Missing", "missing_lines", "over_ceiling"]
 

@@ -13,13 +13,13 @@ from planbound.algebra.permit import Permit, index_grants
 from planbound.algebra.records import Reason
 from planbound.analysis.hazards import launch_of, too_broad
 from planbound.analysis.inference.commands import job_length
+from planbound.checks.report import RunReport
+from planbound.monitor.effect_steps import action_of_step, agent_of_step
 from planbound.monitor.monitor import Monitor
-from planbound.monitor.rehearsal import action_of_step, agent_of_step
 from planbound.plans.contract import NO_CONTRACT
 from planbound.plans.plan import Plan
+from planbound.runs.run import Outcome, Run
 from planbound.syntax.statements import Step
-from planbound.traces.report import RunReport
-from planbound.traces.run import Outcome, Run
 
 NOT_RECORDED = "not-recorded"
 NO_PLAN = Plan(path="", project="", permit=Permit("none", index_grants(())), contract=NO_CONTRACT, origins={})

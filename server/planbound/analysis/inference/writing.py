@@ -9,11 +9,11 @@ from planbound.analysis.inference.layout import plan_text
 from planbound.analysis.inference.scripts import commands_to_ask_for
 from planbound.analysis.inference.uses import NO_PLAN, Use, uses_of_run, uses_of_steps
 from planbound.base.errors import PlanboundError
-from planbound.monitor.rehearsal import agent_of_step, steps_of
+from planbound.monitor.effect_steps import agent_of_step, steps_of
 from planbound.plans.plan import Plan
 from planbound.plans.resolved import ResolvedPlan
+from planbound.runs.run import Run
 from planbound.syntax.document import Document
-from planbound.traces.run import Run
 
 
 def plan_for_steps(document: Document, places: Places, name: str) -> str:

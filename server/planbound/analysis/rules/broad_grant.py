@@ -1,16 +1,16 @@
 from collections.abc import Iterator
 
 from planbound.analysis.diagnostic import Diagnostic, Example, Rule
-from planbound.analysis.standing import notable_grants
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.grant_facts import notable_grants
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.monitor.ruling import shown
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    for _, number, grant, facts in notable_grants(subject.plan):
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    for _, number, grant, facts in notable_grants(snapshot.plan):
         if facts.breadth and not facts.overruled_by:
             message = f"`{shown(grant.effect)}` reaches {facts.breadth}"
-            yield RULE.at(number, subject.document.lines[number].subject, message)
+            yield RULE.at(number, snapshot.document.lines[number].subject, message)
 
 
 RULE = Rule(

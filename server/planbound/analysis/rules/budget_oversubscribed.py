@@ -5,22 +5,22 @@ from planbound.algebra.budget import spell_limit
 from planbound.algebra.fitting import Fit
 from planbound.algebra.misfit import explain_misfit, limit_index
 from planbound.analysis.diagnostic import Diagnostic, Example, Related, Rule
+from planbound.analysis.grant_facts import lent_from
 from planbound.analysis.narrowing import misfit_fixes, span_at_fault
-from planbound.analysis.standing import lent_from
-from planbound.analysis.subject import PlanSubject, location_in
+from planbound.analysis.snapshot import PlanSnapshot, location_in
 from planbound.monitor.ruling import shown
 from planbound.plans.agents import Agent
 
 _MOST_SIBLINGS = 10
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    for parent in subject.plan.agents:
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    for parent in snapshot.plan.agents:
         if parent.lending and parent.lending.misfits:
-            yield from _crowded(subject, parent, parent.lending)
+            yield from _crowded(snapshot, parent, parent.lending)
 
 
-def _crowded(subject: PlanSubject, parent: Agent, fitted: Fit) -> Iterator[Diagnostic]:
+def _crowded(snapshot: PlanSnapshot, parent: Agent, fitted: Fit) -> Iterator[Diagnostic]:
     loans = lent_from(parent)
     for index in fitted.misfits:
         (grant, child), misfit = parent.lent[index], explain_misfit(fitted, index)
@@ -33,18 +33,18 @@ def _crowded(subject: PlanSubject, parent: Agent, fitted: Fit) -> Iterator[Diagn
         holder = f"`{shown(parent.name)}`" if parent.chain else "the plan"
         related = [
             Related(
-                location_in(subject.plan, sibling.line_of[loan.text]),
+                location_in(snapshot.plan, sibling.line_of[loan.text]),
                 f"`{shown(sibling.name)}` already reserves {spell_limit(limit, loan.budget[limit])}",
             )
             for loan, sibling in loans.get(source.text, [])[:_MOST_SIBLINGS]
         ]
         yield RULE.at(
             number,
-            span_at_fault(subject.document.lines[number], misfit),
+            span_at_fault(snapshot.document.lines[number], misfit),
             f"delegates need {need:,} {misfit.dimension} of `{shown(source.effect)}`, but {holder} has {has:,}",
             related=related,
             notes=(misfit.caveat,),
-            fixes=partial(misfit_fixes, subject.document, number, fitted, index, parent.permit),
+            fixes=partial(misfit_fixes, snapshot.document, number, fitted, index, parent.permit),
         )
 
 

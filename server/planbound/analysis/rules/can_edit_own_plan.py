@@ -5,9 +5,9 @@ from functools import partial
 from planbound.actions.action import Need
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import insert_into
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import listing
-from planbound.monitor.rehearsal import local_places
+from planbound.monitor.effect_steps import local_places
 from planbound.monitor.ruling import shown
 from planbound.syntax.document import Document
 
@@ -26,8 +26,8 @@ _RARE_CONTROLS = (
 )
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    plan = subject.plan
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    plan = snapshot.plan
     places = local_places(plan.project)
     files = [("this plan" if each is plan else f"the ceiling `{shown(each.name)}`", each.path) for each in plan.chain]
     reached: dict[str, list[tuple[str, str]]] = {}
@@ -37,7 +37,7 @@ def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
         grants = plan.top.revision.containing(need.effect) if isinstance(need, Need) else []
         if grants and control in _RARE_CONTROLS:
             top = path.partition("/")[0]
-            exists = not {top, top + "/"}.isdisjoint(subject.source.entries(plan.project))
+            exists = not {top, top + "/"}.isdisjoint(snapshot.source.entries(plan.project))
             grants = [grant for grant in grants if exists or top in grant.effect.text]
         if not grants or not isinstance(need, Need):
             continue
@@ -48,8 +48,8 @@ def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
         number = plan.top.line_of[text]
         labels, denials = (list(dict.fromkeys(column)) for column in zip(*targets, strict=True))
         message = f"this grant lets the agent write {listing(labels, 'and')}"
-        fixes = partial(_fixes, subject.document, denials)
-        yield RULE.at(number, subject.document.lines[number].subject, message, fixes=fixes)
+        fixes = partial(_fixes, snapshot.document, denials)
+        yield RULE.at(number, snapshot.document.lines[number].subject, message, fixes=fixes)
 
 
 def _fixes(document: Document, denials: list[str]) -> list[Fix]:

@@ -4,15 +4,15 @@ from functools import partial
 from planbound.algebra.misfit import explain_misfit
 from planbound.analysis.diagnostic import Diagnostic, Example, Related, Rule
 from planbound.analysis.narrowing import ask_fixes, example_note, misfit_fixes, span_at_fault
-from planbound.analysis.subject import PlanSubject, location_in
+from planbound.analysis.snapshot import PlanSnapshot, location_in
 from planbound.monitor.ruling import shown
 from planbound.plans.agents import Agent
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    document = subject.document
-    for parent in subject.plan.agents:
-        yield from _grants(subject, parent)
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    document = snapshot.document
+    for parent in snapshot.plan.agents:
+        yield from _grants(snapshot, parent)
         for child in parent.children:
             for ask in child.uncovered_asks(parent.permit):
                 number = child.line_of[ask.text]
@@ -21,7 +21,7 @@ def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
                 yield RULE.at(number, document.lines[number].subject, message, fixes=fixes)
 
 
-def _grants(subject: PlanSubject, parent: Agent) -> Iterator[Diagnostic]:
+def _grants(snapshot: PlanSnapshot, parent: Agent) -> Iterator[Diagnostic]:
     fitted = parent.lending
     for index in fitted.misfits if fitted else ():
         assert fitted is not None
@@ -32,15 +32,15 @@ def _grants(subject: PlanSubject, parent: Agent) -> Iterator[Diagnostic]:
         related = []
         if misfit.nearest is not None:
             nearest = parent.permit.grants[misfit.nearest]
-            where = location_in(subject.plan, parent.line_of[nearest.text])
+            where = location_in(snapshot.plan, parent.line_of[nearest.text])
             related.append(Related(where, f"the parent holds `{shown(nearest)}`"))
         yield RULE.at(
             number,
-            span_at_fault(subject.document.lines[number], misfit),
+            span_at_fault(snapshot.document.lines[number], misfit),
             f"{_lead(child)} in {misfit.dimension}: {shown(misfit.explanation, 400)}",
             related=related,
             notes=(example_note(fitted, index, child.permit.restrictions), misfit.caveat),
-            fixes=partial(misfit_fixes, subject.document, number, fitted, index, parent.permit),
+            fixes=partial(misfit_fixes, snapshot.document, number, fitted, index, parent.permit),
         )
 
 

@@ -4,13 +4,13 @@ from functools import partial
 from planbound.algebra.budget import Grant
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rule
 from planbound.analysis.narrowing import removals
-from planbound.analysis.subject import PlanSubject, location_in
+from planbound.analysis.snapshot import PlanSnapshot, location_in
 from planbound.monitor.ruling import shown
 from planbound.syntax.document import Document
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    for agent in subject.plan.agents:
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    for agent in snapshot.plan.agents:
         block, twins = agent.block, agent.revision.twins
         first: dict[str, tuple[int, Grant]] = {}
         for number, grant in zip(block.grant_lines, block.grants, strict=True) if twins else ():
@@ -24,10 +24,10 @@ def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
             idle = number if twin.budget.contains(grant.budget) or twin in staying else earlier
             yield RULE.at(
                 number,
-                subject.document.lines[number].subject,
+                snapshot.document.lines[number].subject,
                 f"`{shown(grant.effect)}` is granted twice; {outcome}",
-                related=[Related(location_in(subject.plan, earlier), "first granted here")],
-                fixes=partial(_fixes, subject.document, number, idle),
+                related=[Related(location_in(snapshot.plan, earlier), "first granted here")],
+                fixes=partial(_fixes, snapshot.document, number, idle),
             )
 
 

@@ -5,22 +5,22 @@ from functools import partial
 
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rule
 from planbound.analysis.edits import replace
-from planbound.analysis.subject import EffectsSubject, origin_in
-from planbound.monitor.rehearsal import StepResult
+from planbound.analysis.snapshot import EffectsSnapshot, origin_in
+from planbound.monitor.effect_steps import StepResult
 from planbound.monitor.ruling import deciding_line, describe
 from planbound.syntax.statements import Line, Span
 
 
-def _check(stated: bool, subject: EffectsSubject) -> Iterator[Diagnostic]:
-    for result in subject.results:
-        if subject.against is None or result.as_expected or (result.step.expect is not None) != stated:
+def _check(stated: bool, snapshot: EffectsSnapshot) -> Iterator[Diagnostic]:
+    for result in snapshot.results:
+        if snapshot.against is None or result.as_expected or (result.step.expect is not None) != stated:
             continue
-        line, ruling = subject.document.lines[result.line], result.deciding
+        line, ruling = snapshot.document.lines[result.line], result.deciding
         why = describe(ruling) if ruling else "it has no effect that needs a grant"
         if result.step.repeat > 1 and result.verdict != "allow":
             why += f" (from repeat {result.allowed + 1} on)"
-        origin = ruling and deciding_line(subject.against.plan, ruling)
-        related = [Related(origin_in(subject.against, *origin), "decided here")] if origin else []
+        origin = ruling and deciding_line(snapshot.against.plan, ruling)
+        related = [Related(origin_in(snapshot.against, *origin), "decided here")] if origin else []
         message = f"expected {result.step.expect}, but the verdict is {result.verdict}: {why}" if stated else why
         rule, span = (EXPECTATION_FAILED if stated else NOT_PERMITTED), line.clause("EXPECT") or line.subject
         yield rule.at(result.line, span, message, related=related, fixes=partial(_fixes, line, result))

@@ -5,13 +5,13 @@ from planbound.algebra.misfit import explain_misfit
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rule
 from planbound.analysis.edits import remove_line
 from planbound.analysis.narrowing import ask_fixes, example_note, misfit_fixes, span_at_fault
-from planbound.analysis.subject import PlanSubject, location_in
+from planbound.analysis.snapshot import PlanSnapshot, location_in
 from planbound.monitor.ruling import shown
 from planbound.syntax.document import Document
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    plan, document = subject.plan, subject.document
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    plan, document = snapshot.plan, snapshot.document
     ceiling, fitted = plan.ceiling, plan.ceiling_fit
     if ceiling is None or fitted is None:
         return

@@ -5,14 +5,14 @@ from functools import partial
 
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import replace
-from planbound.analysis.subject import PlanSubject, Subject
+from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.monitor.ruling import shown
 from planbound.syntax.statements import Problem
 
 
-def _check(name: str, subject: Subject) -> Iterator[Diagnostic]:
+def _check(name: str, snapshot: FileSnapshot) -> Iterator[Diagnostic]:
     rule = next(rule for rule in (SYNTAX, INVALID_SCOPE, INVALID_BUDGET) if rule.name == name)
-    problems = subject.plan.form_problems if isinstance(subject, PlanSubject) else subject.document.problems
+    problems = snapshot.plan.form_problems if isinstance(snapshot, PlanSnapshot) else snapshot.document.problems
     for number, problem in problems:
         if problem.rule == name:
             yield rule.at(number, problem.span, problem.message, fixes=partial(_fixes, number, problem))

@@ -7,7 +7,7 @@ from planbound.algebra.network import METHODS
 from planbound.algebra.patterns import CommandPattern, HostPattern, PathPattern, Pattern
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import replace
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import near_miss
 from planbound.monitor.ruling import shown
 from planbound.syntax.statements import Span
@@ -16,10 +16,10 @@ _SHELL_PATTERN = re.compile(r"\?|\{[^{}]*,[^{}]*\}")
 _VARIABLE = re.compile(r"\$\{?[A-Z_]+\}?|%[A-Z_]+%")
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    for agent in subject.plan.agents:
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    for agent in snapshot.plan.agents:
         for number, restriction in agent.block.restrictions:
-            line = subject.document.lines[number]
+            line = snapshot.document.lines[number]
             if slip := _slip(restriction.pattern, line.text[slice(*line.subject)]):
                 yield RULE.at(number, line.subject, slip[0], fixes=partial(_fixes, number, line.subject, slip[1]))
 

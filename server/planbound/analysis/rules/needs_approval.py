@@ -4,20 +4,20 @@ from planbound.algebra.diff import DiffVerdict, Loosening, lost_restrictions
 from planbound.algebra.misfit import explain_misfit
 from planbound.analysis.diagnostic import Diagnostic, Example, Rule
 from planbound.analysis.narrowing import span_at_fault
-from planbound.analysis.subject import PlanSubject, first_statement
+from planbound.analysis.snapshot import PlanSnapshot, first_statement
 from planbound.monitor.ruling import shown
 from planbound.plans.agents import Agent
 from planbound.plans.changes import ignores, other_loosenings
 from planbound.syntax.statements import Span
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    approved, plan = subject.approved, subject.plan
-    if approved is None or not subject.differs_from_baseline:
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    approved, plan = snapshot.approved, snapshot.plan
+    if approved is None or not snapshot.differs_from_baseline:
         return
-    lead, lines = f"needs approval against `{shown(approved.label)}`", subject.document.lines
+    lead, lines = f"needs approval against `{shown(approved.label)}`", snapshot.document.lines
     agents = {agent.permit.id: agent for agent in plan.agents}
-    for pairing in subject.pairings:
+    for pairing in snapshot.pairings:
         for index in pairing.fitted.misfits:
             (name, grant), entry = pairing.holder(index), pairing.entry(index)
             agent = agents[pairing.requested[name].id]
@@ -35,18 +35,18 @@ def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
     # A line that is being typed is not yet a line that was removed.
     if plan.form_problems or plan.ceiling_error:
         return
-    for loosening in (*lost_restrictions(subject.pairings), *other_loosenings(approved.plan, plan)):
+    for loosening in (*lost_restrictions(snapshot.pairings), *other_loosenings(approved.plan, plan)):
         agent = agents[plan.top.permit.acting(loosening.agent.split("/")).id]
         example = loosening.witness and f"newly allowed, for example: {shown(loosening.witness, 300)}"
         message = f"{lead}: `{shown(loosening.subject)}`: {shown(loosening.explanation, 400)}"
-        yield RULE.at(*_place(subject, agent, loosening), message, notes=(example,))
+        yield RULE.at(*_place(snapshot, agent, loosening), message, notes=(example,))
 
 
-def _place(subject: PlanSubject, agent: Agent, loosening: Loosening) -> tuple[int, Span]:
+def _place(snapshot: PlanSnapshot, agent: Agent, loosening: Loosening) -> tuple[int, Span]:
     """The line that took the old one's place, if one can be told; else the head of the block."""
-    document = subject.document
+    document = snapshot.document
     if loosening.subject.startswith("#"):
-        for number, (rule, about) in ignores(subject.plan):
+        for number, (rule, about) in ignores(snapshot.plan):
             if loosening.subject.endswith(f"[{rule}]") and loosening.explanation.endswith(f"`{about}`"):
                 return number, document.lines[number].comment or document.lines[number].span
     keyword, *named = loosening.subject.split()[:2]

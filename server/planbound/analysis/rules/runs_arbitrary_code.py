@@ -1,16 +1,16 @@
 from collections.abc import Iterator
 
 from planbound.analysis.diagnostic import Diagnostic, Example, Rule
-from planbound.analysis.standing import notable_grants
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.grant_facts import notable_grants
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.monitor.ruling import shown
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    for _, number, _, facts in notable_grants(subject.plan):
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    for _, number, _, facts in notable_grants(snapshot.plan):
         if facts.launcher and not facts.overruled_by:
             message = f"this prefix ends at `{shown(facts.launcher)}`, which runs whatever it is given"
-            yield RULE.at(number, subject.document.lines[number].subject, message)
+            yield RULE.at(number, snapshot.document.lines[number].subject, message)
 
 
 RULE = Rule(

@@ -7,13 +7,13 @@ from planbound.algebra.network import DataClass, NetworkScope
 from planbound.algebra.permit import Permit
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rule
 from planbound.analysis.edits import rewrite_grant
-from planbound.analysis.subject import PlanSubject, location_in
+from planbound.analysis.snapshot import PlanSnapshot, location_in
 from planbound.monitor.ruling import shown
 from planbound.syntax.document import Document
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    top = subject.plan.top
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    top = snapshot.plan.top
     ways_out = [
         (grant, grant.effect)
         for grant in (top.permit.grants[position] for position in top.permit.index.of_family("net"))
@@ -24,13 +24,13 @@ def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
     source = next(_secret_sources(top.permit), None) if ways_out else None
     if source is None:
         return
-    related = [Related(location_in(subject.plan, top.line_of[source.text]), "the secret is readable here")]
+    related = [Related(location_in(snapshot.plan, top.line_of[source.text]), "the secret is readable here")]
     for grant, scope in ways_out:
         number = top.line_of[grant.text]
         message = f"what `{shown(source.effect)}` gives can be sent to {scope.host}"
         lowered = Grant(scope.carrying(DataClass.CONFIDENTIAL), grant.budget)
-        fixes = partial(_fixes, subject.document, number, lowered)
-        yield RULE.at(number, subject.document.lines[number].subject, message, related=related, fixes=fixes)
+        fixes = partial(_fixes, snapshot.document, number, lowered)
+        yield RULE.at(number, snapshot.document.lines[number].subject, message, related=related, fixes=fixes)
 
 
 def _secret_sources(permit: Permit) -> Iterator[Grant]:

@@ -3,21 +3,21 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Location, Related, Rule
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.snapshot import PlanSnapshot
 
 if TYPE_CHECKING:
-    from planbound.traces.report import RunReport
+    from planbound.checks.report import RunReport
 
 _MOST_FINDINGS = 20
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    for number, said in subject.plan.scenarios:
-        scenario = subject.checked.scenarios.get(said) if subject.checked else None
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    for number, said in snapshot.plan.scenarios:
+        scenario = snapshot.checked.scenarios.get(said) if snapshot.checked else None
         unmet = [run for run in scenario.reports if not run.passed] if scenario else []
         if scenario is None or not unmet:
             continue
-        span = subject.document.lines[number].subject
+        span = snapshot.document.lines[number].subject
         if said.expect_fail and not any(run.malformed for run in unmet):
             related = [Related(Location(run.path, 0), "this run did not fail") for run in unmet[:_MOST_FINDINGS]]
             yield RULE.at(number, span, "a trace was expected to fail, but the plan lets it through", related=related)
@@ -30,7 +30,7 @@ def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
             )
             for group in sorted(groups, key=lambda group: group.finding.severity != "error")[:_MOST_FINDINGS]
         ]
-        yield RULE.at(number, span, scenario.headline(), related=related, fixes=partial(_fixes, subject, unmet))
+        yield RULE.at(number, span, scenario.headline(), related=related, fixes=partial(_fixes, snapshot, unmet))
 
 
 def matters(run: "RunReport", severity: str) -> bool:
@@ -38,10 +38,10 @@ def matters(run: "RunReport", severity: str) -> bool:
     return severity != "info" or (run.gate.findings is not None and not run.passed)
 
 
-def _fixes(subject: PlanSubject, unmet: list["RunReport"]) -> Iterator[Fix]:
+def _fixes(snapshot: PlanSnapshot, unmet: list["RunReport"]) -> Iterator[Fix]:
     from planbound.analysis.widening import trace_fixes  # The server starts without the inference behind it.
 
-    return trace_fixes(subject, unmet)
+    return trace_fixes(snapshot, unmet)
 
 
 RULE = Rule(

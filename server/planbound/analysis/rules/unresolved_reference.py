@@ -6,10 +6,10 @@ from functools import partial
 from planbound.algebra.items import quote
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import replace
-from planbound.analysis.subject import EffectsSubject, PlanSubject, Subject
+from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base.errors import InputError
 from planbound.base.text import near_miss, printable
-from planbound.monitor.rehearsal import steps_of
+from planbound.monitor.effect_steps import steps_of
 from planbound.plans.resolver import referenced_name
 from planbound.plans.source import locate
 from planbound.syntax.statements import Span
@@ -18,13 +18,13 @@ from planbound.syntax.values import spell_name
 _MOST_FILES = 5
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    yield from _unusable(subject, "within", "ceiling", subject.plan.ceiling_error)
-    for number, said in subject.plan.scenarios:
-        scenario = subject.checked.scenarios.get(said) if subject.checked else None
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    yield from _unusable(snapshot, "within", "ceiling", snapshot.plan.ceiling_error)
+    for number, said in snapshot.plan.scenarios:
+        scenario = snapshot.checked.scenarios.get(said) if snapshot.checked else None
         if scenario is None:
             continue
-        span = subject.document.lines[number].subject
+        span = snapshot.document.lines[number].subject
         if scenario.files or scenario.errors:
             yield from (RULE.at(number, span, printable(error)) for error in scenario.errors[:_MOST_FILES])
         elif said.required:
@@ -33,34 +33,34 @@ def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
             yield RULE.at(number, span, f"no file matches `{printable(said.pattern)}`")._replace(severity="warning")
 
 
-def _check_effects(subject: EffectsSubject) -> Iterator[Diagnostic]:
-    yield from _unusable(subject, "against", "plan", subject.against_error)
+def _check_effects(snapshot: EffectsSnapshot) -> Iterator[Diagnostic]:
+    yield from _unusable(snapshot, "against", "plan", snapshot.against_error)
     # Any type may act, with its parent's permit. One that is nearly a delegate's name would test the wrong one.
-    names = {name.lower(): name for name in subject.against.top.permit.nearest_delegates} if subject.against else {}
-    for number, step in steps_of(subject.document):
-        span = subject.document.lines[number].clause("AS")
+    names = {name.lower(): name for name in snapshot.against.top.permit.nearest_delegates} if snapshot.against else {}
+    for number, step in steps_of(snapshot.document):
+        span = snapshot.document.lines[number].clause("AS")
         if span and step.agent and step.agent not in names.values() and (meant := near_miss(step.agent, names)):
             message = f"the plan has no delegate `{printable(step.agent)}`; did you mean `{printable(names[meant])}`?"
             fixes = partial(_change, number, span, f"as {spell_name(names[meant])}")
             yield RULE.at(number, span, message, fixes=fixes)._replace(severity="warning")
 
 
-def _unusable(subject: Subject, keyword: str, role: str, error: str | None) -> Iterator[Diagnostic]:
-    number = subject.document.first(keyword)
+def _unusable(snapshot: FileSnapshot, keyword: str, role: str, error: str | None) -> Iterator[Diagnostic]:
+    number = snapshot.document.first(keyword)
     if error and number is not None:
-        span, fixes = subject.document.lines[number].subject, partial(_other_file, subject, number)
+        span, fixes = snapshot.document.lines[number].subject, partial(_other_file, snapshot, number)
         yield RULE.at(number, span, f"the {role} cannot be used: {printable(error)}", fixes=fixes)
 
 
-def _other_file(subject: Subject, number: int) -> list[Fix]:
-    folder, slash, name = (referenced_name(subject.document) or "").rpartition("/")
+def _other_file(snapshot: FileSnapshot, number: int) -> list[Fix]:
+    folder, slash, name = (referenced_name(snapshot.document) or "").rpartition("/")
     with suppress(InputError):
-        beside = locate(folder + slash or ".", subject.path)
-        others = [each for each in subject.source.entries(beside) if os.path.join(beside, each) != subject.path]
+        beside = locate(folder + slash or ".", snapshot.path)
+        others = [each for each in snapshot.source.entries(beside) if os.path.join(beside, each) != snapshot.path]
         plans = {each.lower().removesuffix(".plan"): each for each in others if each.lower().endswith(".plan")}
         meant = near_miss(name.removesuffix(".plan"), plans)
-        if meant and name not in subject.source.entries(beside):
-            return _change(number, subject.document.lines[number].subject, quote(folder + slash + plans[meant]))
+        if meant and name not in snapshot.source.entries(beside):
+            return _change(number, snapshot.document.lines[number].subject, quote(folder + slash + plans[meant]))
     return []
 
 

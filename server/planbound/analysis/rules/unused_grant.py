@@ -2,28 +2,28 @@ from collections.abc import Iterator
 from functools import partial
 
 from planbound.analysis.diagnostic import Diagnostic, Example, Rule
+from planbound.analysis.grant_facts import lent_from
 from planbound.analysis.narrowing import removals
-from planbound.analysis.standing import lent_from
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import count
 from planbound.monitor.ruling import shown
 
 
-def _check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    checked = subject.checked
+def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    checked = snapshot.checked
     if checked is None or not checked.shows_need:
         return
     runs = len(checked.report.traces)
     nobody = "the trace never uses" if runs == 1 else f"none of the {count(runs, 'trace')} uses"
-    for agent in subject.plan.agents:
+    for agent in snapshot.plan.agents:
         lent = lent_from(agent)
         for grant in agent.permit.grants:
             use = checked.use_of(agent, grant.text)
             if use is not None and not use.runs and not use.in_doubt and grant.text not in lent:
                 number = agent.line_of[grant.text]
-                fixes = partial(removals, subject.document, number, "Remove this unused grant")
+                fixes = partial(removals, snapshot.document, number, "Remove this unused grant")
                 yield RULE.at(
-                    number, subject.document.lines[number].span, f"{nobody} `{shown(grant.effect)}`", fixes=fixes
+                    number, snapshot.document.lines[number].span, f"{nobody} `{shown(grant.effect)}`", fixes=fixes
                 )
 
 

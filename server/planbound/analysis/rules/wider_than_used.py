@@ -4,26 +4,26 @@ from functools import partial
 from planbound.algebra.budget import Grant
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import rewrite_grant
-from planbound.analysis.standing import lent_from
-from planbound.analysis.subject import PlanSubject
+from planbound.analysis.grant_facts import lent_from
+from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import listing
 from planbound.monitor.ruling import shown
 from planbound.syntax.document import Document
 
 
-def check(subject: PlanSubject) -> Iterator[Diagnostic]:
-    checked = subject.checked
+def check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    checked = snapshot.checked
     if checked is None or not checked.shows_need:
         return
-    for agent in subject.plan.agents:
+    for agent in snapshot.plan.agents:
         lent = lent_from(agent)
         for grant in agent.permit.grants:
             tighter = checked.tighter(agent, grant, [loan for loan, _ in lent.get(grant.text, ())])
             if tighter:
                 number = agent.line_of[grant.text]
-                line = subject.document.lines[number]
+                line = snapshot.document.lines[number]
                 span = line.clause("CALLS") if tighter[0].effect == grant.effect else None
-                fixes = partial(_fixes, subject.document, number, tighter)
+                fixes = partial(_fixes, snapshot.document, number, tighter)
                 yield RULE.at(number, span or line.subject, f"the traces need only {_listed(tighter)}", fixes=fixes)
 
 

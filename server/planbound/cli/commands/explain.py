@@ -9,8 +9,8 @@ from planbound.base.errors import InputError
 from planbound.cli.decisions import acting_permit, add_request_flags, check_lines, places_of, prepare, receipt_line
 from planbound.cli.output import print_json, shown_path
 from planbound.cli.permits import budget_of, masked, painted, read_expression, read_operand, safe
+from planbound.monitor.effect_steps import action_of_step, agent_of_step, decide_step
 from planbound.monitor.monitor import Monitor
-from planbound.monitor.rehearsal import action_of_step, agent_of_step, rehearse_step
 from planbound.monitor.ruling import Ruling, Status, deciding_line, describe, worst
 from planbound.plans.plan import Plan
 from planbound.syntax.statements import Step
@@ -77,7 +77,7 @@ def _explain_line(plan: Plan, arguments: argparse.Namespace) -> Verdict:
 def _decide_line(plan: Plan, step: Step) -> list[tuple[Ruling, tuple[Check, ...]]]:
     """The last repeat, as an effect file's `run` line would be decided."""
     monitor, agent = Monitor(plan, places_of(plan)), agent_of_step(step)
-    rehearse_step(monitor, 0, step, stop_before_last=True)
+    decide_step(monitor, 0, step, stop_before_last=True)
     ledger, decided = monitor.runtime(agent).ledger, []
     for ruling in monitor.preview(action_of_step(step, monitor.places), agent, step.at or 0, step.cost or 0):
         checks: tuple[Check, ...] = ()

@@ -12,19 +12,19 @@ from planbound.analysis.inference.writing import least_plan, plan_of_text
 from planbound.analysis.loading import usable
 from planbound.base.errors import InputError
 from planbound.base.text import count, printable
+from planbound.checks.check import check_loaded
+from planbound.checks.effect_files import EffectFile
+from planbound.checks.judging import Recording
+from planbound.checks.store import INPUT_FORMATS, Loaded, TraceStore
+from planbound.checks.suite import roots_of_files
 from planbound.cli.files import traces_named_by
 from planbound.cli.output import progress
 from planbound.cli.trace_report import shorten_paths
-from planbound.monitor.rehearsal import local_places
+from planbound.monitor.effect_steps import local_places
 from planbound.monitor.ruling import shown
 from planbound.plans.disk import DiskSource, work_tree_of
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver
-from planbound.traces.check import check_loaded
-from planbound.traces.effect_files import EffectFile
-from planbound.traces.judging import Recording
-from planbound.traces.store import INPUT_FORMATS, Loaded, TraceStore
-from planbound.traces.suite import roots_of_files
 
 EXAMPLE = """\
 planbound infer runs/*.jsonl > agent.plan

@@ -8,10 +8,12 @@ from planbound.analysis.analyzer import Analyzer
 from planbound.analysis.diagnostic import Diagnostic
 from planbound.analysis.fixing import fix_all
 from planbound.analysis.lint import SEVERITIES, lint
-from planbound.analysis.subject import PlanSubject, Subject
+from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.analysis.usage import Checked
 from planbound.base.errors import InputError
 from planbound.base.text import count, printable
+from planbound.checks.store import TraceStore
+from planbound.checks.suite import check_plan
 from planbound.cli.ci_formats import Annotation, print_github, print_sarif
 from planbound.cli.excerpts import render
 from planbound.cli.files import find_files, rewrite
@@ -19,8 +21,6 @@ from planbound.cli.output import Progress, print_json, progress, shown_path
 from planbound.plans.disk import DiskSource, work_tree_of
 from planbound.plans.resolved import ResolvedPlan
 from planbound.syntax.document import language_of
-from planbound.traces.store import TraceStore
-from planbound.traces.suite import check_plan
 
 EXAMPLE = "planbound lint plans/ --base origin/main --format github"
 
@@ -43,14 +43,14 @@ def run(arguments: argparse.Namespace) -> int:
         for path in paths:
             check = partial(_check_traces, TraceStore(), line)
             try:
-                subject = _subject(analyzer, path, check)
-                if arguments.fix and isinstance(subject, PlanSubject):
-                    text, applied = fix_all(subject, check)
+                snapshot = _snapshot(analyzer, path, check)
+                if arguments.fix and isinstance(snapshot, PlanSnapshot):
+                    text, applied = fix_all(snapshot, check)
                     if applied:
                         rewrite(path, text)
-                        subject = _subject(analyzer, path, check)
+                        snapshot = _snapshot(analyzer, path, check)
                         fixed += [printable(f"fixed {shown_path(path)}: {each}") for each in applied]
-                results.append((subject, lint(subject)))
+                results.append((snapshot, lint(snapshot)))
             except InputError as error:
                 failures.append(str(error))
     if fixed:
@@ -63,11 +63,11 @@ def run(arguments: argparse.Namespace) -> int:
     return int(any(diagnostic.severity == "error" for _, found in results for diagnostic in found))
 
 
-def _subject(analyzer: Analyzer, path: str, check: partial[Checked | None]) -> Subject:
-    subject = analyzer.subject(path, language_of(path))
-    if isinstance(subject, PlanSubject) and subject.plan.first_error is None:
-        subject.checked = check(subject.plan)
-    return subject
+def _snapshot(analyzer: Analyzer, path: str, check: partial[Checked | None]) -> FileSnapshot:
+    snapshot = analyzer.snapshot(path, language_of(path))
+    if isinstance(snapshot, PlanSnapshot) and snapshot.plan.first_error is None:
+        snapshot.checked = check(snapshot.plan)
+    return snapshot
 
 
 def _check_traces(store: TraceStore, line: Progress, plan: ResolvedPlan) -> Checked | None:
@@ -77,9 +77,9 @@ def _check_traces(store: TraceStore, line: Progress, plan: ResolvedPlan) -> Chec
     return Checked(plan, check_plan(plan.plan, store, progress=reading)) if plan.scenarios else None
 
 
-def _print(results: list[tuple[Subject, list[Diagnostic]]], style: str, fixed: int, failures: list[str]) -> None:
-    pairs = [(subject, diagnostic) for subject, found in results for diagnostic in found]
-    annotations = [_annotation(subject.path, diagnostic) for subject, diagnostic in pairs]
+def _print(results: list[tuple[FileSnapshot, list[Diagnostic]]], style: str, fixed: int, failures: list[str]) -> None:
+    pairs = [(snapshot, diagnostic) for snapshot, found in results for diagnostic in found]
+    annotations = [_annotation(snapshot.path, diagnostic) for snapshot, diagnostic in pairs]
     if style == "json":
         entries = [_entry(annotation, each) for annotation, (_, each) in zip(annotations, pairs, strict=True)]
         print_json({"diagnostics": entries, "unreadable": failures})
@@ -88,8 +88,8 @@ def _print(results: list[tuple[Subject, list[Diagnostic]]], style: str, fixed: i
     elif style == "github":
         print_github(annotations)
     else:
-        for subject, diagnostic in pairs:
-            print(render(subject, diagnostic), end="\n\n")
+        for snapshot, diagnostic in pairs:
+            print(render(snapshot, diagnostic), end="\n\n")
         totals = Counter[str](diagnostic.severity for _, diagnostic in pairs)
         nouns = {"info": "note"}
         tally = ", ".join(count(totals[each], nouns.get(each, each)) for each in SEVERITIES if totals[each])

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from planbound.base.masking import mask_credentials
 from planbound.base.text import count, printable, shorten
+from planbound.checks.listing import runs_in
+from planbound.checks.store import INPUT_FORMATS, TraceStore
 from planbound.cli.files import or_stdin
 from planbound.cli.output import SEVERITY_STYLES, paint, print_json, progress, shown_path
-from planbound.traces.comparison import Step, aligned, difference_of, steps_of
-from planbound.traces.listing import runs_in
-from planbound.traces.run import Call, Event, Outcome, Run
-from planbound.traces.statistics import metrics_of
-from planbound.traces.store import INPUT_FORMATS, TraceStore
+from planbound.runs.comparison import Step, aligned, difference_of, steps_of
+from planbound.runs.run import Call, Event, Outcome, Run
+from planbound.runs.statistics import metrics_of
 
 EXAMPLE = """\
 planbound show runs/fix.jsonl --tool Bash

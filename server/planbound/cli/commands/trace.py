@@ -12,13 +12,13 @@ from typing import Any
 from planbound.analysis.loading import load_plan
 from planbound.base.errors import InputError
 from planbound.base.text import printable
+from planbound.checks.report import SuiteReport
+from planbound.checks.store import INPUT_FORMATS, TraceStore
+from planbound.checks.suite import Job, Result, check_plan, run_job
 from planbound.cli.files import TRACE_SUFFIXES, or_stdin, traces_named_by
 from planbound.cli.output import Progress, print_json, progress, shown_path
 from planbound.cli.trace_report import annotations_of, cases_of, keep_only_what_is_shown, print_report, shorten_paths
 from planbound.plans.plan import Plan
-from planbound.traces.report import SuiteReport
-from planbound.traces.store import INPUT_FORMATS, TraceStore
-from planbound.traces.suite import Job, Result, check_plan, run_job
 
 EXAMPLE = """\
 planbound trace agent.plan                    # the plan's own `trace` lines
@@ -70,7 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
         if tag not in known_tags:
             print(f"warning: no `trace` line has the tag `{printable(tag)}`", file=sys.stderr)
     if arguments.history:
-        from planbound.traces.history import append_history
+        from planbound.checks.history import append_history
 
         append_history(arguments.history, suite, tags=arguments.tag)
     return 2 if suite.errors else int(not suite.passed)
@@ -96,7 +96,7 @@ def _positive(text: str) -> int:
 def _run_jobs(plan: Plan, arguments: argparse.Namespace, line: Progress, jobs: list[Job]) -> Iterator[Result]:
     processes, reduce = arguments.jobs, partial(keep_only_what_is_shown, arguments.format, arguments.all)
     if processes > 1 and len(jobs) > 1:
-        from planbound.traces.parallel import run_in_processes
+        from planbound.checks.parallel import run_in_processes
 
         for number, result in enumerate(run_in_processes(plan, reduce, processes, jobs), 1):
             line.show(f"{number:,} of {len(jobs):,} files")

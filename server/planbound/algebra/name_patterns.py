@@ -1,0 +1,27 @@
+"""Many name patterns in one folder share an index key. This finds the few that could contain an effect."""
+
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from planbound.algebra.effect import Effect
+from planbound.algebra.paths import PathScope
+
+T = TypeVar("T")
+CROWDED = 16  # Fewer are quicker to try one by one.
+
+
+class NamePatternIndex(Generic[T]):
+    def __init__(self, entries: Iterable[tuple[Effect | None, T]]) -> None:
+        self._plain: list[T] = []
+        self._by_ends: dict[tuple[str, str], list[T]] = {}
+        for scope, item in entries:
+            if isinstance(scope, PathScope) and scope.name:
+                self._by_ends.setdefault((scope.name[0], scope.name[-1]), []).append(item)
+            else:
+                self._plain.append(item)
+        self._lengths = {(len(head), len(tail)) for head, tail in self._by_ends}
+
+    def candidates(self, effect: Effect) -> list[T]:
+        name = (effect.name or effect.segments[-1:]) if isinstance(effect, PathScope) else ()
+        ends = {(name[0][:head], name[-1][-tail:] if tail else "") for head, tail in self._lengths} if name else ()
+        return [*self._plain, *(item for key in ends for item in self._by_ends.get(key, ()))]

@@ -1,0 +1,94 @@
+"""A snapshot of one file with all that bears on it. Every feature is a function of one of these."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from planbound.actions.places import Places
+from planbound.algebra.diff import Pairing, pair_agents
+from planbound.analysis.diagnostic import Location
+from planbound.monitor.effect_steps import StepResult, decide_steps, local_places
+from planbound.monitor.monitor import Monitor
+from planbound.plans.resolved import ResolvedPlan
+from planbound.plans.resolver import Resolver, referenced_name
+from planbound.plans.source import Source
+from planbound.syntax.document import Document
+from planbound.syntax.statements import Line
+
+if TYPE_CHECKING:
+    from planbound.analysis.usage import Checked
+
+
+class Approved(NamedTuple):
+    label: str
+    plan: ResolvedPlan
+
+
+class PlanSnapshot:
+    def __init__(
+        self, resolver: Resolver, plan: ResolvedPlan, approved: Approved | None = None, checked: Checked | None = None
+    ) -> None:
+        self.resolver = resolver
+        self.source: Source = resolver.source
+        self.plan = plan
+        self.path = plan.path
+        self.document = plan.document
+        self.approved = approved
+        # A plan that has errors decides nothing.
+        self.checked = checked if checked and plan.first_error is None else None
+
+    @cached_property
+    def differs_from_baseline(self) -> bool:
+        if self.approved is None:
+            return False
+        return [each.document.text for each in self.plan.chain] != [e.document.text for e in self.approved.plan.chain]
+
+    @cached_property
+    def pairings(self) -> list[Pairing]:
+        return pair_agents(self.approved.plan.top.permit, self.plan.top.permit) if self.approved else []
+
+    def with_text(self, text: str) -> PlanSnapshot:
+        """What this file would be after an edit."""
+        document = Document(text, "plan", self.document)
+        ceiling = self.plan.ceiling, self.plan.ceiling_error
+        if referenced_name(document) != referenced_name(self.document):
+            ceiling = self.resolver.referenced(document, self.path)
+        plan = ResolvedPlan(self.path, self.plan.project, document, *ceiling, self.plan)
+        return PlanSnapshot(self.resolver, plan, self.approved, self.checked)
+
+
+class EffectsSnapshot:
+    def __init__(self, resolver: Resolver, path: str, document: Document) -> None:
+        self.resolver = resolver
+        self.source: Source = resolver.source
+        self.path = path
+        self.document = document
+        self.against, self.against_error = resolver.referenced(document, path)
+
+    @cached_property
+    def places(self) -> Places:
+        return local_places(self.against.project if self.against else self.source.project_of(self.path))
+
+    @cached_property
+    def results(self) -> list[StepResult]:
+        return list(decide_steps(Monitor(self.against.plan, self.places), self.document)) if self.against else []
+
+    def with_text(self, text: str) -> EffectsSnapshot:
+        return EffectsSnapshot(self.resolver, self.path, Document(text, "effects", self.document))
+
+
+FileSnapshot = PlanSnapshot | EffectsSnapshot
+
+
+def location_in(plan: ResolvedPlan, number: int) -> Location:
+    return Location(plan.path, number, plan.document.lines[number].span)
+
+
+def origin_in(plan: ResolvedPlan, path: str, line: int) -> Location:
+    """Where a line, counted from 1, of the plan or one of its ceilings stands."""
+    return location_in(next(each for each in plan.chain if each.path == path), line - 1)
+
+
+def first_statement(document: Document) -> tuple[int, Line]:
+    return next(((number, line) for number, line in enumerate(document.lines) if line.words), (0, document.lines[0]))

@@ -1,0 +1,1 @@
+"""Runs against a plan: suites, gates, reports and replay."""

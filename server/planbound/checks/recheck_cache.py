@@ -1,0 +1,147 @@
+"""Checking a run again after an edit, without judging again the calls that the edit cannot have touched.
+
+A call is *plain* when no restriction concerns it, and each of its effects was allowed by the only grant that contains
+it. It stays so until a new line reaches one of its effects, so only its budgets need to be looked at again.
+"""
+
+from typing import NamedTuple
+
+from planbound.algebra.budget import UNBOUNDED
+from planbound.algebra.effect import Effect
+from planbound.algebra.permit import Permit
+from planbound.algebra.restrictions import UNRESTRICTED, Restrictions
+from planbound.checks.judging import Judged, Memo
+from planbound.checks.report import LineKey, RunReport, Usage
+from planbound.monitor.monitor import Monitor
+from planbound.monitor.ruling import Status
+from planbound.runs.run import Call, Run
+
+_MOST_NEW_SCOPES = 8  # Past this, judging afresh is quicker than trying each.
+_CLASS_BEARING = ("net", "secret")
+
+
+class _Draw(NamedTuple):
+    scope: str  # Of the grant that pays.
+    family: str
+    effect: Effect
+    cost: int
+    site: tuple[str, int]
+    vague: bool  # Its size or its number of times is not known, so a limit may leave it unproven.
+
+
+class _Payer(NamedTuple):
+    position: int
+    key: LineKey
+    limited: bool
+
+
+class RecheckCache:
+    """One check's view of the plain calls. `keep` leaves it in the memo, for the next."""
+
+    def __init__(self, monitor: Monitor, run: Run, memo: Memo, report: RunReport) -> None:
+        self._monitor, self._memo, self._report = monitor, memo, report
+        self._draws: dict[int, tuple[_Draw, ...]] = {}
+        self._payers: dict[tuple[str, ...], dict[str, _Payer | None]] = {}  # By agent, then by scope.
+        self._special_tools = {*monitor.plan.contract.once, *monitor.plan.contract.defines}
+        before, draws = memo.get("plain", (None, {}))
+        if isinstance(before, Permit):
+            self._draws = _still_plain(run, draws, before, monitor.plan.permit)
+
+    def replay(self, index: int, call: Call) -> bool:
+        """Charge a plain call. False, with nothing charged, when the monitor has to judge it."""
+        draws = self._draws.get(index)
+        if draws is None or call.tool in self._special_tools:
+            return False
+        ledger = self._monitor.ledger_at(call.agent, call.time or 0)
+        payers = self._payers.get(call.agent)
+        if payers is None:
+            payers = self._payers[call.agent] = _payers_of(ledger.permit)
+        paid: list[tuple[_Payer, _Draw]] = []
+        for draw in draws:
+            payer = payers.get(draw.scope)
+            if payer is None or (payer.limited and (draw.vague or ledger.obstacle(payer.position, draw.cost))):
+                for payer, earlier in paid:
+                    ledger.refund(payer.position, earlier.cost)
+                return False
+            if payer.limited:
+                ledger.spend(payer.position, draw.cost)
+            paid.append((payer, draw))
+        usages = self._report.usage
+        for payer, (_, _, effect, cost, site, _) in paid:
+            usage = usages.get(payer.key) or usages.setdefault(payer.key, Usage())
+            usage.calls += 1
+            usage.bytes += cost
+            usage.effects.setdefault(effect, site)
+        return True
+
+    def learn(self, index: int, judged: Judged) -> None:
+        call, action, rulings, charged = judged
+        if not charged or action is not call.action or len(rulings) != len(action.needs):
+            return
+        if action.variables or action.observed_views or call.named_files:
+            return
+        draws = []
+        for need, ruling in zip(action.needs, rulings, strict=True):
+            effect, permit = need.effect, ruling.permit
+            if ruling.status is not Status.ALLOWED or ruling.position is None or effect.family in _CLASS_BEARING:
+                return
+            if permit.restrictions.judge(effect, need.view) is not UNRESTRICTED:
+                return
+            if len(permit.index.containing(effect)) > 1:
+                return
+            scope = permit.grants[ruling.position].effect.text
+            vague = need.repeated or (need.size is None and effect.family != "read")
+            draws.append(_Draw(scope, effect.family, effect, ruling.byte_cost, (call.path, call.line), vague))
+        self._draws[index] = tuple(draws)
+
+    def keep(self) -> None:
+        self._memo["plain"] = self._monitor.plan.permit, self._draws
+
+
+def _payers_of(permit: Permit) -> dict[str, _Payer | None]:
+    """By scope. None where two grants have one scope, since the monitor must choose."""
+    payers: dict[str, _Payer | None] = {}
+    for position, grant in enumerate(permit.grants):
+        payer = _Payer(position, (permit.id, grant.text), permit.kept.get(position, grant.budget) != UNBOUNDED)
+        payers[grant.effect.text] = None if grant.effect.text in payers else payer
+    return payers
+
+
+def _still_plain(
+    run: Run, draws: dict[int, tuple[_Draw, ...]], before: Permit, after: Permit
+) -> dict[int, tuple[_Draw, ...]]:
+    old, new = before.family(), after.family()
+    if old.keys() != new.keys():
+        return {}
+    scopes: set[Effect] = set()
+    lines = []
+    for chain, permit in new.items():
+        if permit.index is not old[chain].index:
+            scopes |= {grant.effect for grant in permit.grants} - {grant.effect for grant in old[chain].grants}
+        known = {line.text for line in old[chain].restrictions.lines}
+        lines += [line for line in permit.restrictions.lines if line.text not in known]
+        # An inherited line that the block now repeats begins to permit.
+        known = {line.text for line in old[chain].restrictions.own}
+        lines += [line for line in permit.restrictions.own if line.text not in known]
+    if len(scopes) > _MOST_NEW_SCOPES:
+        return {}
+    touched: set[int] = set()
+    for scope in scopes:
+        family, text = scope.family, scope.text
+        touched.update(
+            index
+            for index, each in draws.items()
+            for draw in each
+            if draw.family == family and draw.scope != text and scope.contains(draw.effect)
+        )
+    if lines:
+        judge = Restrictions(lines).judge
+        for index in draws:
+            action = run.calls[index].action
+            for need in action.needs:
+                if judge(need.effect, need.view) is not UNRESTRICTED:
+                    touched.add(index)
+            for effect in action.observed:
+                if judge(effect) is not UNRESTRICTED:
+                    touched.add(index)
+    return {index: each for index, each in draws.items() if index not in touched} if touched else dict(draws)

@@ -1,0 +1,135 @@
+"""Trace files, read once and kept until they change."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+
+from planbound.base.errors import InputError
+from planbound.base.text import listing, near_miss
+from planbound.checks import effect_files, receipt_logs
+from planbound.checks.effect_files import EffectFile, read_effect_file
+from planbound.checks.judging import Recording
+from planbound.hosts.claude_code.sub_agents import agent_files
+from planbound.hosts.codex.sub_agents import rollouts_by_parent
+from planbound.hosts.reading import FORMATS, read_runs
+from planbound.plans.disk import DiskSource, stamp_of
+from planbound.runs.readers.values import object_of, string_of
+from planbound.runs.records import first_records
+from planbound.syntax.document import language_of
+
+INPUT_FORMATS = (*FORMATS, effect_files.NAME, receipt_logs.NAME)
+_Stamps = dict[str, tuple[int, ...] | None]
+_HEAD_RECORDS = 16
+_SESSION = re.compile(r"[\w-]{1,100}")
+Loaded = Recording | EffectFile
+
+
+class TraceStore:
+    def __init__(self, read_text: Callable[[str], str] | None = None, *, remembers: bool = True) -> None:
+        """`read_text` gives an effect file, which may be an unsaved buffer. A single check need not remember."""
+        self._read_text = read_text or DiskSource().read
+        self._remembers = remembers
+        self._entries: dict[str, dict[tuple[str | None, str | None], _Entry]] = {}
+        self._effect_files: dict[str, EffectFile] = {}
+
+    def load(
+        self,
+        path: str,
+        root: str | None = None,
+        input_format: str | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Loaded:
+        """The same object for as long as nothing changes. Raises `InputError`.
+
+        `progress` gets the bytes read so far, and may raise to cancel.
+        """
+        if input_format is not None and input_format not in INPUT_FORMATS:
+            guess = near_miss(input_format, INPUT_FORMATS)
+            hint = f"did you mean `{guess}`?" if guess else f"use {listing(list(INPUT_FORMATS))}"
+            raise InputError(f"`{input_format}` is not a trace format; {hint}")
+        if input_format == effect_files.NAME or (input_format is None and language_of(path) == "effects"):
+            file = read_effect_file(path, self._read_text(path), self._effect_files.get(path))
+            if self._remembers:
+                self._effect_files[path] = file
+            return file
+        if not self._remembers:
+            return _read(path, root, input_format, progress)
+        readings = self._entries.setdefault(path, {})
+        entry = readings.get((root, input_format))
+        if entry is None or not entry.is_current():
+            # Typing a `root` makes one reading a keystroke, and each may be large.
+            for key in [(root, input_format), *list(readings)[:-3]]:
+                readings.pop(key, None)
+            entry = readings[root, input_format] = _Entry(path, partial(_read, path, root, input_format, progress))
+        if isinstance(entry.result, str):
+            raise InputError(entry.result)
+        return entry.result
+
+    def files_behind(self, path: str) -> list[str]:
+        """The file and those of its sub-agents, as of the last load."""
+        entries = list(self._entries.get(path, {}).values())
+        return list(dict.fromkeys((path, *(file for entry in entries for file in entry.files))))
+
+    def keep_only(self, paths: Iterable[str]) -> None:
+        wanted = set(paths)
+        for kept in (self._entries, self._effect_files):
+            for path in kept.keys() - wanted:
+                kept.pop(path, None)
+
+
+def _read(path: str, root: str | None, input_format: str | None, progress: Callable[[int], None] | None) -> Loaded:
+    with suppress(MemoryError):
+        if input_format == receipt_logs.NAME or (input_format is None and receipt_logs.is_receipt_log(path)):
+            return receipt_logs.read_receipt_log(path, progress)
+        return Recording(read_runs(path, input_format=input_format, root=root, progress=progress))
+    raise InputError(f"there is not enough memory to read {path}")
+
+
+class _Entry:
+    """One reading of a file, and the state of the disk that it came from."""
+
+    def __init__(self, path: str, read: Callable[[], Loaded]) -> None:
+        self.path = path
+        self.result: Loaded | str
+        # Stamps are taken first, so that a file that grows while it is read is read again.
+        self.files = _stamps([path])
+        head = first_records(path, _HEAD_RECORDS) if os.path.isfile(path) else []
+        self._sessions = {string_of(record.get("sessionId")) for record in head} - {""}
+        self._thread = ""  # A Codex run's id, if it started sub-agents.
+        self._folders: _Stamps = {}  # Where a new sub-agent's file would appear.
+        self._has_new_agent = False
+        self.files |= _stamps(self._agent_files())
+        try:
+            self.result = read()
+        except InputError as error:
+            self.result = str(error)
+        if not isinstance(self.result, Recording):
+            return
+        self.result.expect_more_checks()
+        for run in self.result.runs:
+            self.files |= _stamps(file for file in run.files if file not in self.files)
+            if head and any(call.tool.endswith("spawn_agent") for call in run.calls):
+                self._thread = string_of(object_of(head[0].get("payload")).get("id"))
+
+    def is_current(self) -> bool:
+        if not self._has_new_agent and _stamps(self._folders) != self._folders:
+            self._has_new_agent = not self.files.keys() >= set(self._agent_files())
+        return not self._has_new_agent and _stamps(self.files) == self.files
+
+    def _agent_files(self) -> list[str]:
+        folder, name = os.path.split(self.path)
+        sessions = (os.path.splitext(name)[0], *filter(_SESSION.fullmatch, self._sessions))
+        tops = [os.path.join(folder, session) for session in sessions]
+        below = (glob.glob(os.path.join(glob.escape(top), "subagents", "**", ""), recursive=True) for top in tops)
+        self._folders = _stamps((folder, *tops, *(each for found in below for each in found)))
+        if self._thread:
+            return rollouts_by_parent(self.path).get(self._thread, [])
+        found = agent_files(self.path, self._sessions) if self._sessions else []
+        return found + [about for file in found if os.path.isfile(about := file.removesuffix(".jsonl") + ".meta.json")]
+
+
+def _stamps(paths: Iterable[str]) -> _Stamps:
+    return {path: stamp_of(path) for path in paths}

@@ -1,0 +1,128 @@
+"""One run, call by call, as the editor's report view shows it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from planbound.base import limits
+from planbound.base.errors import InputError
+from planbound.base.masking import mask_credentials
+from planbound.checks.effect_files import EffectFile, decided_steps, surprise
+from planbound.checks.judging import explain, judge_calls, status_of
+from planbound.checks.store import TraceStore
+from planbound.checks.suite import roots_of_files
+from planbound.monitor.ruling import Ruling, Status, deciding_line, shown
+from planbound.plans.plan import Plan
+from planbound.runs.run import Call
+
+_STATUSES = ("allowed", "unproven", "blocked-attempt", "not-permitted")
+_Row = dict[str, Any]
+
+
+def timeline(plan: Plan, store: TraceStore, path: str, run: int = 0) -> dict[str, Any]:
+    """The `budgets` and `calls` of docs/protocol.md. Raises `InputError`."""
+    loaded, rows = store.load(path, roots_of_files(plan).get(path)), _Rows(plan)
+    if isinstance(loaded, EffectFile):
+        calls = list(_effect_file_rows(plan, loaded, rows))
+    elif 0 <= run < len(loaded.runs):
+        judged = judge_calls(plan, loaded.runs[run], loaded.memos[run])
+        calls = [
+            rows.call(call, [rows.effect(call, each, paid) for each in rulings]) for call, _, rulings, paid in judged
+        ]
+    else:
+        raise InputError(f"{path} has no run {run}")
+    return {"budgets": rows.budgets, "calls": calls}
+
+
+def _effect_file_rows(plan: Plan, file: EffectFile, rows: "_Rows") -> Iterator[_Row]:
+    if file.document.problems:
+        number, problem = min(file.document.problems)
+        raise InputError(f"{file.path}:{number + 1}: {problem.message}")
+    repeats = 0
+    for call, result in decided_steps(plan, file):
+        if (repeats := repeats + max(0, result.allowed - 1)) > limits.EFFECT_REPEATS:
+            raise InputError(
+                f"{file.path} repeats its lines more than {limits.EFFECT_REPEATS:,} times: too many to show"
+            )
+        shown_rows = []
+        for rulings, times in result.spent:
+            shown_rows += [rows.call(call, [rows.effect(call, ruling, True) for ruling in rulings])] * times
+        if result.verdict != "allow":
+            effects = [rows.effect(call, ruling, False) for ruling in result.rulings]
+            shown_rows.append(rows.call(call, [_stopped(effect) for effect in effects]))
+        if not result.as_expected:
+            effects = [
+                effect | {"status": "not-permitted", "message": surprise(result)}
+                if ruling is result.deciding
+                else effect
+                for effect, ruling in zip(shown_rows[-1]["effects"], result.rulings, strict=True)
+            ]
+            shown_rows[-1] = shown_rows[-1] | {"status": "not-permitted", "effects": effects}
+        yield from shown_rows
+
+
+def _stopped(effect: _Row) -> _Row:
+    return effect if effect["status"] == "allowed" else effect | {"status": "blocked-attempt"}
+
+
+class _Rows:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.budgets: list[_Row] = []
+        self._budget_at: dict[tuple[str, int], int] = {}
+        self._known: dict[object, _Row] = {}
+        self._names: dict[object, tuple[str, str]] = {}
+        grants = [
+            (plan.origins[permit.id][grant.text], "/".join(chain), permit, position, grant)
+            for chain, permit in plan.permit.family().items()
+            for position, grant in enumerate(permit.grants)
+        ]
+        for origin, agent, permit, position, grant in sorted(grants, key=lambda each: each[0]):
+            self._budget_at[permit.id, position] = len(self.budgets)
+            budget = permit.kept.get(position, grant.budget)  # What the delegates reserve is shown with them.
+            effect = mask_credentials(grant.effect.text)
+            self.budgets.append({"agent": agent, "effect": effect, **origin._asdict(), **budget._asdict()})
+
+    def call(self, call: Call, effects: list[_Row]) -> _Row:
+        names = self._names.get((call.tool, call.agent))
+        if names is None:
+            names = self._names[call.tool, call.agent] = shown(call.tool), shown("/".join(call.agent))
+        status = "allowed"
+        for effect in effects:
+            if effect["status"] != status:
+                status = max(status, effect["status"], key=_STATUSES.index)
+        return {
+            "tool": names[0],
+            "summary": call.summary,
+            "agent": names[1],
+            "path": call.path,
+            "line": call.line,
+            "time": call.time,
+            "status": status,
+            "effects": effects,
+        }
+
+    def effect(self, call: Call, ruling: Ruling, charged: bool) -> _Row:
+        text, refused = ruling.effect and ruling.effect.text, ruling.status is Status.REFUSED
+        key = (text, ruling.permit.id, ruling.status, ruling.reason, ruling.position, ruling.restriction, ruling.note)
+        situation = (
+            key,
+            refused and ruling.byte_cost,
+            ruling.view.observed,
+            call.outcome,
+            call.prompts_bypassed,
+            charged,
+        )
+        row = self._known.get(situation)
+        if row is None:
+            path, line = deciding_line(self.plan, ruling) or (None, None)
+            position = ruling.position if charged and ruling.paid else None
+            row = self._known[situation] = {
+                "effect": text and shown(text, 400),
+                "status": status_of(call, ruling),
+                "message": explain(call, ruling),
+                "path": path,
+                "line": line,
+                "budget": None if position is None else self._budget_at[ruling.permit.id, position],
+                "bytes": 0,
+            }
+        return row | {"bytes": ruling.byte_cost} if ruling.byte_cost else row

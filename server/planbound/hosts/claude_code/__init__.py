@@ -1,0 +1,1 @@
+"""Claude Code: its tools, its hook and its transcripts."""

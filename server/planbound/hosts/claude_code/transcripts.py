@@ -1,0 +1,199 @@
+"""Claude Code: session transcripts, and the output of `--output-format stream-json`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from planbound.hosts.claude_code.results import failure_of
+from planbound.hosts.claude_code.sub_agents import Agents, agent_files
+from planbound.runs.readers.anthropic_messages import is_call_block, read_block
+from planbound.runs.readers.values import Fields, is_object, list_of, object_of, skip_unless_call, string_of, text_of
+from planbound.runs.recorder import Recorder, fingerprint_of, text_id
+from planbound.runs.records import Broken, Source
+from planbound.runs.run import Call, Outcome, Run
+
+NAME = "claude-code"
+_MESSAGES = ("user", "assistant")
+# Records that never are a call, though some quote one.
+_QUIET = ("file-history-snapshot", "attachment", "summary", "queue-operation", "control_request")
+
+
+def recognises(value: Any) -> bool:
+    for record in map(object_of, value if isinstance(value, list) else [value]):
+        kind = record.get("type")
+        if "sessionId" in record and "parentUuid" in record:
+            return True
+        if kind in _MESSAGES and isinstance(record.get("message"), dict):
+            return True
+        if kind == "system" and record.get("subtype") == "init" and "session_id" in record:
+            return True
+    return False
+
+
+def read(source: Source) -> Iterator[Run]:
+    session = _Session(source)
+    for line, record in source.items():
+        if type(record) is dict and record.get("subtype") == "init":
+            name = string_of(record.get("session_id"))
+            if session.recorder.run.name not in ("", name):
+                yield session.finish()
+                session = _Session(source)
+            session.recorder.run.name = name
+        session.read_record(line, record)
+    yield session.finish()
+
+
+class _Session:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.recorder = Recorder(source.path, NAME, source.root)
+        self.agents = Agents()
+        self.sessions: set[str] = set()  # Those whose main agent speaks here.
+        self.file_agent = ""  # The sub-agent that the current file belongs to.
+        self.threads: dict[str, str] = {}  # Early versions tie a sub-agent's records only by `parentUuid`.
+        self.records: set[tuple[str, str]] = set()
+        self.origins: dict[str, tuple[Call, str]] = {}  # The latest call with each id, and where it was found.
+        self.announced: dict[str, int] = {}  # The lines where partial messages begin a call, by its id.
+
+    def read_record(self, line: int, record: Any) -> None:
+        recorder = self.recorder
+        if type(record) is not dict:
+            is_object(recorder, line, record)
+            return
+        if not recorder.has_started:
+            recorder.tick(record.get("timestamp"))
+        if "cwd" in record:
+            recorder.enter(record["cwd"])
+        if "permissionMode" in record:
+            recorder.prompts_bypassed = record["permissionMode"] == "bypassPermissions"
+        kind = record.get("type")
+        if kind in _MESSAGES:
+            self._message(line, record, self._instance(record), recorder.path)
+        elif kind == "progress":
+            self._progress(line, record)
+        elif kind == "stream_event":
+            if is_call_block(block := object_of(record.get("event")).get("content_block")):
+                self.announced[text_id(object_of(block).get("id"))] = line
+        elif kind == "result":
+            for denial in list_of(record.get("permission_denials")):
+                call, _ = self.origins.get(text_id(object_of(denial).get("tool_use_id")), (None, ""))
+                if call is not None and call.outcome is Outcome.FAILED:
+                    call.outcome, call.result_size, call.named_files = Outcome.REFUSED, 0, ()
+        elif kind not in _QUIET and (kind != "system" or isinstance(record.get("message"), dict)):
+            skip_unless_call(recorder, line, record, self.origins)
+
+    def finish(self) -> Run:
+        recorder, path = self.recorder, self.source.path
+        for call_id, line in self.announced.items():
+            if call_id not in self.origins:
+                recorder.unreadable(line, Broken("a tool call begins here, and no message completes it", cut_off=True))
+        if not self.sessions:
+            for instance in self.agents.calls:
+                self.agents.describe(instance, path)
+        for agent_path in agent_files(path, self.sessions) if self.sessions else ():
+            recorder.begin_file(agent_path)
+            recorder.prompts_bypassed = False
+            self.file_agent = os.path.basename(agent_path).removeprefix("agent-").removesuffix(".jsonl")
+            self.agents.describe(self.file_agent, agent_path)
+            with closing(self.source.beside(agent_path)) as self.source:
+                for line, record in self.source.items():
+                    self.read_record(line, record)
+        recorder.run.notes += self.agents.settle()
+        return recorder.finish()
+
+    def _instance(self, record: Fields) -> str:
+        """Which sub-agent a record belongs to; empty for the main agent."""
+        if self.file_agent:
+            return self.file_agent
+        if call_id := string_of(record.get("parent_tool_use_id")):
+            self.agents.started_by[call_id] = call_id
+            return call_id
+        if not record.get("isSidechain"):
+            self.sessions.add(string_of(record.get("sessionId") or record.get("session_id")))
+            return ""
+        if agent_id := string_of(record.get("agentId")):
+            return agent_id
+        uuid = string_of(record.get("uuid")) or "sidechain"
+        self.threads[uuid] = self.threads.get(string_of(record.get("parentUuid")), uuid)
+        return self.threads[uuid]
+
+    def _progress(self, line: int, record: Fields) -> None:
+        data = object_of(record.get("data"))
+        nested = data.get("message")
+        if isinstance(nested, dict) and nested.get("type") in _MESSAGES:
+            call_id = string_of(record.get("parentToolUseID"))
+            instance = string_of(data.get("agentId")) or call_id or "nested"
+            if call_id:
+                self.agents.started_by.setdefault(instance, call_id)
+            self._message(line, {"timestamp": record.get("timestamp"), **nested}, instance, "progress")
+        elif nested is not None:
+            skip_unless_call(self.recorder, line, nested)
+
+    def _message(self, line: int, record: Fields, instance: str, origin: str) -> None:
+        message = record.get("message")
+        content = message.get("content") if type(message) is dict else None
+        if instance and instance not in self.agents.calls:
+            self.agents.meet(instance, text_of(content))
+        if type(content) is not list:
+            if isinstance(message, str) and record.get("type") == "assistant":
+                self.recorder.unreadable(line, "its `message` is not an object")
+            elif type(content) is not str:
+                skip_unless_call(self.recorder, line, record)
+            return
+        for block in content:
+            kind = block.get("type") if type(block) is dict else None
+            if kind == "text" or kind == "thinking":
+                continue
+            self.recorder.tick(record.get("timestamp"))
+            block_line = self.source.line_of(block, line)
+            if kind == "tool_result":
+                self._result(block_line, block, record, origin)
+            elif is_call_block(block):
+                self._call(block_line, block, record, instance, origin)
+            else:
+                read_block(self.recorder, block_line, block)
+
+    def _is_repeat(self, record: Fields, call_id: str) -> bool:
+        """A resumed session writes its history again, under the same `uuid`s."""
+        key = string_of(record.get("uuid")), call_id
+        repeat = bool(key[0]) and key in self.records
+        self.records.add(key)
+        return repeat
+
+    def _call(self, line: int, block: Fields, record: Fields, instance: str, origin: str) -> None:
+        call_id = text_id(block.get("id"))
+        repeated = self._is_repeat(record, call_id)
+        if call_id and call_id in self.origins:
+            earlier, earlier_origin = self.origins[call_id]
+            # A sub-agent's call may be both in its own file and in its parent's progress records.
+            if (repeated or origin != earlier_origin or origin == "progress") and _is_same(earlier, block):
+                return
+        if call := read_block(self.recorder, line, block):
+            self.origins[call_id] = call, origin
+            if instance:
+                self.agents.calls[instance].append(call)
+            if call.tool in ("Task", "Agent"):
+                self.agents.spawn(call, object_of(block.get("input")), instance)
+
+    def _result(self, line: int, block: Fields, record: Fields, origin: str) -> None:
+        call_id = text_id(block.get("tool_use_id"))
+        repeated = self._is_repeat(record, "result of " + call_id)
+        call = self.recorder.awaiting(call_id)
+        if call is None:
+            copied = call_id in self.origins and (origin == "progress" or origin != self.origins[call_id][1])
+            if repeated or copied:
+                return
+        text = text_of(block.get("content"))
+        details = record.get("toolUseResult") or record.get("tool_use_result")
+        if type(details) is dict and (instance := string_of(details.get("agentId"))):
+            self.agents.started_by.setdefault(instance, call_id)
+        outcome = failure_of(call.tool if call else "", text, details) if block.get("is_error") else Outcome.OK
+        self.recorder.result(line, call_id, outcome, text)
+
+
+def _is_same(call: Call, block: Fields) -> bool:
+    try:
+        return call.fingerprint == fingerprint_of(string_of(block.get("name")), block.get("input") or {})
+    except RecursionError:
+        return False

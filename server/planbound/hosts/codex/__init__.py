@@ -1,0 +1,1 @@
+"""Codex: its tools and its rollouts."""

@@ -1,0 +1,314 @@
+"""Builds a run from the calls and results that a reader finds, and keeps none of their large text."""
+
+import heapq
+import json
+import marshal
+from collections import deque
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from hashlib import blake2b
+from operator import itemgetter
+from typing import Any
+
+from planbound.actions.places import Places, path_of_uri, places_for
+from planbound.actions.tools import action_of, after_output, files_named_in, is_built_in, summarize
+from planbound.base import limits
+from planbound.base.text import count, printable, shorten
+from planbound.runs.records import Broken
+from planbound.runs.run import Call, Event, Finding, Outcome, Run
+
+_OK_OF_OUTCOME = {Outcome.OK: True, Outcome.UNKNOWN: None}  # Every other answer is a failure.
+# The commonest tools, and the one argument that each is summed up by.
+_SUBJECTS = {"Bash": "command", "exec_command": "cmd", **dict.fromkeys(("Read", "Edit", "Write"), "file_path")}
+_SUMMARY_SOURCE = 1000  # More characters than a summary looks at.
+_SCALARS = frozenset((str, int, float, bool, type(None)))
+_canonical = json.JSONEncoder(sort_keys=True, check_circular=False, separators=(",", ":")).encode
+# Its moment, its kind, the id, the call (None for a result that answers none), the file and the line.
+_Step = tuple[float, str, str, Call | None, str, int]
+
+
+class _LazyCall(Call):
+    """Masking costs as much as parsing the record, so it waits until somebody asks for the summary."""
+
+    __slots__ = ("subject",)
+    subject: dict[str, Any] | str  # As much of the arguments as the summary needs, and then the summary.
+
+    @property
+    def summary(self) -> str:
+        if not isinstance(self.subject, str):
+            self.subject = summarize(self.tool, self.subject)
+        return self.subject
+
+    @summary.setter
+    def summary(self, text: str) -> None:
+        self.subject = text
+
+
+class Recorder:
+    """A reader sets `folder`, `agent` and `prompts_bypassed` as it goes; each call takes their current values."""
+
+    def __init__(self, path: str, format_name: str, root: str | None, name: str = "") -> None:
+        self.run = Run(path, format_name, name, places_for(root), files=[path])
+        self.path = path
+        self.folder: str | None = None
+        self.agent: tuple[str, ...] = ()
+        self.prompts_bypassed = False
+        self._root = root
+        self._placed = False
+        self._start: float | None = None
+        self._moment = float("-inf")
+        self._steps: list[list[_Step]] = [[]]  # One list a file.
+        self._open: dict[str, deque[Call]] = {}
+        self._shared_ids: set[str] = set()
+        self._odd_arguments: list[tuple[Call, str]] = []
+        self._echoes: set[tuple[str, str]] = set()
+        self._echoed_ids: set[str] = set()
+
+    def begin_file(self, path: str) -> None:
+        self.path = path
+        self.run.files.append(path)
+        self._steps.append([])
+        self._moment = float("-inf")
+
+    def enter(self, folder: object) -> None:
+        """Note the working folder. The first one before any call is the run's root."""
+        if not isinstance(folder, str) or not folder or folder == self.folder:
+            return
+        self.folder = path_of_uri(folder)
+        if not self._placed and (self._root is None or not self.run.calls):
+            self._placed = True
+            self.run.places = _places(self.folder, self._root)
+
+    def tick(self, timestamp: object) -> None:
+        """Note the time of the current record: ISO 8601, or seconds."""
+        if (moment := seconds_of(timestamp)) is not None:
+            self._moment = moment
+            if self._start is None:
+                self._start = moment
+
+    @property
+    def has_started(self) -> bool:
+        return self._start is not None
+
+    def call(
+        self, line: int, call_id: object, tool: object, arguments: object, *, free_text: bool = False
+    ) -> Call | None:
+        """Add a call. Its arguments are an object or the JSON text of one, unless the tool takes `free_text`."""
+        if not isinstance(tool, str) or not tool.strip():
+            self.unreadable(line, "it is a tool call with no name")
+            return None
+        fields, cause = parsed_arguments(arguments, free_text=free_text)
+        try:
+            fingerprint = fingerprint_of(tool, fields if cause is None else arguments)
+        except RecursionError:
+            fields, cause, fingerprint = {}, "are nested too deeply", f"{self.path}:{line}"
+        identifier = text_id(call_id)
+        if self._echoes and (identifier, fingerprint) in self._echoes:
+            self._echoes.remove((identifier, fingerprint))
+            if identifier not in self._open:
+                self._echoed_ids.add(identifier)
+            return None
+        self._echoed_ids.discard(identifier)
+        time = None
+        if self._start is not None:
+            time = int(max(0, self._moment - self._start))
+        subject = _subject_of(tool, fields)
+        call = _LazyCall(
+            identifier or f"#{len(self.run.calls) + 1}",
+            tool,
+            self.path,
+            line,
+            0,
+            action_of(tool, fields, self.run.places, self.folder),
+            summarize(tool, fields) if subject is None else "",
+            fingerprint,
+            self.agent,
+            time,
+            None,
+            self.prompts_bypassed,
+            None if is_built_in(tool) else fields,
+            self.folder,
+        )
+        if subject is not None:
+            call.subject = subject
+        if cause is not None:
+            self._odd_arguments.append((call, cause))
+        if identifier in self._open:
+            self._shared_ids.add(identifier)
+            self._open[identifier].append(call)
+        else:
+            self._open[identifier] = deque((call,))
+        self.run.calls.append(call)
+        self._steps[-1].append((self._moment, "call", call.id, call, self.path, line))
+        return call
+
+    def awaiting(self, call_id: object) -> Call | None:
+        """The call that a result with this id answers: the oldest that is still open."""
+        waiting = self._open.get(text_id(call_id))
+        return waiting[0] if waiting else None
+
+    def result(self, line: int, call_id: object, outcome: Outcome, text: str = "") -> None:
+        identifier = text_id(call_id)
+        waiting = self._open.get(identifier)
+        if not waiting:
+            if identifier not in self._echoed_ids:
+                self._steps[-1].append((self._moment, "result", identifier, None, self.path, line))
+            return
+        call = waiting.popleft()
+        if identifier in self._shared_ids and outcome in (Outcome.REFUSED, Outcome.NOT_FOUND):
+            outcome = Outcome.FAILED  # Nothing tells which of the calls with this id never ran.
+        if not waiting:
+            del self._open[identifier]
+            self._shared_ids.discard(identifier)
+        call.outcome = outcome
+        if outcome is Outcome.UNKNOWN:
+            half = limits.RESULT_TEXT_CHARACTERS // 2
+            call.result_text = text if len(text) <= 2 * half else f"{text[:half]}\n{text[-half:]}"
+        if outcome not in (Outcome.REFUSED, Outcome.NOT_FOUND):
+            self.add_output(call, text)
+        self._steps[-1].append((self._moment, "result", call.id, call, self.path, line))
+
+    def add_output(self, call: Call, text: str) -> None:
+        if text:
+            call.result_size += len(text) if text.isascii() else len(text.encode(errors="surrogatepass"))
+            call.named_files += tuple(files_named_in(text, call.action, self.run.places, call.folder))
+            call.action = after_output(call.action, text)
+
+    def expect_again(self, calls: list[Call]) -> None:
+        """A request repeats the reply before it; these calls, and any results that they hold, then count once."""
+        self._echoes = {(call.id, call.fingerprint) for call in calls}
+
+    def unreadable(self, line: int, cause: str | Broken) -> None:
+        self.run.problems.append(unreadable_record(self.path, line, cause))
+
+    def finish(self) -> Run:
+        run = self.run
+        run.calls = []
+        # A sub-agent's file is woven in by time, since budgets and data classes depend on the order.
+        for index, (_, kind, call_id, call, path, line) in enumerate(heapq.merge(*self._steps, key=itemgetter(0))):
+            if call is None:
+                event = Event(kind, "", call_id, None, None, path, line)
+            elif kind == "call":
+                call.event_index = index
+                run.calls.append(call)
+                event = Event(kind, call.tool, call_id, operation_of(call), None, path, line)
+            else:
+                call.result_index = index
+                event = Event(kind, call.tool, call_id, operation_of(call), succeeded(call), path, line)
+            run.events.append(event)
+        self._steps = [[]]
+        run.problems += self._argument_problems()
+        run.problems.sort(key=lambda problem: (problem.path != run.path, problem.path, problem.line or 0))
+        if unknown := sum(call.outcome is Outcome.UNKNOWN for call in run.calls):
+            run.notes.append(
+                f"no outcome is recorded for {count(unknown, 'result')}; "
+                "such a result counts as failed only when a `fails-when` line matches its text"
+            )
+        return run
+
+    def _argument_problems(self) -> Iterator[Finding]:
+        for call, cause in self._odd_arguments:
+            if call.outcome is not Outcome.REFUSED:
+                problem = unreadable_record(call.path, call.line, f"the arguments of {named(call.tool)} {cause}")
+                yield problem._replace(event_index=call.event_index, call_id=call.id)
+
+
+def unreadable_record(path: str, line: int | None, cause: str | Broken) -> Finding:
+    if isinstance(cause, str):
+        cause = Broken(cause)
+    severity = "warning" if cause.cut_off else "error"
+    return Finding("unreadable-record", severity, f"a record cannot be read: {cause.cause}", path, line)
+
+
+def parsed_arguments(arguments: object, *, free_text: bool = False) -> tuple[dict[str, Any], str | None]:
+    """The arguments as an object, and what is wrong with them, if anything."""
+    if arguments is None or arguments == "":
+        return {}, None
+    value = arguments
+    if isinstance(arguments, str):
+        try:
+            value = json.loads(arguments, strict=False)
+        except (ValueError, RecursionError):
+            if not free_text:
+                return {}, "are not valid JSON"
+    if isinstance(value, dict):
+        return (value, None) if _is_flat(value) or _is_shallow(value) else ({}, "are nested too deeply")
+    if free_text and _is_shallow([arguments]):
+        return {"input": arguments}, None
+    return {}, None if value is None else "are not an object"
+
+
+def fingerprint_of(tool: str, arguments: object) -> str:
+    if type(arguments) is dict and _is_flat(arguments):
+        # Several times quicker than JSON. Version 2 writes equal values alike, whichever objects they share.
+        spelled = marshal.dumps((tool, sorted(arguments.items())), 2)
+    else:
+        spelled = _canonical([tool, arguments]).encode()
+    return blake2b(spelled, digest_size=12).hexdigest()
+
+
+def operation_of(call: Call) -> str:
+    """A recording has no operation ids, so identical calls share one."""
+    return f"{call.tool}#{call.fingerprint[:8]}"
+
+
+def succeeded(call: Call) -> bool | None:
+    return _OK_OF_OUTCOME.get(call.outcome, False)
+
+
+def text_id(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value) if isinstance(value, int) else ""
+
+
+def named(value: object) -> str:
+    """A type or a name from a trace, for a message."""
+    return f"`{printable(shorten(value, 60))}`" if isinstance(value, str) else "none"
+
+
+def _subject_of(tool: str, fields: dict[str, Any]) -> dict[str, Any] | None:
+    """Arguments that give the same summary and are small enough to keep, if that is quick to tell."""
+    if (key := _SUBJECTS.get(tool)) and type(text := fields.get(key)) is str:
+        return {key: text[:_SUMMARY_SOURCE]}
+    if not is_built_in(tool):
+        return fields  # The call keeps them anyway.
+    if _is_flat(fields) and "input" not in fields and "patch" not in fields:
+        return {key: value[:_SUMMARY_SOURCE] if type(value) is str else value for key, value in fields.items()}
+    return None
+
+
+def _is_flat(fields: dict[str, Any]) -> bool:
+    return _SCALARS.issuperset(map(type, fields.values()))
+
+
+def _is_shallow(value: dict[str, Any] | list[Any]) -> bool:
+    level = [value]
+    for _ in range(limits.JSON_DEPTH):
+        members = (member for one in level for member in (one.values() if isinstance(one, dict) else one))
+        if not (level := [member for member in members if isinstance(member, dict | list)]):
+            return True
+    return False
+
+
+def _places(folder: str, root: str | None) -> Places:
+    recorded = places_for(folder)
+    if root is None:
+        return recorded
+    if recorded.home and (root == "~" or root.startswith(("~/", "~\\"))):
+        root = recorded.home + root[1:]
+    return places_for(recorded.join(folder, path_of_uri(root)), recorded.home)
+
+
+def seconds_of(timestamp: object) -> float | None:
+    if isinstance(timestamp, str):
+        try:
+            moment = datetime.fromisoformat(timestamp)
+        except ValueError:
+            return None
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if isinstance(timestamp, int | float) and 0 < timestamp < limits.NUMBER:
+        return float(timestamp / 1000 if timestamp > 1e11 else timestamp)  # JavaScript counts milliseconds.
+    return None

@@ -1,1 +1,0 @@
-"""Recorded runs: readers, contract rules, replay and the gate."""
