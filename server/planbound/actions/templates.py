@@ -23,7 +23,7 @@ from planbound.base.text import printable
 
 Arguments = Mapping[str, object]
 
-_HOLE = re.compile(r"\{([^\W\d][\w-]*+(?:\.[\w-]++)*+)\}")
+_HOLE = re.compile(r"\{([^\W\d][\w-]*+(?>(?:\.[\w-]++)*))\}")
 _PAYLOAD_KEYS = ("content", "text", "body", "data")
 
 

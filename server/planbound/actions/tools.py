@@ -28,9 +28,9 @@ BOOKKEEPING_BY_SHAPE: dict[str, tuple[tuple[str, type], ...]] = {
 
 _SUMMARY_KEYS = ("command", "cmd", "file_path", "notebook_path", "url", "pattern", "path", "skill", "query")
 _SUMMARY_CHARACTERS = 160
-_FILTER = re.compile(r"(?:\{[^{}]*+\}|[^\s,])++")
+_FILTER = re.compile(r"(?>(?:\{[^{}]*+\}|[^\s,])+)")
 _POSIX_SHELL = re.compile(r"\b(?:ba|z|da|k)?sh(?:\.exe)?$")
-_FAILED_CD = r"[: ](?:cd|pushd):(?:[0-9]++:)?+ "  # bash and dash say `...: cd: `, and zsh `...:cd:1: `.
+_FAILED_CD = r"[: ](?:cd|pushd):(?>(?:[0-9]++:)?) "  # bash and dash say `...: cd: `, and zsh `...:cd:1: `.
 _WILDCARD = re.compile(r"[*?\[{]")
 
 

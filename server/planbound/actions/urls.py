@@ -6,8 +6,8 @@ from planbound.actions.action import Need, Unknown
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.network import NetworkScope
 
-_URL = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*+):/++)?+([^/?#]*+)")
-_HOST_AND_PORT = re.compile(r"(\[[^\]]*+\]|[^:]*+)(?::[0-9]*+)?+")
+_URL = re.compile(r"(?>(?:([A-Za-z][A-Za-z0-9+.-]*+):/++)?)([^/?#]*+)")
+_HOST_AND_PORT = re.compile(r"(\[[^\]]*+\]|[^:]*+)(?>(?::[0-9]*+)?)")
 
 
 def request_need(url: str, method: str, size: int | None = 0) -> Need | Unknown:

@@ -7,7 +7,7 @@ from planbound.algebra.errors import ScopeError
 from planbound.algebra.globs import Glob
 
 _NEEDS_QUOTES = re.compile(r'[ ,"\\]')
-_ITEM = re.compile(r'"(?:[^"\\]|\\.)*+"|[^",]*')
+_ITEM = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"|[^",]*')
 _ESCAPE_OR_STAR = re.compile(r"\\.|\*")
 
 

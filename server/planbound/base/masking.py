@@ -36,16 +36,18 @@ _HINT = (
     r"token|secret|pass|key|cred|auth|pwd|pat\b|dsn|cookie|bearer|sig|jwt|@|-u|-p|-a |[_-]\w{10}|akia|asia|aiza|eyj"
     r"|curl|login|hooks|/bot|sudo"
 )
-_RANDOM = r"(?:(?=[^A-Z]*+[A-Z])(?=[^a-z]*+[a-z])(?=[^0-9]*+[0-9])(?:hv[sb]\.)?+[\w+/=-]{12,}+|[0-9a-f]{24,}+)"
-_VALUE = r"""(?:\\"[^"\\]*+(?:\\")?+|"(?:[^"\\]|\\.)*+"?|'[^']*+'?|(?:[^\s"'`\\&;|<>)]|\\[^"])++)"""
-_ITEM = r'(?:"(?:[^"\\]|\\.)*+"|(?:[^\s",`]++|`(?![.,;:)]?+(?:\s|$)))*+)'  # A closing backtick is not part of it.
-_EFFECT = rf'\b(exec(?:-prefix)?:|(?:(?:read|write|delete)(?:-tree)?|tool|secret):(?="))({_ITEM}(?:,{_ITEM})*+)'
+_RANDOM = r"(?:(?=[^A-Z]*+[A-Z])(?=[^a-z]*+[a-z])(?=[^0-9]*+[0-9])(?>(?:hv[sb]\.)?)[\w+/=-]{12,}+|[0-9a-f]{24,}+)"
+_VALUE = r"""(?:\\"[^"\\]*+(?>(?:\\")?)|"(?>(?:[^"\\]++|\\.)*)"?|'[^']*+'?|(?>(?:[^\s"'`\\&;|<>)]|\\[^"])+))"""
+_ITEM = (
+    r'(?:"(?>(?:[^"\\]++|\\.)*)"|(?>(?:[^\s",`]++|`(?![.,;:)]?+(?:\s|$)))*))'  # A closing backtick is not part of it.
+)
+_EFFECT = rf'\b(exec(?:-prefix)?:|(?:(?:read|write|delete)(?:-tree)?|tool|secret):(?="))({_ITEM}(?>(?:,{_ITEM})*))'
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]++)"
 _NAMED = (
     rf"""{_NAME}(?:=(?!=)|\\?+["']:[ ]*+|(?:[ ]++=|:)[ ]*+(?=\\?+["']\w)"""
     r"""|(?P<spaced>[ ]++=[ ]++|:?[ \t]++|:(?=[\w+/=-]{12,256}+(?![^\s"'`]))))"""
 )
-_SCHEME = r"(?:(?:bearer|basic|token|digest|bot|apikey)[ ]++)?+"
+_SCHEME = r"(?>(?:(?:bearer|basic|token|digest|bot|apikey)[ ]++)?)"
 _UNNAMED = (
     r"(?i)(\b(?:authorization|cookie)[\"']?:[ ]*+[\"']?" + _SCHEME + r")(?![$`])[^\"'`\\\n]++",
     r"(?i)(\bbearer[ ]++)(?=[a-z]*+[0-9._-]\w)[\w.~+/=-]++",
@@ -56,7 +58,7 @@ _UNNAMED = (
     rf"(\b(?:{_AFTER_PASSWORD_FLAG})[ ]*+[\"']?)(?![$-])(?:(?<=[\"'])[^\s\"']++|[^\s\"';|&]++)",
     r"(\bcurl\b[^\n|;&]{0,256}?[ ](?:-[a-zA-Z]{1,8}u[ ]++[\"']?[^\s:\"']{0,256}+:|(?:-b|--cookie)[ ]++[\"']?[\w.-]++=))"
     r"(?!\$)[^\s\"']++",
-    r"(\b(?:echo|printf)[ ]++(?:(?:-n|[\"']?%s[\"']?)[ ]++)?+[\"']?)(?!\$)[^\s\"'|]{1,4096}+"
+    r"(\b(?:echo|printf)[ ]++(?>(?:(?:-n|[\"']?%s[\"']?)[ ]++)?)[\"']?)(?!\$)[^\s\"'|]{1,4096}+"
     r"(?=[\"']?[ ]*+\|[^\n|;&]{0,256}?(?:--password-stdin|--with-token|sudo -S|secret set))",
     r"((?<![\w-])pass:)(?!\$)[^\s\"'`]++",
     r"(<<<[ ]*+[\"']?)(?!\$)[^\s\"'<]++(?=[^\n;&]{0,64}?(?:--password-stdin|--with-token|sudo -S))",

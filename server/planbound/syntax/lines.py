@@ -13,8 +13,8 @@ from planbound.syntax.shortcut import plain_words
 from planbound.syntax.statements import Language, Line, Problem, Span, Word
 from planbound.syntax.values import UNITS
 
-_CODE = re.compile(r'(?:[^"#]++|"(?:[^"\\]|\\.)*+"|(?<=\S)#)*+', re.DOTALL)
-_WORD = re.compile(r'(?:[^\s"]|"(?:[^"\\]|\\.)*+"?)++', re.DOTALL)
+_CODE = re.compile(r'(?>(?:[^"#]++|"(?>(?:[^"\\]++|\\.)*)"|(?<=\S)#)*)', re.DOTALL)
+_WORD = re.compile(r'(?>(?:[^\s"]|"(?>(?:[^"\\]++|\\.)*)"?)+)', re.DOTALL)
 _ARGUMENT = re.compile(r"[\w./=:@+-]+")
 _IGNORE = re.compile(r"#\s*planbound:\s*ignore\[([^\]\[]*)\]", re.IGNORECASE)
 

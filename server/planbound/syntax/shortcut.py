@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from planbound.syntax.statements import Span, Word
 
-_WORD = re.compile(r'(?:[^\s"]++|"(?:[^"\\]|\\.)*+")++')
+_WORD = re.compile(r'(?>(?:[^\s"]++|"(?>(?:[^"\\]++|\\.)*)")+)')
 _STRICT = {
     "NAME": re.compile(r"[\w.:-]+"),
-    "STRING": re.compile(r'"(?:[^"\\]|\\.)*+"'),
+    "STRING": re.compile(r'"(?>(?:[^"\\]++|\\.)*)"'),
     "OPEN": re.compile(r"\{"),
     **{keyword: re.compile(keyword, re.IGNORECASE | re.ASCII) for keyword in ("AS", "FAIL")},
 }

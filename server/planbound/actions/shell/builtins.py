@@ -21,9 +21,9 @@ _CHANGES_WHAT_RUNS = re.compile(
     r"|NODE_PATH|PYTEST_PLUGINS|RUSTC(?:_WRAPPER)?|_JAVA_OPTIONS|(?i:npm_config_(?:script_shell|node_options|userconfig))"
 )
 _HARMLESS_OPTIONS = {
-    "NODE_OPTIONS": r"(?:--(?:max[-_]old[-_]space[-_]size=[0-9]++|experimental-vm-modules|openssl-legacy-provider"
-    r"|enable-source-maps|no-(?:warnings|deprecation)|trace-(?:warnings|deprecation))[ ]*+)*+",
-    "MAKEFLAGS": r"(?:-j[ ]?+[0-9]*+)?+",
+    "NODE_OPTIONS": r"(?>(?:--(?:max[-_]old[-_]space[-_]size=[0-9]++|experimental-vm-modules|openssl-legacy-provider"
+    r"|enable-source-maps|no-(?:warnings|deprecation)|trace-(?:warnings|deprecation))[ ]*+)*)",
+    "MAKEFLAGS": r"(?>(?:-j[ ]?+[0-9]*+)?)",
 }
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 

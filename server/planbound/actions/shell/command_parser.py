@@ -8,12 +8,12 @@ from planbound.actions.shell.scanner import Budget, Scanner
 from planbound.base.text import printable
 
 END = r"(?=[ \t\n|&;<>()]|\\\n[ \t]|\Z)"
-BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:#[^\n]*+)?+")
-_BLANK_LINES = re.compile(r"(?:[ \t\n]++|\\\n|#[^\n]*+)*+")
+BLANKS = re.compile(r"(?>(?:[ \t]++|\\\n)*)(?>(?:#[^\n]*+)?)")
+_BLANK_LINES = re.compile(r"(?>(?:[ \t\n]++|\\\n|#[^\n]*+)*)")
 REDIRECT = re.compile(r"([0-9]*+|\{\w++\})(<<<|<<-?|<[&>]|>[>&|]|&>>?|[<>](?!\())")
-_ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*+)(\[[\w+-]*+\]\+?|\+)?+=")
+_ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*+)(?>(\[[\w+-]*+\]\+?|\+)?)=")
 PARENTHESES = re.compile(r"\([ \t]*+\)")
-_DELIMITER = re.compile(r"""(?:[^ \t\n|&;<>()$`\\"']++|'[^'\n]*+'|"[^"$`\\\n]*+"|\\[^\n])++""" + END)
+_DELIMITER = re.compile(r"""(?>(?:[^ \t\n|&;<>()$`\\"']++|'[^'\n]*+'|"[^"$`\\\n]*+"|\\[^\n])+)""" + END)
 
 
 class CommandParser(Scanner):

@@ -1,7 +1,6 @@
 """From a shell line to its effects: a walk over every command, keeping track of the folder and of variables."""
 
 from collections.abc import Iterable, Sequence
-from typing import cast
 
 from planbound.actions.action import Action
 from planbound.actions.builder import Builder, PastLimit
@@ -212,8 +211,6 @@ class _Walk(Runner):
             builder.go_back(mark)
 
     def _simple(self, node: nodes.Simple, state: State, standard_input: Argument | None) -> Outcome:
-        if node.is_plain and not state.values:
-            return self.run(cast("list[str]", node.words), state, standard_input)
         expansion = self._expansion(state)
         argv = expansion.arguments(node.words)
         if node.redirects:

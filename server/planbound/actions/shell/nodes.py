@@ -52,7 +52,6 @@ class Simple(NamedTuple):
     assignments: list[tuple[str, Word]]
     words: list[Word]
     redirects: list[Redirect]
-    is_plain: bool = False  # It is only its words, which need no expansion; no redirect names a file.
 
 
 class Series(NamedTuple):

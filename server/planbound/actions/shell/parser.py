@@ -16,7 +16,6 @@ from planbound.actions.shell.nodes import (
     Redirect,
     Redirected,
     Series,
-    Simple,
     Subshell,
     Test,
     UnknownSyntax,
@@ -29,16 +28,8 @@ _KEYWORD = "if|while|until|for|case|function|select|coproc|then|elif|else|fi|do|
 _CLOSER = re.compile(r"(?:then|elif|else|fi|do|done|esac|\})" + END + r"|\)|;;|;&|\Z")
 _OPENER = re.compile(
     rf"(?:{_KEYWORD}|\{{|\}}|\[\[|!)" + END + r"|\(\(?"
-    r"|time(?: -p)?+[ \t]++(?=[^-\n;|&)#])"
+    r"|time(?>(?: -p)?)[ \t]++(?=[^-\n;|&)#])"
 )
-# Most commands are read by this alone: words that need no expansion, the usual redirects of errors, and an operator.
-_PLAIN_WORD = r"""[^ \t\n|&;<>()$`\\"'*?\[{~#]++|'[^']*+'|"(?:[^"$`\\]++|\\[^$`"\\\n])*+\""""
-_PLAIN_WORDS = re.compile(_PLAIN_WORD)
-_PLAIN_COMMAND = re.compile(
-    rf"[ ]*+(?!(?:{_KEYWORD}|time)\b|[!}}]|\w++\+?=)((?:(?:{_PLAIN_WORD})(?:[ ]++|(?=[\n|&;)]|\Z))){{1,200}}+)"
-    r"(2>&1|2>/dev/null|)[ ]*+(&&|\|\||\|(?!&)|;(?![;&])|\n|(?=\))|\Z)"
-)
-_PLAIN_REDIRECTS = {"": [], "2>&1": [Redirect("2", ">&", "1")], "2>/dev/null": [Redirect("2", ">", "/dev/null")]}
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*+" + END)
 _IN = re.compile("in" + END)
 _TEST_END = re.compile(r"\]\]" + END)
@@ -119,22 +110,15 @@ class _Parser(CommandParser):
         commands: list[Node] = []
         negated = False
         while True:
-            if plain := _PLAIN_COMMAND.match(self.text, self.position):
-                spelled, redirect, operator = plain.groups()
-                words = [word[1:-1] if word[0] in "'\"" else word for word in _PLAIN_WORDS.findall(spelled)]
-                self.budget.spend(len(words))
-                commands.append(Simple([], words, _PLAIN_REDIRECTS[redirect], is_plain=True))
-                self.position = plain.end()
-            else:
-                self.budget.spend()
-                self.take(BLANKS)
-                opener = self.take(_OPENER)
-                if opener == "!" or opener.startswith("time"):
-                    negated ^= opener == "!"
-                    continue
-                commands.append(self._compound(opener) if opener else self._simple())
-                self.take(BLANKS)
-                operator = self.take(_OPERATOR)
+            self.budget.spend()
+            self.take(BLANKS)
+            opener = self.take(_OPENER)
+            if opener == "!" or opener.startswith("time"):
+                negated ^= opener == "!"
+                continue
+            commands.append(self._compound(opener) if opener else self._simple())
+            self.take(BLANKS)
+            operator = self.take(_OPERATOR)
             if operator not in ("|", "|&"):
                 return Pipeline(commands, negated) if negated or len(commands) > 1 else commands[0], operator
             self._skip_lines()

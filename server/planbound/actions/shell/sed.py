@@ -10,9 +10,9 @@ from planbound.base import limits
 
 def _delimited(group: str, *, brackets: bool) -> str:
     # Inside `[...]` a delimiter is an ordinary character.
-    bracket = r"\[\^?+\]?+(?:\[:[a-z]++:\]|[^\]\n])*+\]|" if brackets else ""
+    bracket = r"\[\^?+\]?+(?>(?:\[:[a-z]++:\]|[^\]\n])*)\]|" if brackets else ""
     plain = r"[^\\\n\[]" if brackets else r"[^\\\n]"
-    return rf"(?:(?!(?P={group}))(?:{bracket}\\.|{plain}))*+(?P={group})"
+    return rf"(?>(?:(?!(?P={group}))(?:{bracket}\\.|{plain}))*)(?P={group})"
 
 
 def _address(group: str) -> str:
@@ -21,14 +21,14 @@ def _address(group: str) -> str:
 
 
 _COMMAND = (
-    rf"[\s;]*+(?:{_address('a')}(?:[ ]*+,[ ]*+{_address('b')})?+)?+[ !]*+(?:"
-    r"[{}=dDgGhHnNpPxzF]|[qQl][ ]*+[0-9]*+|[:btT][^\n;]*+|#[^\n]*+|[aic](?:[^\\\n]|\\.)*+"
+    rf"[\s;]*+(?>(?:{_address('a')}(?>(?:[ ]*+,[ ]*+{_address('b')})?))?)[ !]*+(?:"
+    r"[{}=dDgGhHnNpPxzF]|[qQl][ ]*+[0-9]*+|[:btT][^\n;]*+|#[^\n]*+|[aic](?>(?:[^\\\n]|\\.)*)"
     r"|(?P<file>[rRwW][^\n]*+)|(?P<runs>e[^\n]*+)"
     rf"|y(?P<y>[^\\\n]){_delimited('y', brackets=False) * 2}"
     rf"|s(?P<d>[^\\\n]){_delimited('d', brackets=True)}{_delimited('d', brackets=False)}[gpiImM0-9]*+"
     r"|\Z)"
 )
-_LINE_RANGE = re.compile(r"[0-9]++(?:,[0-9$]++)?+p")
+_LINE_RANGE = re.compile(r"[0-9]++(?>(?:,[0-9$]++)?)p")
 
 
 def sed(call: Invocation, options: Options) -> None:

@@ -28,7 +28,7 @@ from planbound.syntax.values import spell_name
 
 Kind = Literal["keyword", "kind", "grant", "file", "folder", "value", "name"]
 
-_PARTIAL_WORD = re.compile(r'(?:[^\s"]|"(?:[^"\\]|\\.)*+(?:"|\\?$))++')
+_PARTIAL_WORD = re.compile(r'(?>(?:[^\s"]|"(?>(?:[^"\\]++|\\.)*)(?:"|\\?$))+)')
 _IN_BLOCKS = ("allow", "ask", "deny", "delegate", "classify")
 _AGENT_TYPES = ("Explore", "Plan", "general-purpose")
 _FILE_ENDINGS = {"WITHIN": (".plan",), "AGAINST": (".plan",), "TRACE": (".jsonl", ".json", ".ndjson", ".effects")}
