@@ -9,8 +9,7 @@ from planbound.algebra.log import CallRecord, Entry, Header, balances_of, read_r
 from planbound.algebra.permit import Permit, require_permit
 from planbound.algebra.records import Delegation, Receipt, Request
 from planbound.algebra.runtime import Runtime
-from planbound.base.masking import mask_credentials
-from planbound.base.text import count, printable, shorten
+from planbound.base.text import count, shown
 
 
 class AuditCode(StrEnum):
@@ -169,7 +168,7 @@ class _Replay:
             self.report(line, AuditCode.REPLAY_MISMATCH, "; ".join(changes[:3]))
 
     def report(self, line: int, code: AuditCode, message: str) -> None:
-        self.findings.append(AuditFinding(line, code, printable(shorten(mask_credentials(message), 400))))
+        self.findings.append(AuditFinding(line, code, shown(message, 400)))
 
 
 def _same_batch(first: Receipt, record: object) -> bool:

@@ -19,8 +19,7 @@ from planbound.algebra.stored import (
 )
 from planbound.algebra.view import PLAIN, View
 from planbound.base.errors import InputError
-from planbound.base.masking import mask_credentials
-from planbound.base.text import printable, shorten
+from planbound.base.text import shown
 
 SCHEMA_VERSION = 1
 
@@ -154,16 +153,12 @@ def _read_data(line: int, data: Json) -> Entry:
         record = _READERS[data["record"]](data)
         intact = data.pop("checksum", None) == _checksum(data)
     except KeyError as error:
-        return Entry(line, None, f"it lacks `{_shown(error.args[0])}`")
+        return Entry(line, None, f"it lacks `{shown(error.args[0], 200)}`")
     except ValueError as error:
-        return Entry(line, None, _shown(error))
+        return Entry(line, None, shown(error, 200))
     except (LookupError, TypeError, AttributeError, RecursionError):
         return Entry(line, None, "a field has the wrong shape")
     return Entry(line, record, None if intact else "its checksum does not match, so it was altered")
-
-
-def _shown(text: object) -> str:
-    return printable(shorten(mask_credentials(str(text)), 200))
 
 
 def _read_receipt(data: Json) -> Receipt:

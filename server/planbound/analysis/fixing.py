@@ -10,7 +10,7 @@ from planbound.analysis.lint import RULES, errors_of, run_rule
 from planbound.analysis.rules import unused_grant, wider_than_used
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.analysis.usage import Checked
-from planbound.monitor.ruling import shown
+from planbound.base.text import shown
 from planbound.plans.changes import other_loosenings
 from planbound.plans.resolved import ResolvedPlan
 

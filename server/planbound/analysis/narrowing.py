@@ -10,8 +10,7 @@ from planbound.algebra.restrictions import Restriction, Restrictions
 from planbound.algebra.witness import Witness, find_witness
 from planbound.analysis.diagnostic import Fix
 from planbound.analysis.edits import remove_line, rewrite, rewrite_grant
-from planbound.base.text import listing
-from planbound.monitor.ruling import shown
+from planbound.base.text import listing, shown
 from planbound.syntax.document import Document
 from planbound.syntax.statements import Line, Span
 

@@ -6,10 +6,9 @@ from planbound.analysis.diagnostic import Edit, Fix
 from planbound.analysis.edits import allow_line, apply_edits, insert_into, rewrite_grant
 from planbound.analysis.inference.missing import Missing, missing_lines
 from planbound.analysis.snapshot import PlanSnapshot
-from planbound.base.text import count
+from planbound.base.text import count, shown
 from planbound.checks import effect_files
 from planbound.checks.report import RunReport
-from planbound.monitor.ruling import shown
 from planbound.plans.resolved import ResolvedPlan
 
 _MOST_CHOICES = 8

@@ -2,6 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 
+from planbound.base.masking import mask_credentials
+
+_MASKING_CONTEXT = 8192  # How far past the cut a credential that begins before it may show what it is.
+
+
+def shown(subject: object, width: int | None = 160) -> str:
+    """Outside text for a message: credentials masked, on one line, and cut to `width` unless that is None."""
+    text = str(subject)
+    if width is None:
+        return printable(mask_credentials(text))
+    end = width + _MASKING_CONTEXT
+    return printable(shorten(mask_credentials(text[:end]) + "…" * (len(text) > end), width))
+
+
+def quoted(subject: object) -> str:
+    return f"`{shown(subject, 120)}`"
+
 
 def printable(text: str) -> str:
     """Spell out control characters, line breaks and lone surrogates, so that text stays text on one line."""

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from planbound.algebra import globs
-from planbound.runs.event_rules import not_allowed, quoted, too_many_attempts, violation
+from planbound.base.text import quoted
+from planbound.runs.event_rules import not_allowed, too_many_attempts, violation
 from planbound.runs.run import Call, Finding, Outcome, Run
 
 _FAILURES = {Outcome.FAILED: "failed", Outcome.REFUSED: "was refused", Outcome.NOT_FOUND: "found no such file"}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from planbound.actions.places import Places
 from planbound.base.errors import InputError
+from planbound.base.text import shown
 from planbound.checks.evidence import Evidence, RulingEvidence
 from planbound.checks.report import RunReport
 from planbound.checks.tally import Tally
@@ -17,7 +18,7 @@ from planbound.monitor.effect_steps import (
     steps_of,
 )
 from planbound.monitor.monitor import Monitor
-from planbound.monitor.ruling import describe, shown
+from planbound.monitor.ruling import describe
 from planbound.plans.plan import Plan
 from planbound.runs.run import Call, Finding, Outcome
 from planbound.syntax.document import Document

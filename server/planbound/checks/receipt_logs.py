@@ -11,8 +11,8 @@ from planbound.algebra.permit import Permit
 from planbound.algebra.records import Delegation, Reason, Receipt, Verdict
 from planbound.base import limits
 from planbound.base.errors import InputError
+from planbound.base.text import shown
 from planbound.checks.judging import LoggedCall, Recording
-from planbound.monitor.ruling import shown
 from planbound.plans.plan import Plan
 from planbound.runs.records import first_records
 from planbound.runs.run import Event, Finding, Outcome, Run

@@ -3,8 +3,7 @@
 import re
 
 from planbound.actions.action import Action
-from planbound.base.masking import mask_credentials
-from planbound.base.text import printable
+from planbound.base.text import shown
 from planbound.checks.evidence import Evidence, RulingEvidence
 from planbound.checks.gate import gate_failures, gate_for
 from planbound.checks.judging import status_of
@@ -62,7 +61,7 @@ class Tally:
 
     def add_problem(self, finding: Finding, likeness: object = None) -> None:
         """A finding about the file, and not about the plan."""
-        message = printable(mask_credentials(finding.message))
+        message = shown(finding.message, None)
         likeness = likeness or _POSITION.sub("", message)
         self.report.evidence.append(Evidence(finding._replace(message=message), likeness=likeness))
 

@@ -6,11 +6,12 @@ from typing import Any
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.masking import mask_credentials
+from planbound.base.text import shown
 from planbound.checks.effect_files import EffectFile, decided_steps, surprise
 from planbound.checks.judging import explain, judge_calls, status_of
 from planbound.checks.store import TraceStore
 from planbound.checks.suite import roots_of_files
-from planbound.monitor.ruling import Ruling, Status, deciding_line, shown
+from planbound.monitor.ruling import Ruling, Status, deciding_line
 from planbound.plans.plan import Plan
 from planbound.runs.run import Call
 

@@ -12,8 +12,8 @@ from planbound.algebra.runtime import Runtime
 from planbound.algebra.view import PLAIN
 from planbound.base import limits
 from planbound.base.errors import InputError
-from planbound.base.text import count, listing
-from planbound.cli.permits import add_budget_flags, add_format_flag, painted, quantity, safe
+from planbound.base.text import count, listing, shown
+from planbound.cli.permits import add_budget_flags, add_format_flag, painted, quantity
 from planbound.monitor.effect_steps import action_of_step
 from planbound.plans.plan import Plan
 from planbound.syntax.statements import Step
@@ -34,8 +34,8 @@ def acting_permit(plan: Plan, agent: str | None) -> Permit:
     """A run gives an unknown sub-agent its parent's permit. Here a typo would do the same, so it is refused."""
     named = plan.permit.nearest_delegates
     if agent is not None and agent not in named:
-        known = listing([f"`{safe(name)}`" for name in sorted(named)], "and") or "none"
-        raise InputError(f"there is no delegate `{safe(agent)}`; the plan has {known}")
+        known = listing([f"`{shown(name, None)}`" for name in sorted(named)], "and") or "none"
+        raise InputError(f"there is no delegate `{shown(agent, None)}`; the plan has {known}")
     return plan.permit if agent is None else named[agent]
 
 
@@ -57,12 +57,18 @@ def prepare(plan: Plan, effect: Effect, arguments: argparse.Namespace) -> tuple[
 def receipt_line(receipt: Receipt) -> str:
     remainders = ((receipt.remaining_calls, "call"), (receipt.remaining_bytes, "byte"))
     left = listing([count(number, noun) for number, noun in remainders if number is not None], "and")
-    details = (receipt.restriction and f"`{safe(receipt.restriction)}`", receipt.grant_id, left and f"{left} left")
+    details = (
+        receipt.restriction and f"`{shown(receipt.restriction, None)}`",
+        receipt.grant_id,
+        left and f"{left} left",
+    )
     notes = ", ".join(filter(None, details))
-    return f"{painted(receipt.verdict)} {safe(receipt.effect)}: {receipt.message}" + (f" ({notes})" if notes else "")
+    return f"{painted(receipt.verdict)} {shown(receipt.effect, None)}: {receipt.message}" + (
+        f" ({notes})" if notes else ""
+    )
 
 
 def check_lines(checks: Iterable[Check]) -> Iterator[str]:
     for check in checks:
         grant = f"{check.grant_id}: " if check.grant_id else ""
-        yield f"  {painted(check.status, 7)}  {check.kind:<19}  {grant}{safe(check.explanation)}"
+        yield f"  {painted(check.status, 7)}  {check.kind:<19}  {grant}{shown(check.explanation, None)}"

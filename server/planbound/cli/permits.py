@@ -14,7 +14,7 @@ from planbound.algebra.permit import Permit, compile_plan, name_grant
 from planbound.analysis.loading import usable
 from planbound.base.errors import InputError
 from planbound.base.masking import mask_credentials
-from planbound.base.text import printable, shorten
+from planbound.base.text import shown
 from planbound.cli.output import paint
 from planbound.plans.contract import NO_CONTRACT
 from planbound.plans.disk import DiskSource
@@ -37,8 +37,8 @@ def read_expression(operand: str) -> Effect:
     try:
         return parse_effect(operand)
     except ScopeError as error:
-        advice = f"; try `{safe(error.suggestion, 120)}`" if error.suggestion and "?" not in error.message else ""
-        raise InputError(f"`{safe(operand, 120)}` is not an effect: {error}{advice} [{error.code}]") from None
+        advice = f"; try `{shown(error.suggestion, 120)}`" if error.suggestion and "?" not in error.message else ""
+        raise InputError(f"`{shown(operand, 120)}` is not an effect: {error}{advice} [{error.code}]") from None
 
 
 def read_plan_file(operand: str) -> ResolvedPlan:
@@ -84,7 +84,7 @@ def quantity(kind: str, lowest: int = 0, highest: int | None = None) -> Callable
         try:
             number = read_quantity(text, kind, lowest)
         except InputError as error:
-            raise argparse.ArgumentTypeError(f"`{safe(text, 40)}`: {error}") from None
+            raise argparse.ArgumentTypeError(f"`{shown(text, 40)}`: {error}") from None
         if highest is not None and number > highest:
             raise argparse.ArgumentTypeError(f"the number must be at most {highest}")
         return number
@@ -94,12 +94,6 @@ def quantity(kind: str, lowest: int = 0, highest: int | None = None) -> Callable
 
 def add_format_flag(parser: argparse.ArgumentParser, default: str, *others: str) -> None:
     parser.add_argument("--format", choices=(default, *others), default=default, help=f"default: {default}")
-
-
-def safe(subject: object, width: int | None = None) -> str:
-    """For people to read: credentials masked, control characters spelled out."""
-    text = mask_credentials(str(subject))
-    return printable(text if width is None else shorten(text, width))
 
 
 def masked(data: Any) -> Any:
@@ -117,10 +111,10 @@ def painted(word: str, width: int = 0) -> str:
 
 
 def permit_lines(permit: Permit, heading: str = "permit") -> Iterator[str]:
-    yield paint(f"{heading} {safe(permit.id)}", "bold")
+    yield paint(f"{heading} {shown(permit.id, None)}", "bold")
     for position, grant in enumerate(permit.grants):
         left = permit.kept.get(position)
-        yield f"  {name_grant(position)}  {safe(grant)}" + (f"  (after its delegates: {left})" if left else "")
-    yield from (f"  {safe(line)}" for line in permit.restrictions.lines)
+        yield f"  {name_grant(position)}  {shown(grant, None)}" + (f"  (after its delegates: {left})" if left else "")
+    yield from (f"  {shown(line, None)}" for line in permit.restrictions.lines)
     for _, child in sorted(permit.delegates.items()):
         yield from (f"  {line}" for line in permit_lines(child, "delegate"))

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from planbound.algebra.diff import Diff, DiffEntry, DiffVerdict, Loosening
-from planbound.base.text import count
+from planbound.base.text import count, shown
 from planbound.cli.output import paint
-from planbound.cli.permits import safe
 
 _STYLES = {DiffVerdict.COVERED: "green", DiffVerdict.NEEDS_APPROVAL: "yellow"}
 # Words in which Markdown finds no markup, link or mention.
@@ -30,18 +29,18 @@ class Review(NamedTuple):
 def text_lines(reviews: Sequence[Review], base: str | None) -> Iterator[str]:
     for review in reviews:
         if review.path is not None:
-            origin = f" from {safe(review.previous_path)}" if review.previous_path else ""
-            yield f"{paint(safe(review.path), 'bold')} ({review.status.replace('-', ' ')}{origin})"
+            origin = f" from {shown(review.previous_path, None)}" if review.previous_path else ""
+            yield f"{paint(shown(review.path, None), 'bold')} ({review.status.replace('-', ' ')}{origin})"
         for verdict, change in _changes(review):
-            agent = f"  (delegate {safe(change.agent)})" if change.agent else ""
-            yield f"{paint(verdict.ljust(14), _STYLES[verdict])} {safe(change)}{agent}"
+            agent = f"  (delegate {shown(change.agent, None)})" if change.agent else ""
+            yield f"{paint(verdict.ljust(14), _STYLES[verdict])} {shown(change, None)}{agent}"
             if not _is_unchanged(change):
-                yield f"{'':14}   {safe(change.explanation)}"
+                yield f"{'':14}   {shown(change.explanation, None)}"
             if change.witness:
-                yield f"{'':14}   for example {safe(change.witness)}"
+                yield f"{'':14}   for example {shown(change.witness, None)}"
         yield from _unchanged_note(review)
         yield ""
-    yield _summary(reviews, base and safe(base))
+    yield _summary(reviews, base and shown(base, None))
 
 
 def markdown_lines(reviews: Sequence[Review], base: str | None) -> Iterator[str]:
@@ -91,14 +90,14 @@ def _summary(reviews: Sequence[Review], base: str | None) -> str:
 
 
 def _code(subject: object) -> str:
-    text = safe(subject)
+    text = shown(subject, None)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
 def _sentence(subject: object) -> str:
     """Our words around a plan's, which are in backticks. If those hold a backtick themselves, all of it is code."""
-    text = safe(subject)
+    text = shown(subject, None)
     pieces = text.split("`")
     is_plain = len(pieces) % 2 and all(pieces[1:-1]) and all(map(_PROSE.fullmatch, pieces[::2]))
     return text if is_plain else _code(subject)

@@ -10,11 +10,10 @@ from planbound.algebra.expressions import parse_effect
 from planbound.algebra.fitting import fit
 from planbound.algebra.permit import Permit, index_grants
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
-from planbound.base.text import count, printable, shorten
+from planbound.base.text import count, printable, shorten, shown
 from planbound.checks.report import SEVERITIES, Evidence, Group, RunReport, ScenarioReport, SuiteReport, Usage
 from planbound.cli.ci_formats import Annotation, Case
 from planbound.cli.output import SEVERITY_STYLES, paint, shown_path
-from planbound.monitor.ruling import shown
 
 _GROUPS_ALONE, _GROUPS_AMONG_MANY = 12, 4
 _LINES_LISTED = 6

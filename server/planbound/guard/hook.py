@@ -11,12 +11,13 @@ from planbound.actions.places import places_for
 from planbound.algebra.log import Header, Record
 from planbound.algebra.records import Reason
 from planbound.base.errors import InputError
+from planbound.base.text import shown
 from planbound.guard.live import LiveCall, LiveRun, operation_of
 from planbound.guard.pinning import pin, pinned_plan
 from planbound.guard.protection import objections, protected_files
 from planbound.guard.run_log import RunLog, default_folder, locked
 from planbound.monitor.disk_survey import settle, with_sizes
-from planbound.monitor.ruling import Ruling, Status, shown, worst
+from planbound.monitor.ruling import Ruling, Status, worst
 
 # The prompt is what these tools are for, and `allow` would skip it.
 _PROMPTS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "exit_plan_mode")

@@ -14,10 +14,11 @@ from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason, Receipt, Request, Verdict
 from planbound.algebra.runtime import Runtime
 from planbound.algebra.stored import restore_budgets
+from planbound.base.text import shown
 from planbound.guard.masked import masked_request, stand_in
 from planbound.monitor.monitor import Monitor
 from planbound.monitor.real_places import RealPlaces
-from planbound.monitor.ruling import Ruling, Status, deciding_line, describe, shown, worst
+from planbound.monitor.ruling import Ruling, Status, deciding_line, describe, worst
 from planbound.plans.plan import Origin, Plan
 
 _REASONS_SHOWN = 5

@@ -8,8 +8,9 @@ from planbound.actions.action import Action, Need
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
+from planbound.base.text import shown
 from planbound.monitor.real_places import RealPlaces
-from planbound.monitor.ruling import Ruling, Status, shown
+from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
 
 _CHANGES = ("write", "delete")

@@ -13,7 +13,7 @@ from planbound.analysis.edits import trace_line_edit
 from planbound.analysis.loading import usable
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base.errors import InputError
-from planbound.base.text import printable, shorten
+from planbound.base.text import printable, shorten, shown
 from planbound.checks.report import SuiteReport
 from planbound.checks.suite import check_plan
 from planbound.checks.timeline import timeline
@@ -25,7 +25,6 @@ from planbound.lsp.code_actions import text_edits
 from planbound.lsp.publishing import Json
 from planbound.lsp.server import ADD_TRACE, CHECK_TRACES, SHOW_DIFF
 from planbound.lsp.session import Session
-from planbound.monitor.ruling import shown
 from planbound.plans.disk import expand
 from planbound.plans.plan import Plan
 from planbound.syntax.document import language_of

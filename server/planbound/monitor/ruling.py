@@ -9,8 +9,7 @@ from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
 from planbound.algebra.restrictions import Restriction
 from planbound.algebra.view import PLAIN, View
-from planbound.base.masking import mask_credentials
-from planbound.base.text import count, printable, shorten
+from planbound.base.text import count, shown
 from planbound.plans.plan import Origin, Plan
 
 
@@ -52,11 +51,6 @@ def deciding_line(plan: Plan, ruling: Ruling) -> Origin | None:
     if ruling.position is not None:
         return plan.origin(ruling.permit, ruling.permit.grants[ruling.position].text)
     return None
-
-
-def shown(subject: object, width: int = 160) -> str:
-    """An effect, a grant or a restriction for a message: masked, printable and short."""
-    return printable(shorten(mask_credentials(str(subject)), width))
 
 
 def describe(ruling: Ruling) -> str:

@@ -4,7 +4,8 @@ from planbound.actions.action import Action, Need
 from planbound.actions.places import places_for
 from planbound.actions.tools import action_of, is_built_in, summarize
 from planbound.algebra import names
-from planbound.runs.recorder import fingerprint_of, named, parsed_arguments, unreadable_record
+from planbound.base.text import quoted
+from planbound.runs.recorder import fingerprint_of, parsed_arguments, unreadable_record
 from planbound.runs.run import Call, Event, Outcome, Run
 
 _OUTCOMES = {True: Outcome.OK, False: Outcome.FAILED, None: Outcome.UNKNOWN}
@@ -33,7 +34,7 @@ class AnnotatedRun:
         fields, cause = parsed_arguments(arguments)
         if cause is not None:
             self.run.problems.append(
-                unreadable_record(event.path, event.line, f"the arguments of {named(tool)} {cause}")
+                unreadable_record(event.path, event.line, f"the arguments of {quoted(tool)} {cause}")
             )
         if arguments is not None:
             action = action_of(tool, fields, self.run.places)

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from planbound.base.masking import mask_credentials
-from planbound.base.text import count, printable, shorten
+from planbound.base.text import count, quoted
 from planbound.runs.run import Event, Finding
 
 RULES = {
@@ -54,10 +53,6 @@ def event_findings(
 def violation(code: str, index: int, event: Event, message: str) -> Finding:
     rule, severity = RULES[code]
     return Finding(rule, severity, message, event.path, event.line, code, index, event.call_id or None)
-
-
-def quoted(text: str) -> str:
-    return f"`{printable(shorten(mask_credentials(text[:1000])))}`"
 
 
 def not_allowed(tool: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 from planbound.actions.places import Places, path_of_uri, places_for
 from planbound.actions.tools import action_of, after_output, files_named_in, is_built_in, summarize
 from planbound.base import limits
-from planbound.base.text import count, printable, shorten
+from planbound.base.text import count, quoted
 from planbound.runs.records import Broken
 from planbound.runs.run import Call, Event, Finding, Outcome, Run
 
@@ -209,7 +209,7 @@ class Recorder:
     def _argument_problems(self) -> Iterator[Finding]:
         for call, cause in self._odd_arguments:
             if call.outcome is not Outcome.REFUSED:
-                problem = unreadable_record(call.path, call.line, f"the arguments of {named(call.tool)} {cause}")
+                problem = unreadable_record(call.path, call.line, f"the arguments of {quoted(call.tool)} {cause}")
                 yield problem._replace(event_index=call.event_index, call_id=call.id)
 
 
@@ -262,11 +262,6 @@ def text_id(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return str(value) if isinstance(value, int) else ""
-
-
-def named(value: object) -> str:
-    """A type or a name from a trace, for a message."""
-    return f"`{printable(shorten(value, 60))}`" if isinstance(value, str) else "none"
 
 
 def _subject_of(tool: str, fields: dict[str, Any]) -> dict[str, Any] | None:

@@ -5,8 +5,7 @@ from itertools import takewhile
 
 from planbound.algebra.items import quote
 from planbound.base import limits
-from planbound.base.masking import mask_credentials
-from planbound.base.text import listing, near_miss, printable, shorten
+from planbound.base.text import listing, near_miss, shown
 from planbound.syntax.grammar import END_OF_LINE, VALUES, follow, keyword_of, scan
 from planbound.syntax.meaning import Invalid, statement_of
 from planbound.syntax.shortcut import plain_words
@@ -82,12 +81,12 @@ def _unexpected(good: tuple[Word, ...], rest: tuple[Word, ...], expected: frozen
     )
     if not rest:
         replacement = f"{good[-1].text} {{" if expected == {"OPEN"} else None
-        return Problem("syntax", f"expected {wanted} after `{_shown(good[-1].text)}`", good[-1].span, replacement)
+        return Problem("syntax", f"expected {wanted} after `{shown(good[-1].text, 40)}`", good[-1].span, replacement)
     found, last = rest[0], good[-1] if good else None
-    message = f"expected {wanted}, found `{_shown(found.text)}`"
+    message = f"expected {wanted}, found `{shown(found.text, 40)}`"
     if last and found.text.lower() in map(str.lower, UNITS.get(last.kind, ())):
         joined = last.text + found.text
-        message = f"a unit follows its number without a space: `{_shown(joined)}`"
+        message = f"a unit follows its number without a space: `{shown(joined, 40)}`"
         return Problem("invalid-budget", message, Span(last.span.start, found.span.end), joined)
     if meant := near_miss(found.text, keywords):
         return Problem("syntax", f"{message}; did you mean `{meant}`?", found.span, meant)
@@ -102,7 +101,3 @@ def _unexpected(good: tuple[Word, ...], rest: tuple[Word, ...], expected: frozen
     elif last and last.kind == "OPEN" and END_OF_LINE in expected:
         message += "; each statement of a block has its own line"
     return Problem("syntax", message, found.span)
-
-
-def _shown(text: str) -> str:
-    return printable(shorten(mask_credentials(text), 40))

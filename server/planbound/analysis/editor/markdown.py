@@ -3,22 +3,21 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from planbound.base.masking import mask_credentials
-from planbound.base.text import printable, shorten
+from planbound.base.text import shown
 
 PADDING = "\u2003\u2060"
 _LIVE = re.compile(r"[\\`*_\[\]<>|~&$@!#]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 
 
 def code(subject: object) -> str:
-    text = printable(shorten(mask_credentials(str(subject)), 200))
+    text = shown(subject, 200)
     # Renderers disagree on these two inside a code span in a table, and agree on escapes outside one.
     return _escape(text) if "`" in text or "|" in text or not text.strip() else f"`{text}`"
 
 
 def prose(message: object) -> str:
     """A message whose code is in backticks. Each piece is quoted anew, so a stray backtick frees nothing."""
-    pieces = printable(mask_credentials(str(message))).split("`")
+    pieces = shown(message, None).split("`")
     written = ""
     for index, piece in enumerate(pieces):
         quoted = code(piece) if index % 2 else _escape(piece)

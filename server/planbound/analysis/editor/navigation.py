@@ -13,10 +13,11 @@ from planbound.analysis.editor.comparison import compare, cover_of
 from planbound.analysis.grant_facts import lent_from
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot, location_in, origin_in
 from planbound.base.errors import InputError
+from planbound.base.text import shown
 from planbound.checks.report import SuiteReport
 from planbound.checks.store import TraceStore
 from planbound.checks.timeline import timeline
-from planbound.monitor.ruling import deciding_line, shown
+from planbound.monitor.ruling import deciding_line
 from planbound.plans.source import locate
 from planbound.syntax.document import Block, Document
 from planbound.syntax.statements import Reference, Span, TraceLine

@@ -6,9 +6,8 @@ from planbound.algebra.budget import Grant
 from planbound.analysis.hazards import runs_arbitrary_code, too_broad
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.inference.scripts import script_kind
-from planbound.base.text import count
+from planbound.base.text import count, shown
 from planbound.checks.report import Evidence, RunReport
-from planbound.monitor.ruling import shown
 
 _MOST_CAUSES = 3
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from planbound.analysis.diagnostic import Diagnostic, Example, Rule
 from planbound.analysis.grant_facts import notable_grants
 from planbound.analysis.snapshot import PlanSnapshot
-from planbound.monitor.ruling import shown
+from planbound.base.text import shown
 
 
 def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:

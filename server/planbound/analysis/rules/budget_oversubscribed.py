@@ -8,7 +8,7 @@ from planbound.analysis.diagnostic import Diagnostic, Example, Related, Rule
 from planbound.analysis.grant_facts import lent_from
 from planbound.analysis.narrowing import misfit_fixes, span_at_fault
 from planbound.analysis.snapshot import PlanSnapshot, location_in
-from planbound.monitor.ruling import shown
+from planbound.base.text import shown
 from planbound.plans.agents import Agent
 
 _MOST_SIBLINGS = 10

@@ -6,9 +6,8 @@ from planbound.actions.action import Need
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import insert_into
 from planbound.analysis.snapshot import PlanSnapshot
-from planbound.base.text import listing
+from planbound.base.text import listing, shown
 from planbound.monitor.effect_steps import local_places
-from planbound.monitor.ruling import shown
 from planbound.syntax.document import Document
 
 # A file that stands for each, and what to deny.

@@ -5,7 +5,7 @@ from planbound.algebra.misfit import explain_misfit
 from planbound.analysis.diagnostic import Diagnostic, Example, Related, Rule
 from planbound.analysis.narrowing import ask_fixes, example_note, misfit_fixes, span_at_fault
 from planbound.analysis.snapshot import PlanSnapshot, location_in
-from planbound.monitor.ruling import shown
+from planbound.base.text import shown
 from planbound.plans.agents import Agent
 
 

@@ -5,7 +5,7 @@ from planbound.algebra.budget import Grant
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rule
 from planbound.analysis.narrowing import removals
 from planbound.analysis.snapshot import PlanSnapshot, location_in
-from planbound.monitor.ruling import shown
+from planbound.base.text import shown
 from planbound.syntax.document import Document
 
 

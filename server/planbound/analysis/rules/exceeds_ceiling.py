@@ -6,7 +6,7 @@ from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rul
 from planbound.analysis.edits import remove_line
 from planbound.analysis.narrowing import ask_fixes, example_note, misfit_fixes, span_at_fault
 from planbound.analysis.snapshot import PlanSnapshot, location_in
-from planbound.monitor.ruling import shown
+from planbound.base.text import shown
 from planbound.syntax.document import Document
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import replace
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
-from planbound.monitor.ruling import shown
+from planbound.base.text import shown
 from planbound.syntax.statements import Problem
 
 

@@ -8,8 +8,7 @@ from planbound.algebra.patterns import CommandPattern, HostPattern, PathPattern,
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import replace
 from planbound.analysis.snapshot import PlanSnapshot
-from planbound.base.text import near_miss
-from planbound.monitor.ruling import shown
+from planbound.base.text import near_miss, shown
 from planbound.syntax.statements import Span
 
 _SHELL_PATTERN = re.compile(r"\?|\{[^{}]*,[^{}]*\}")

@@ -5,7 +5,7 @@ from planbound.algebra.misfit import explain_misfit
 from planbound.analysis.diagnostic import Diagnostic, Example, Rule
 from planbound.analysis.narrowing import span_at_fault
 from planbound.analysis.snapshot import PlanSnapshot, first_statement
-from planbound.monitor.ruling import shown
+from planbound.base.text import shown
 from planbound.plans.agents import Agent
 from planbound.plans.changes import ignores, other_loosenings
 from planbound.syntax.statements import Span

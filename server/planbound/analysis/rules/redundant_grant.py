@@ -5,7 +5,7 @@ from planbound.analysis.diagnostic import Diagnostic, Example, Related, Rule
 from planbound.analysis.grant_facts import shadowed_grants
 from planbound.analysis.narrowing import removals
 from planbound.analysis.snapshot import PlanSnapshot, location_in
-from planbound.monitor.ruling import shown
+from planbound.base.text import shown
 
 
 def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:

@@ -8,7 +8,7 @@ from planbound.algebra.permit import Permit
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rule
 from planbound.analysis.edits import rewrite_grant
 from planbound.analysis.snapshot import PlanSnapshot, location_in
-from planbound.monitor.ruling import shown
+from planbound.base.text import shown
 from planbound.syntax.document import Document
 
 

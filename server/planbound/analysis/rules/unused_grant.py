@@ -5,8 +5,7 @@ from planbound.analysis.diagnostic import Diagnostic, Example, Rule
 from planbound.analysis.grant_facts import lent_from
 from planbound.analysis.narrowing import removals
 from planbound.analysis.snapshot import PlanSnapshot
-from planbound.base.text import count
-from planbound.monitor.ruling import shown
+from planbound.base.text import count, shown
 
 
 def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:

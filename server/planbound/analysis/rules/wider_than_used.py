@@ -6,8 +6,7 @@ from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import rewrite_grant
 from planbound.analysis.grant_facts import lent_from
 from planbound.analysis.snapshot import PlanSnapshot
-from planbound.base.text import listing
-from planbound.monitor.ruling import shown
+from planbound.base.text import listing, shown
 from planbound.syntax.document import Document
 
 

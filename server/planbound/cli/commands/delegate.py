@@ -7,6 +7,7 @@ from planbound.algebra.fitting import ask_cover
 from planbound.algebra.permit import Permit, name_grant
 from planbound.algebra.restrictions import Restrictions
 from planbound.algebra.runtime import Runtime
+from planbound.base.text import shown
 from planbound.cli.output import paint, print_json
 from planbound.cli.permits import (
     add_budget_flags,
@@ -16,7 +17,6 @@ from planbound.cli.permits import (
     permit_lines,
     quantity,
     read_operand,
-    safe,
 )
 
 EXAMPLE = """\
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.format == "json":
             print_json(masked({"granted": False, "code": error.code, "message": error.message}))
         else:
-            print(f"{paint(error.code, 'red')}: {safe(error)}")
+            print(f"{paint(error.code, 'red')}: {shown(error, None)}")
         return 1
     grants = enumerate(parent.permit.grants)
     left = [(name_grant(position), grant.effect, parent.ledger.remaining(position)) for position, grant in grants]
@@ -50,9 +50,9 @@ def run(arguments: argparse.Namespace) -> int:
         remaining = [{"id": name, "effect": effect.text, **budget._asdict()} for name, effect, budget in left]
         print_json({"granted": True, **child.to_json(), "parent_remaining": remaining})
     else:
-        print("\n".join([*permit_lines(child), paint(f"left to {safe(parent.permit.id)}", "bold")]))
+        print("\n".join([*permit_lines(child), paint(f"left to {shown(parent.permit.id, None)}", "bold")]))
         for name, effect, budget in left:
-            print(f"  {name}  {safe(effect)} {budget}".rstrip())
+            print(f"  {name}  {shown(effect, None)} {budget}".rstrip())
     return 0
 
 

@@ -7,8 +7,9 @@ import sys
 from planbound.algebra.diff import Loosening
 from planbound.analysis.loading import usable
 from planbound.base.errors import InputError
+from planbound.base.text import shown
 from planbound.cli.output import print_json, progress, shown_path
-from planbound.cli.permits import add_format_flag, is_expression, masked, read_expression, read_plan_file, safe
+from planbound.cli.permits import add_format_flag, is_expression, masked, read_expression, read_plan_file
 from planbound.cli.review import Review, markdown_lines, text_lines
 from planbound.plans.branch import Branch, ChangedPlan, work_tree_around
 from planbound.plans.changes import diff_plans
@@ -51,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         print_json(masked({"base": arguments.base, "requires_approval": requires_approval, "plans": plans}))
     errors = [review.error for review in reviews if review.error]
     for error in errors:
-        print("error: " + "\n".join(map(safe, error.split("\n"))), file=sys.stderr)
+        print("error: " + "\n".join(shown(line, None) for line in error.split("\n")), file=sys.stderr)
     return 2 if errors else int(requires_approval)
 
 

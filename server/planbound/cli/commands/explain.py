@@ -6,9 +6,10 @@ from planbound.algebra.permit import name_grant
 from planbound.algebra.proofs import list_checks
 from planbound.algebra.records import Check, Request, Verdict
 from planbound.base.errors import InputError
+from planbound.base.text import shown
 from planbound.cli.decisions import acting_permit, add_request_flags, check_lines, places_of, prepare, receipt_line
 from planbound.cli.output import print_json, shown_path
-from planbound.cli.permits import budget_of, masked, painted, read_expression, read_operand, safe
+from planbound.cli.permits import budget_of, masked, painted, read_expression, read_operand
 from planbound.monitor.effect_steps import action_of_step, agent_of_step, decide_step
 from planbound.monitor.monitor import Monitor
 from planbound.monitor.ruling import Ruling, Status, deciding_line, describe, worst
@@ -64,10 +65,10 @@ def _explain_line(plan: Plan, arguments: argparse.Namespace) -> Verdict:
         effects = [_ruling_json(plan, ruling, checks) for ruling, checks in decided]
         print_json(masked({"command": arguments.run, "permit_id": permit.id, "verdict": verdict, "effects": effects}))
         return verdict
-    print(f"{painted(verdict)} {safe(arguments.run)}")
+    print(f"{painted(verdict)} {shown(arguments.run, None)}")
     for ruling, _ in decided:
         origin = deciding_line(plan, ruling)
-        where = f" ({safe(shown_path(origin.path))}:{origin.line})" if origin else ""
+        where = f" ({shown(shown_path(origin.path), None)}:{origin.line})" if origin else ""
         print(f"  {painted(_VERDICTS[ruling.status], 13)}  {describe(ruling)}{where}")
     if not decided:
         print("  the line has no effect")

@@ -11,7 +11,7 @@ from planbound.analysis.inference.missing import missing_lines, over_ceiling
 from planbound.analysis.inference.writing import least_plan, plan_of_text
 from planbound.analysis.loading import usable
 from planbound.base.errors import InputError
-from planbound.base.text import count, printable
+from planbound.base.text import count, printable, shown
 from planbound.checks.check import check_loaded
 from planbound.checks.effect_files import EffectFile
 from planbound.checks.judging import Recording
@@ -21,7 +21,6 @@ from planbound.cli.files import traces_named_by
 from planbound.cli.output import progress
 from planbound.cli.trace_report import shorten_paths
 from planbound.monitor.effect_steps import local_places
-from planbound.monitor.ruling import shown
 from planbound.plans.disk import DiskSource, work_tree_of
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver

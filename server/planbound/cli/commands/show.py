@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planbound.base.masking import mask_credentials
-from planbound.base.text import count, printable, shorten
+from planbound.base.text import count, printable, shown
 from planbound.checks.listing import runs_in
 from planbound.checks.store import INPUT_FORMATS, TraceStore
 from planbound.cli.files import or_stdin
@@ -97,13 +97,9 @@ def _selected_events(run: Run, arguments: argparse.Namespace) -> list[Event]:
     return [event for index, event in enumerate(run.events) if _is_selected(index, event, calls.get(index), arguments)]
 
 
-def _safe(text: str) -> str:
-    return printable(shorten(mask_credentials(text[:2000]), 200))
-
-
-def _heading(run: Run, shown: int) -> str:
+def _heading(run: Run, listed: int) -> str:
     calls = count(len(run.calls), "call")
-    facts = [run.format, calls if shown == len(run.calls) else f"{shown:,} of {calls}"]
+    facts = [run.format, calls if listed == len(run.calls) else f"{listed:,} of {calls}"]
     if run.places.root:
         facts.append(f"root {run.places.root}")
     title = shown_path(run.path) + (f", run {run.name}" if run.name else "")
@@ -117,7 +113,7 @@ def _doubts(call: Call) -> list[str]:
 
 def _described(call: Call) -> str:
     agent = f"[{' > '.join(call.agent)}] " if call.agent else ""
-    return f"{_safe(agent + call.tool)}  {call.summary}".rstrip()
+    return f"{shown(agent + call.tool, 200)}  {call.summary}".rstrip()
 
 
 def _print_calls(run: Run, calls: list[Call]) -> None:
@@ -131,7 +127,7 @@ def _print_calls(run: Run, calls: list[Call]) -> None:
         outcome = paint(f"{call.outcome:<9}", _OUTCOME_STYLES.get(call.outcome, "yellow"))
         print(f"{call.event_index:>6} {call.line:>6}  {outcome}  {_described(call)}")
         for effect in dict.fromkeys(need.effect.text for need in call.action.needs):
-            print(margin + paint(_safe(effect), "cyan"))
+            print(margin + paint(shown(effect, 200), "cyan"))
         for doubt in _doubts(call):
             print(margin + paint("? " + printable(doubt), "yellow"))
 
@@ -163,7 +159,7 @@ def _print_metrics(events: list[Event]) -> None:
 def _print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     if not rows:
         return
-    cells = [header, *([_safe(str(row[0])), *map(str, row[1:-1]), "yes" if row[-1] else ""] for row in rows)]
+    cells = [header, *([shown(str(row[0]), 200), *map(str, row[1:-1]), "yes" if row[-1] else ""] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     print()
     for row in cells:
@@ -239,5 +235,7 @@ def _show_diff(expected: list[Run], actual: list[Run], arguments: argparse.Names
 
 def _step_text(step: Step) -> str:
     event, call = step.event, step.call
-    what = f"{call.outcome}  {_described(call)}" if call else _safe(f"{event.kind} of {event.tool} {event.call_id}")
+    what = (
+        f"{call.outcome}  {_described(call)}" if call else shown(f"{event.kind} of {event.tool} {event.call_id}", 200)
+    )
     return f"{printable(shown_path(event.path))}:{event.line}  {what}"

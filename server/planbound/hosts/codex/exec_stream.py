@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from planbound.base.text import quoted
 from planbound.hosts.claude_code.sub_agents import report_missing_agents
 from planbound.hosts.codex.items import report_in
 from planbound.runs.readers.values import Fields, is_object, object_of, skip_unless_call, string_of
-from planbound.runs.recorder import Recorder, named, text_id
+from planbound.runs.recorder import Recorder, text_id
 from planbound.runs.records import Record
 from planbound.runs.run import Outcome, Run
 
@@ -49,7 +50,7 @@ def _read_item(recorder: Recorder, line: int, item: Fields, started: dict[str, R
         started[item_id] = line, item
     elif report is None:
         started.pop(item_id, None)
-        recorder.unreadable(line, f"it may be a tool call, but the item type {named(kind)} is not known in codex")
+        recorder.unreadable(line, f"it may be a tool call, but the item type {quoted(kind)} is not known in codex")
     else:
         first_line, _ = started.pop(item_id, (line, None))
         is_open = report.tool == "exec_command" and recorder.awaiting(item_id)

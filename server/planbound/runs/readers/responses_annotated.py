@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from planbound.base.text import quoted
 from planbound.runs.annotated import AnnotatedRun
 from planbound.runs.readers.conversations import conversation_in, messages_in
 from planbound.runs.readers.values import Fields, string_of
-from planbound.runs.recorder import named, unreadable_record
+from planbound.runs.recorder import unreadable_record
 from planbound.runs.records import Broken, Record, Source
 from planbound.runs.run import Event, Run
 
@@ -52,7 +53,7 @@ def _add(log: AnnotatedRun, line: int, item: object) -> str | Broken | None:
         return _add_result(log, line, item)
     if not isinstance(kind, str):
         return "it has no `type`"
-    return None if kind in ("message", "reasoning") else f"items of type {named(kind)} are not part of {NAME}"
+    return None if kind in ("message", "reasoning") else f"items of type {quoted(kind)} are not part of {NAME}"
 
 
 def _add_call(log: AnnotatedRun, line: int, item: Fields) -> str | None:
@@ -71,7 +72,7 @@ def _add_result(log: AnnotatedRun, line: int, item: Fields) -> str | None:
     if not call_id:
         return "the output has no `call_id`"
     if (owner := log.owners.get(call_id)) is None:
-        return f"no earlier call has this output's id, {named(call_id)}"
+        return f"no earlier call has this output's id, {quoted(call_id)}"
     ok = {"completed": outcome if isinstance(outcome, bool) else None, "incomplete": False}.get(status)
     log.add(Event("result", owner.tool, call_id, owner.operation_id, ok, log.run.path, line))
     return None

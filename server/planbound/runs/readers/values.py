@@ -4,7 +4,8 @@ import json
 from collections.abc import Container
 from typing import Any
 
-from planbound.runs.recorder import Recorder, named
+from planbound.base.text import quoted
+from planbound.runs.recorder import Recorder
 from planbound.runs.records import Broken
 
 Fields = dict[str, Any]
@@ -56,7 +57,7 @@ def skip_unless_call(recorder: Recorder, line: int, value: object, known_ids: Co
     """Producers keep adding kinds of record. Those that look like a call are reported, and the rest passed over."""
     if _might_hold_call(value, known_ids):
         kind = object_of(value).get("type")
-        shape = f"type {named(kind)}" if isinstance(kind, str) else "shape"
+        shape = f"type {quoted(kind)}" if isinstance(kind, str) else "shape"
         recorder.unreadable(line, f"it may be a tool call, but its {shape} is not known in {recorder.run.format}")
 
 
