@@ -12,9 +12,9 @@ import atheris
 
 with atheris.instrument_imports(include=["planbound"]):
     from planbound.actions.places import places_for
+    from planbound.actions.searches import files_named_in
     from planbound.actions.shell.effects import shell_action
     from planbound.actions.shell.table import UNDERSTOOD, WRAPPERS
-    from planbound.actions.tools import files_named_in
     from planbound.algebra.expressions import parse_effect
     from planbound.base.masking import mask_credentials
 

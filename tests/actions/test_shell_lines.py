@@ -2,8 +2,8 @@
 
 import pytest
 
+from planbound.actions.output import after_output
 from planbound.actions.shell.effects import shell_action
-from planbound.actions.tools import after_output
 from planbound.base import limits
 from tests.actions.spelling import PLACES, action, spelled, table
 

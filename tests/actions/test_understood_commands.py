@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from planbound.actions.searches import files_named_in
 from planbound.actions.shell.builtins import BUILTINS
 from planbound.actions.shell.table import UNDERSTOOD, WRAPPERS
-from planbound.actions.tools import BOOKKEEPING, BOOKKEEPING_BY_SHAPE, files_named_in
 from tests.actions.spelling import PLACES, action, spelled, table
 from tests.support import ROOT
 
@@ -114,4 +114,3 @@ def test_the_documented_commands_are_those_of_the_tables():
     assert _documented("Understood commands") == set(UNDERSTOOD)
     assert _documented("Wrappers") >= set(WRAPPERS)
     assert _documented("Commands of the shell itself") >= set(BUILTINS)
-    assert _documented("Tools") >= BOOKKEEPING | set(BOOKKEEPING_BY_SHAPE)

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
+from planbound.actions.tools import ToolTable
 from planbound.analysis.loading import load_plan
-from planbound.base.tool_names import is_built_in
 from planbound.checks.check import check_trace
+from planbound.hosts.claude_code.hook import answer_json
 from planbound.hosts.reading import read_runs
-from planbound.runs import recorder
 from tests.support import shared_cases, shared_traces
 
 
@@ -41,7 +41,7 @@ def test_the_hosts_own_prompts_are_not_skipped(host):
     assert host.answer("TodoWrite", {}).decision == "allow"
     assert host.answer("EnterPlanMode", {}).decision == "deny"
     for tool in ("ExitPlanMode", "AskUserQuestion"):
-        assert host.answer(tool, {}).to_json() == {"hookSpecificOutput": {"hookEventName": "PreToolUse"}}
+        assert answer_json(host.answer(tool, {})) == {"hookSpecificOutput": {"hookEventName": "PreToolUse"}}
     assert host.answer("Bash", {"command": "make", "dangerouslyDisableSandbox": True}).decision == "none"
     assert [host.shell(command, permission_mode="plan") for command in ("make", "ls")] == ["none", "allow"]
 
@@ -176,9 +176,9 @@ def test_the_hook_allows_nothing_that_the_trace_check_refuses(host, monkeypatch,
         copy.write_text(text.replace(json.dumps(root)[1:-1], str(host.project)) if root else text, encoding="utf-8")
     host.under(*PLANS[plan])
     # The readers keep the arguments of a call only when its tool is not built in.
-    monkeypatch.setattr(recorder, "is_built_in", lambda tool: False)
-    runs = read_runs(str(moved))
-    monkeypatch.setattr(recorder, "is_built_in", is_built_in)
+    with monkeypatch.context() as patched:
+        patched.setattr(ToolTable, "is_fixed", lambda table, tool: False)
+        runs = read_runs(str(moved))
     for number, (run, report) in enumerate(zip(runs, check_trace(load_plan(host.plan), moved).traces, strict=True)):
         refused = {each.call.event_index for each in report.evidence if each.rule == "not-permitted"}
         assert len(run.calls) == report.calls

@@ -13,7 +13,7 @@ from planbound.analysis.loading import load_plan
 from planbound.base.errors import InputError
 from planbound.guard.pinning import pin, pinned_plan
 from planbound.guard.run_log import default_folder, locked
-from planbound.guard.settings import hook_settings
+from planbound.hosts.claude_code.settings import snippet
 from tests.guard.host import decision_in
 
 MAKE = {"command": "make"}
@@ -214,7 +214,7 @@ def test_the_snippet_runs_and_blocks_when_the_program_is_missing(host, monkeypat
 
     def run_snippet(path):
         monkeypatch.setenv("PATH", path)
-        [entry] = json.loads(hook_settings(str(plan), str(host.project)))["hooks"]["PreToolUse"]
+        [entry] = json.loads(snippet(str(plan), str(host.project)))["hooks"]["PreToolUse"]
         assert str(host.project) not in entry["hooks"][0]["command"]
         monkeypatch.setenv("PATH", "")
         command = ["/bin/sh", "-c", entry["hooks"][0]["command"]]

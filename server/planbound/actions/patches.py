@@ -1,11 +1,11 @@
-"""The files that a Codex patch changes."""
+"""The files that a patch in the `*** Begin Patch` format changes."""
 
 import re
 from collections.abc import Iterator
 
 from planbound.actions.builder import byte_size
 
-# Codex trims a line before it looks for a header, so one that is indented counts too.
+# A line is trimmed before it is taken for a header, so one that is indented counts too.
 _HEADER = re.compile(r"^[ \t]*+\*\*\* (Add File|Update File|Delete File|Move to):(.*)$", re.MULTILINE)
 _ADDED_LINE = re.compile(r"^\+(.*\n?)", re.MULTILINE)
 

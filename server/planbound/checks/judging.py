@@ -34,7 +34,6 @@ class Recording:
 class LoggedCall(Call):
     """A call in a receipt log, which alone records what a guard made of it."""
 
-    approved: bool = False  # It could run only after a person's yes.
     left_open: bool = False  # It was put to a person, and the log does not have the answer.
     denial: str = ""  # Why it was denied, if it was.
 
@@ -107,7 +106,7 @@ def _defined_actions(monitor: Monitor, run: Run, memo: Memo) -> dict[int, Action
         actions = {
             index: monitor.as_defined(call.tool, call.action, call.arguments, call.folder)
             for index, call in enumerate(run.calls)
-            if call.tool in defines
+            if call.tool in defines and call.arguments is not None
         }
         memo["defines"] = defines, actions
     return actions

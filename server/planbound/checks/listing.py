@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from planbound.actions.identity import identity_of
 from planbound.base.errors import InputError
 from planbound.checks.effect_files import NAME, EffectFile, call_of_step
 from planbound.checks.receipt_logs import ReceiptLog
 from planbound.checks.store import Loaded, TraceStore
 from planbound.monitor.effect_steps import local_places, steps_of
-from planbound.runs.recorder import fingerprint_of, operation_of, succeeded, unreadable_record
+from planbound.runs.recorder import operation_id_of, succeeded, unreadable_record
 from planbound.runs.run import Call, Event, Run
 from planbound.runs.trace import Trace
 
@@ -43,7 +44,7 @@ def runs_in(loaded: Loaded, root: str | None = None) -> list[Run]:
 def _with_calls(run: Run, calls: Iterable[Call]) -> Run:
     for call in calls:
         index = len(run.events)
-        fingerprint = fingerprint_of(call.tool, [call.summary, *(need.effect.text for need in call.action.needs)])
+        fingerprint = identity_of(call.tool, [call.summary, *(need.effect.text for need in call.action.needs)])
         run.calls.append(replace(call, event_index=index, result_index=index + 1, fingerprint=fingerprint))
         run.events += _events_of(run.calls[-1])
     return run
@@ -51,4 +52,4 @@ def _with_calls(run: Run, calls: Iterable[Call]) -> Run:
 
 def _events_of(call: Call) -> Iterator[Event]:
     for kind, ok in (("call", None), ("result", succeeded(call))):
-        yield Event(kind, call.tool, call.id, operation_of(call), ok, call.path, call.line)
+        yield Event(kind, call.tool, call.id, operation_id_of(call), ok, call.path, call.line)

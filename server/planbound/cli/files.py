@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 
 from planbound.base.errors import InputError
+from planbound.hosts.registry import SETTINGS_FOLDERS
 from planbound.plans.disk import expand, read_bytes, write_atomically
 
 TRACE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".effects")
@@ -51,7 +52,7 @@ def rewrite(path: str, text: str) -> None:
 
 
 def _is_looked_into(folder: str) -> bool:
-    return not folder.startswith(".") or folder in (".claude", ".codex", ".github", ".planbound")
+    return not folder.startswith(".") or folder in (*SETTINGS_FOLDERS, ".github", ".planbound")
 
 
 def _is_ours(name: str) -> bool:

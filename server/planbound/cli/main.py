@@ -16,7 +16,7 @@ COMMANDS = {
     "trace": "check recorded runs against a plan",
     "show": "list a trace's calls and their effects",
     "diff": "show what a change needs approval for",
-    "hook": "enforce a plan as a Claude Code PreToolUse hook",
+    "hook": "enforce a plan on an agent's tool calls",
     "audit": "replay a receipt log",
     "compile": "print the canonical permit",
     "check": "decide an effect and print its receipt",
@@ -47,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _hook(words: list[str]) -> int:
-    """Whatever goes wrong, even an import, the status is 2: Claude Code lets the call through on any other."""
+    """Whatever goes wrong, even an import, the status is 2: an agent lets the call through on any other."""
     gc.disable()  # The process lives for one call, and collecting would take a sixth of it.
     try:
         from planbound.cli.commands.hook import run_plainly

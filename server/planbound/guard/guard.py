@@ -10,6 +10,7 @@ from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
 from planbound.actions.action import Action, Need
+from planbound.actions.identity import identity_of
 from planbound.actions.places import places_for
 from planbound.algebra import globs, names
 from planbound.algebra.budget import require_whole
@@ -19,8 +20,9 @@ from planbound.algebra.log import record_to_line
 from planbound.algebra.paths import PathScope
 from planbound.analysis.loading import load_plan
 from planbound.base.errors import PlanboundError
-from planbound.guard.live import LiveCall, LiveRun, operation_of
+from planbound.guard.live import LiveCall, LiveRun
 from planbound.guard.pinning import pin
+from planbound.hosts import model_apis
 from planbound.monitor.disk_survey import with_sizes
 from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Ruling, Status, worst
@@ -182,12 +184,12 @@ class Guard:
         agent = (attempt.agent,) if attempt.agent else ()
         places = run.look(agent)
         if attempt.effects is None:
-            action = run.action_of(tool, attempt.arguments, places)
+            action = run.action_of(model_apis.TOOLS, tool, attempt.arguments, places)
         else:
             needs = tuple(_need(effect, size, places) for effect, size in attempt.effects)
             action = Action((*needs, *places.other_names(need.effect for need in needs)), observed=(names.tool(tool),))
         if tool in contract.once or contract.attempts is not None:
-            attempt.operation = operation_of(tool, attempt.arguments, self._salt)
+            attempt.operation = identity_of(tool, attempt.arguments, self._salt)
         return LiveCall(
             tool, agent, with_sizes(action, places), None, attempt.operation if tool in contract.once else None
         )

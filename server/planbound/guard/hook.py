@@ -1,54 +1,28 @@
-"""One `PreToolUse` event of Claude Code, decided and logged."""
+"""One call that an agent is about to make, decided and logged."""
 
-import json
 import os
 import re
 import time
 from binascii import crc32
-from typing import Any, NamedTuple
 
+from planbound.actions.identity import identity_of
 from planbound.actions.places import places_for
 from planbound.algebra.log import Header, Record
 from planbound.algebra.records import Reason
-from planbound.base.errors import InputError
 from planbound.base.text import shown
-from planbound.guard.live import LiveCall, LiveRun, operation_of
+from planbound.guard.live import LiveCall, LiveRun
 from planbound.guard.pinning import pin, pinned_plan
 from planbound.guard.protection import objections, protected_files
 from planbound.guard.run_log import RunLog, default_folder, locked
+from planbound.hosts.host import HookAnswer, HookEvent
+from planbound.hosts.registry import HOOK_TOOLS, hook_protocol
 from planbound.monitor.disk_survey import settle, with_sizes
 from planbound.monitor.ruling import Ruling, Status, worst
 
-# The prompt is what these tools are for, and `allow` would skip it.
-_PROMPTS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "exit_plan_mode")
-# Nobody sees a question in these modes. In the first, the host has been seen to take `ask` for a yes.
-_UNATTENDED = ("bypassPermissions", "dontAsk")
 
-
-class Answer(NamedTuple):
-    decision: str  # allow, ask, deny, or none to leave the call to the host's own rules
-    reason: str
-
-    def to_json(self) -> dict[str, object]:
-        output = {"hookEventName": "PreToolUse"}
-        if self.decision != "none":
-            output |= {"permissionDecision": self.decision, "permissionDecisionReason": f"Planbound: {self.reason}."}
-        return {"hookSpecificOutput": output}
-
-
-class Event(NamedTuple):
-    session: str
-    tool: str
-    arguments: dict[str, Any]
-    folder: str | None
-    mode: str | None
-    call_id: str | None
-    agent: str | None
-
-
-def answer_event(data: bytes, plan_path: str, outside: str = "ask", log_folder: str | None = None) -> Answer:
+def answer_event(data: bytes, plan_path: str, outside: str = "ask", log_folder: str | None = None) -> HookAnswer:
     """The call is in the log before this returns. Raises `InputError` or `OSError`; the caller must then block."""
-    event = _read_event(data)
+    event = hook_protocol.read_event(data)
     plan_path = _anchored(plan_path)
     log_folder = default_folder() if log_folder is None else _anchored(log_folder)
     os.makedirs(log_folder, 0o700, exist_ok=True)
@@ -64,29 +38,9 @@ def answer_event(data: bytes, plan_path: str, outside: str = "ask", log_folder: 
     return answer
 
 
-def _read_event(data: bytes) -> Event:
-    try:
-        fields = json.loads(data.decode("utf-8-sig"))
-    except (ValueError, RecursionError):
-        raise InputError("standard input is not JSON in UTF-8") from None
-    if not isinstance(fields, dict):
-        raise InputError("standard input is not a JSON object")
-    if fields.get("hook_event_name", "PreToolUse") != "PreToolUse":
-        raise InputError(f"this is a `PreToolUse` hook, and the event is `{shown(fields['hook_event_name'], 40)}`")
-    if not isinstance(fields.get("tool_input"), dict):
-        raise InputError("the event has no `tool_input` object")
-    for key in ("session_id", "tool_name", "cwd", "permission_mode", "tool_use_id", "agent_type"):
-        value = fields.get(key)
-        is_missing = key in ("session_id", "tool_name") and not (isinstance(value, str) and value.strip())
-        if is_missing or not isinstance(value, str | None):
-            raise InputError(f"the event has no usable `{key}`")
-    optional = (fields.get(key) for key in ("cwd", "permission_mode", "tool_use_id", "agent_type"))
-    return Event(fields["session_id"], fields["tool_name"], fields["tool_input"], *optional)
-
-
 def _anchored(path: str) -> str:
     """The hook's own working folder follows the agent's `cd`, which must not choose the plan or the log."""
-    return os.path.abspath(os.path.join(os.environ.get("CLAUDE_PROJECT_DIR", ""), os.path.expanduser(path)))
+    return os.path.abspath(os.path.join(hook_protocol.starting_folder(), os.path.expanduser(path)))
 
 
 def _name_of_plan(path: str) -> str:
@@ -95,7 +49,7 @@ def _name_of_plan(path: str) -> str:
 
 
 def _name_of_session(session: str) -> str:
-    return session if re.fullmatch(r"[A-Za-z0-9_-]{1,100}", session) else operation_of("", None, session)
+    return session if re.fullmatch(r"[A-Za-z0-9_-]{1,100}", session) else identity_of("", None, session)
 
 
 def _start_run(plan_path: str, session: str) -> Header:
@@ -106,13 +60,13 @@ def _start_run(plan_path: str, session: str) -> Header:
     return pin(plan, {"id": shown(session), "started": round(time.time(), 3), "root": root, "home": home})
 
 
-def _judge(run: LiveRun, event: Event, log: RunLog, now: int) -> tuple[LiveCall, list[Ruling]]:
+def _judge(run: LiveRun, event: HookEvent, log: RunLog, now: int) -> tuple[LiveCall, list[Ruling]]:
     agent = (event.agent,) if event.agent else ()
     permit, places = run.plan.permit.acting(agent), run.look(agent)
-    action = run.action_of(event.tool, event.arguments, places, event.folder)
+    action = run.action_of(HOOK_TOOLS, event.tool, event.arguments, places, event.folder)
     action = with_sizes(settle(action, places, permit.restrictions, str(event.arguments.get("command", ""))), places)
     is_once = event.tool in run.plan.contract.once
-    operation = operation_of(event.tool, event.arguments, event.session) if is_once else None
+    operation = identity_of(event.tool, event.arguments, event.session) if is_once else None
     call = LiveCall(event.tool, agent, action, event.call_id, operation)
     rulings = run.judge(call, now)
     rulings += objections(action, places, permit, protected_files(run.plan, os.path.dirname(log.path), places.home))
@@ -122,23 +76,22 @@ def _judge(run: LiveRun, event: Event, log: RunLog, now: int) -> tuple[LiveCall,
     return call, rulings
 
 
-def _answer(run: LiveRun, event: Event, call: LiveCall, rulings: list[Ruling], outside: str) -> Answer:
+def _answer(run: LiveRun, event: HookEvent, call: LiveCall, rulings: list[Ruling], outside: str) -> HookAnswer:
     status, reason = worst(rulings), "; ".join(run.reasons(rulings))
     if status is Status.ALLOWED:
-        return Answer("none" if _is_for_the_host(event, call) else "allow", reason)
+        return HookAnswer("none" if _is_for_the_host(event, call) else "allow", reason)
     if any(ruling.reason is Reason.DENIED_BY_RULE for ruling in rulings):
-        return Answer("deny", reason)
+        return HookAnswer("deny", reason)
     if status is Status.REFUSED:
         reason += " (a change to the plan takes effect in a new session)"
         if outside == "deny":
-            return Answer("deny", reason)
-    if event.mode in _UNATTENDED:
-        return Answer("deny", f"{reason}; nobody can be asked in `{event.mode}` mode")
-    return Answer("ask", reason)
+            return HookAnswer("deny", reason)
+    if event.unattended_mode:
+        return HookAnswer("deny", f"{reason}; nobody can be asked in `{event.unattended_mode}` mode")
+    return HookAnswer("ask", reason)
 
 
-def _is_for_the_host(event: Event, call: LiveCall) -> bool:
+def _is_for_the_host(event: HookEvent, call: LiveCall) -> bool:
     """Whether the host has a prompt of its own here, about something that a plan does not speak of."""
     only_reads = all(need.effect.family == "read" for need in call.action.needs) and not call.action.unknowns
-    leaves_sandbox = bool(event.arguments.get("dangerouslyDisableSandbox"))
-    return event.tool in _PROMPTS or leaves_sandbox or (event.mode == "plan" and not only_reads)
+    return event.has_own_prompt or (event.only_looks and not only_reads)

@@ -1,13 +1,12 @@
 """A run in progress: judging a call before it happens, then charging it. `Guard` and the hook share this."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from planbound.actions.action import Action, Need
 from planbound.actions.places import Places
-from planbound.actions.tools import action_of
+from planbound.actions.tools import ToolTable
 from planbound.algebra.expressions import read_data_class
 from planbound.algebra.log import CallRecord, balances_of
 from planbound.algebra.permit import Permit
@@ -57,9 +56,14 @@ class LiveRun:
         self.monitor.places = places = RealPlaces(self.places, self.monitor.runtime(agent).permit.restrictions)
         return places
 
-    def action_of(self, tool: str, arguments: object, places: RealPlaces, folder: str | None = None) -> Action:
-        action = action_of(tool, arguments, places, folder)
-        action = self.monitor.as_defined(tool, action, arguments if isinstance(arguments, Mapping) else None, folder)
+    def action_of(
+        self, tools: ToolTable, tool: str, arguments: object, places: RealPlaces, folder: str | None = None
+    ) -> Action:
+        action = tools.action_of(tool, arguments, places, folder)
+        if not tools.is_fixed(tool):
+            action = self.monitor.as_defined(
+                tool, action, arguments if isinstance(arguments, Mapping) else None, folder
+            )
         needs = (*action.needs, *(Need(effect, view) for effect, view in action.observed_views))
         return action._replace(needs=(*needs, *places.other_names(need.effect for need in needs)))
 
@@ -178,25 +182,6 @@ class LiveRun:
 
     def _name(self, path: str) -> str:
         return shown(path.removeprefix(os.path.join(self.plan.project, "")))
-
-
-def operation_of(tool: str, arguments: object, salt: str) -> str:
-    """The same for calls whose arguments are the same JSON."""
-    from hashlib import sha256  # Only `once` and `attempts` need it.
-
-    try:
-        text = json.dumps([salt, tool, _plain(arguments)], sort_keys=True, default=repr)
-    except RecursionError:
-        text = json.dumps([salt, tool])
-    return sha256(text.encode()).hexdigest()[:32]
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Mapping):
-        return {str(key): _plain(member) for key, member in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(member) for member in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _unless_bytes_count(ruling: Ruling) -> Ruling:

@@ -9,6 +9,7 @@ from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
 from planbound.base.text import shown
+from planbound.hosts.registry import hook_settings
 from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
@@ -23,18 +24,11 @@ class Protected(NamedTuple):
 
 
 def protected_files(plan: Plan, log_folder: str, home: str | None) -> list[Protected]:
-    projects = (plan.project, os.environ.get("CLAUDE_PROJECT_DIR"), home)
-    folders = [os.path.join(project, ".claude") for project in projects if project]
-    folders += filter(None, [os.environ.get("CLAUDE_CONFIG_DIR")])
     return [
         Protected(plan.path, "the plan in force"),
         *(Protected(ceiling, "a ceiling of the plan in force") for ceiling in plan.ceilings),
         Protected(log_folder, "the hook's log folder", is_folder=True),
-        *(
-            Protected(os.path.join(os.path.abspath(folder), name), "the hook's settings")
-            for folder in dict.fromkeys(folders)
-            for name in ("settings.json", "settings.local.json")
-        ),
+        *(Protected(path, "the hook's settings") for path in hook_settings.files_in_force(plan.project, home)),
     ]
 
 

@@ -13,7 +13,7 @@ from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.text import count
 from planbound.checks.check import check_run
-from planbound.guard.settings import hook_settings
+from planbound.hosts import registry
 from planbound.hosts.discovery import recent_runs
 from planbound.hosts.reading import read_runs
 from planbound.plans.disk import work_tree_of
@@ -60,7 +60,7 @@ def initialize(folder: str, progress: Callable[[str], None] | None = None) -> In
         raise InputError(f"{folder} is not a folder")
     project = work_tree_of(os.path.abspath(folder)) or os.path.abspath(folder)
     path = os.path.join(project, PLAN_NAME)
-    untouched = Initialized(path, False, 0, hook_settings(path, project), [])
+    untouched = Initialized(path, False, 0, registry.hook_settings.snippet(path, project), [])
     if os.path.lexists(path):
         return untouched
     name = os.path.basename(project).strip() or "agent"

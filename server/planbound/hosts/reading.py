@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from planbound.base import limits
 from planbound.base.errors import InputError
+from planbound.hosts import model_apis
 from planbound.hosts.claude_code import transcripts
 from planbound.hosts.codex import rollouts
 from planbound.runs.readers import (
@@ -63,7 +64,7 @@ def read_runs(
         if progress:
             progress(total)
 
-    with closing(Source(path, root, advance)) as source:
+    with closing(Source(path, root, advance, model_apis.TOOLS)) as source:
         asked = None if input_format is None else FORMATS[input_format]
         found = _reader_for(source, asked)
         if (reader := asked or found) is None:

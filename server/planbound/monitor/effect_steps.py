@@ -8,6 +8,7 @@ from planbound.actions.action import Action, Need
 from planbound.actions.places import Places, places_for
 from planbound.algebra.effect import Effect
 from planbound.algebra.paths import PathScope
+from planbound.hosts import model_apis
 from planbound.monitor.monitor import Monitor
 from planbound.monitor.ruling import Ruling, Status, verdict_word, worst
 from planbound.syntax.document import Document
@@ -72,9 +73,8 @@ def agent_of_step(step: Step) -> tuple[str, ...]:
 def action_of_step(step: Step, places: Places) -> Action:
     if isinstance(step.subject, Effect):
         return Action((_need(step.subject, places)._replace(size=step.cost or 0),))
-    from planbound.actions.tools import action_of
 
-    action = action_of("Bash", {"command": step.subject}, places)
+    action = model_apis.TOOLS.action_of(model_apis.SHELL_TOOLS[0], {"command": step.subject}, places)
     if step.cost is None:
         return action
     # The stated cost stands in for each size that the line does not show. Reads share it.

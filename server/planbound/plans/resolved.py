@@ -8,7 +8,6 @@ from functools import cached_property
 from planbound.algebra.budget import UNBOUNDED
 from planbound.algebra.fitting import Fit, fit_index
 from planbound.algebra.names import tool
-from planbound.base.tool_names import is_built_in
 from planbound.plans.agents import Agent
 from planbound.plans.contract import Contract, build_contract
 from planbound.plans.plan import Origin, Plan
@@ -58,14 +57,9 @@ class ResolvedPlan:
     def scenarios(self) -> list[tuple[int, TraceLine]]:
         return [(number, said) for number, said in self.document.statements if isinstance(said, TraceLine)]
 
-    @cached_property
+    @property
     def form_problems(self) -> list[tuple[int, Problem]]:
-        problems = list(self.document.problems)
-        for number, define in self._defines:
-            if is_built_in(define.tool):
-                message = f"`{define.tool}` is built in, and its effects cannot be redefined"
-                problems.append((number, Problem("syntax", message, self.document.lines[number].subject)))
-        return problems
+        return self.document.problems
 
     @cached_property
     def unapproved_defines(self) -> list[tuple[int, Define]]:

@@ -1,18 +1,22 @@
 """Builds a run from events that were written to be checked. They are kept as they stand, faults and all."""
 
 from planbound.actions.action import Action, Need
+from planbound.actions.identity import identity_of
 from planbound.actions.places import places_for
-from planbound.actions.tools import action_of, is_built_in, summarize
+from planbound.actions.tools import NO_TOOLS, ToolTable
 from planbound.algebra import names
 from planbound.base.text import quoted
-from planbound.runs.recorder import fingerprint_of, parsed_arguments, unreadable_record
+from planbound.runs.recorder import parsed_arguments, unreadable_record
 from planbound.runs.run import Call, Event, Outcome, Run
 
 _OUTCOMES = {True: Outcome.OK, False: Outcome.FAILED, None: Outcome.UNKNOWN}
 
 
 class AnnotatedRun:
-    def __init__(self, path: str, format_name: str, root: str | None = None, name: str = "") -> None:
+    def __init__(
+        self, path: str, format_name: str, root: str | None = None, tools: ToolTable = NO_TOOLS, name: str = ""
+    ) -> None:
+        self._tools = tools
         self.run = Run(path, format_name, name, places_for(root), files=[path] if path else [], annotated=True)
         self.owners: dict[str, Call] = {}
 
@@ -37,7 +41,7 @@ class AnnotatedRun:
                 unreadable_record(event.path, event.line, f"the arguments of {quoted(tool)} {cause}")
             )
         if arguments is not None:
-            action = action_of(tool, fields, self.run.places)
+            action = self._tools.action_of(tool, fields, self.run.places)
         elif tool.strip():
             action = Action(needs=(Need(names.tool(tool)),), observed=(names.tool(tool),))
         else:
@@ -51,8 +55,8 @@ class AnnotatedRun:
             event.line or index + 1,
             index,
             action,
-            summarize(tool, fields or {"operation": operation}),
-            fingerprint_of(tool, identity),
+            self._tools.summarize(tool, fields or {"operation": operation}),
+            identity_of(tool, identity),
             operation_id=operation,
-            arguments=None if is_built_in(tool) else fields,
+            arguments=fields,
         )

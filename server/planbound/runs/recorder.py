@@ -2,27 +2,25 @@
 
 import heapq
 import json
-import marshal
 from collections import deque
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from hashlib import blake2b
 from operator import itemgetter
 from typing import Any
 
+from planbound.actions.identity import identity_of
+from planbound.actions.output import after_output
 from planbound.actions.places import Places, path_of_uri, places_for
-from planbound.actions.tools import action_of, after_output, files_named_in, is_built_in, summarize
+from planbound.actions.searches import files_named_in
+from planbound.actions.tools import Fields, ToolTable, summary_of
 from planbound.base import limits
 from planbound.base.text import count, quoted
 from planbound.runs.records import Broken
 from planbound.runs.run import Call, Event, Finding, Outcome, Run
 
 _OK_OF_OUTCOME = {Outcome.OK: True, Outcome.UNKNOWN: None}  # Every other answer is a failure.
-# The commonest tools, and the one argument that each is summed up by.
-_SUBJECTS = {"Bash": "command", "exec_command": "cmd", **dict.fromkeys(("Read", "Edit", "Write"), "file_path")}
-_SUMMARY_SOURCE = 1000  # More characters than a summary looks at.
 _SCALARS = frozenset((str, int, float, bool, type(None)))
-_canonical = json.JSONEncoder(sort_keys=True, check_circular=False, separators=(",", ":")).encode
+
 # Its moment, its kind, the id, the call (None for a result that answers none), the file and the line.
 _Step = tuple[float, str, str, Call | None, str, int]
 
@@ -31,12 +29,12 @@ class _LazyCall(Call):
     """Masking costs as much as parsing the record, so it waits until somebody asks for the summary."""
 
     __slots__ = ("subject",)
-    subject: dict[str, Any] | str  # As much of the arguments as the summary needs, and then the summary.
+    subject: Fields | str  # As much of the arguments as the summary needs, and then the summary.
 
     @property
     def summary(self) -> str:
         if not isinstance(self.subject, str):
-            self.subject = summarize(self.tool, self.subject)
+            self.subject = summary_of(self.subject)
         return self.subject
 
     @summary.setter
@@ -47,7 +45,8 @@ class _LazyCall(Call):
 class Recorder:
     """A reader sets `folder`, `agent` and `prompts_bypassed` as it goes; each call takes their current values."""
 
-    def __init__(self, path: str, format_name: str, root: str | None, name: str = "") -> None:
+    def __init__(self, path: str, format_name: str, root: str | None, tools: ToolTable, name: str = "") -> None:
+        self.tools = tools
         self.run = Run(path, format_name, name, places_for(root), files=[path])
         self.path = path
         self.folder: str | None = None
@@ -98,10 +97,7 @@ class Recorder:
             self.unreadable(line, "it is a tool call with no name")
             return None
         fields, cause = parsed_arguments(arguments, free_text=free_text)
-        try:
-            fingerprint = fingerprint_of(tool, fields if cause is None else arguments)
-        except RecursionError:
-            fields, cause, fingerprint = {}, "are nested too deeply", f"{self.path}:{line}"
+        fingerprint = identity_of(tool, fields if cause is None else arguments)
         identifier = text_id(call_id)
         if self._echoes and (identifier, fingerprint) in self._echoes:
             self._echoes.remove((identifier, fingerprint))
@@ -112,25 +108,23 @@ class Recorder:
         time = None
         if self._start is not None:
             time = int(max(0, self._moment - self._start))
-        subject = _subject_of(tool, fields)
         call = _LazyCall(
             identifier or f"#{len(self.run.calls) + 1}",
             tool,
             self.path,
             line,
             0,
-            action_of(tool, fields, self.run.places, self.folder),
-            summarize(tool, fields) if subject is None else "",
+            self.tools.action_of(tool, fields, self.run.places, self.folder),
+            "",
             fingerprint,
             self.agent,
             time,
             None,
             self.prompts_bypassed,
-            None if is_built_in(tool) else fields,
+            None if self.tools.is_fixed(tool) else fields,
             self.folder,
         )
-        if subject is not None:
-            call.subject = subject
+        call.subject = self.tools.subject_of(tool, fields)
         if cause is not None:
             self._odd_arguments.append((call, cause))
         if identifier in self._open:
@@ -181,6 +175,10 @@ class Recorder:
     def unreadable(self, line: int, cause: str | Broken) -> None:
         self.run.problems.append(unreadable_record(self.path, line, cause))
 
+    def missing(self, line: int | None, sentence: str) -> None:
+        """The recording shows that calls were made which it does not hold, so the run is unproven."""
+        self.run.problems.append(Finding("unproven", "warning", sentence, self.path, line))
+
     def finish(self) -> Run:
         run = self.run
         run.calls = []
@@ -191,10 +189,10 @@ class Recorder:
             elif kind == "call":
                 call.event_index = index
                 run.calls.append(call)
-                event = Event(kind, call.tool, call_id, operation_of(call), None, path, line)
+                event = Event(kind, call.tool, call_id, operation_id_of(call), None, path, line)
             else:
                 call.result_index = index
-                event = Event(kind, call.tool, call_id, operation_of(call), succeeded(call), path, line)
+                event = Event(kind, call.tool, call_id, operation_id_of(call), succeeded(call), path, line)
             run.events.append(event)
         self._steps = [[]]
         run.problems += self._argument_problems()
@@ -238,16 +236,7 @@ def parsed_arguments(arguments: object, *, free_text: bool = False) -> tuple[dic
     return {}, None if value is None else "are not an object"
 
 
-def fingerprint_of(tool: str, arguments: object) -> str:
-    if type(arguments) is dict and _is_flat(arguments):
-        # Several times quicker than JSON. Version 2 writes equal values alike, whichever objects they share.
-        spelled = marshal.dumps((tool, sorted(arguments.items())), 2)
-    else:
-        spelled = _canonical([tool, arguments]).encode()
-    return blake2b(spelled, digest_size=12).hexdigest()
-
-
-def operation_of(call: Call) -> str:
+def operation_id_of(call: Call) -> str:
     """A recording has no operation ids, so identical calls share one."""
     return f"{call.tool}#{call.fingerprint[:8]}"
 
@@ -262,17 +251,6 @@ def text_id(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return str(value) if isinstance(value, int) else ""
-
-
-def _subject_of(tool: str, fields: dict[str, Any]) -> dict[str, Any] | None:
-    """Arguments that give the same summary and are small enough to keep, if that is quick to tell."""
-    if (key := _SUBJECTS.get(tool)) and type(text := fields.get(key)) is str:
-        return {key: text[:_SUMMARY_SOURCE]}
-    if not is_built_in(tool):
-        return fields  # The call keeps them anyway.
-    if _is_flat(fields) and "input" not in fields and "patch" not in fields:
-        return {key: value[:_SUMMARY_SOURCE] if type(value) is str else value for key, value in fields.items()}
-    return None
 
 
 def _is_flat(fields: dict[str, Any]) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any, BinaryIO, NamedTuple
 
+from planbound.actions.tools import NO_TOOLS, ToolTable
 from planbound.base import limits
 from planbound.base.errors import InputError
 
@@ -33,7 +34,14 @@ class Broken(NamedTuple):
 class Source:
     """One file. `records` can be read once; whoever makes a source closes it."""
 
-    def __init__(self, path: str, root: str | None = None, advance: Callable[[int], None] | None = None) -> None:
+    def __init__(
+        self,
+        path: str,
+        root: str | None = None,
+        advance: Callable[[int], None] | None = None,
+        tools: ToolTable = NO_TOOLS,
+    ) -> None:
+        self.tools = tools  # For a format in which anybody may name a tool.
         self.path = path
         self.root = root
         self.bytes_read = 0
@@ -45,7 +53,7 @@ class Source:
 
     def beside(self, path: str) -> "Source":
         """Another file of the same run."""
-        return Source(path, self.root, self._advance)
+        return Source(path, self.root, self._advance, self.tools)
 
     def line_of(self, value: object, default: int) -> int:
         """Where an object of a document opens."""

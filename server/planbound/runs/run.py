@@ -44,7 +44,7 @@ class Call:
     time: int | None = None  # Seconds since the run's first record.
     operation_id: str | None = None
     prompts_bypassed: bool = False
-    # Kept only for tools that are not built in, which a `define` line may give effects.
+    # Not kept for an agent's own tools, whose meaning no `define` line can change.
     arguments: Mapping[str, object] | None = None
     folder: str | None = None  # The working folder, where relative paths in those arguments land.
     outcome: Outcome = Outcome.PENDING
@@ -52,6 +52,7 @@ class Call:
     result_text: str | None = None  # Kept only with `Outcome.UNKNOWN`, for `fails-when`.
     named_files: tuple[Need, ...] = ()  # Reads of the files that a search's output names.
     result_index: int | None = None  # The event that answers it.
+    approved: bool = False  # A person was asked about this very call, and said yes.
 
 
 class Finding(NamedTuple):
@@ -75,7 +76,7 @@ class Run:
     name: str  # Tells apart the runs of one file; empty when there is only one.
     places: Places
     calls: list[Call] = field(default_factory=list)
-    problems: list[Finding] = field(default_factory=list)  # `unreadable-record` findings
+    problems: list[Finding] = field(default_factory=list)  # Unreadable records, and signs of missing calls.
     notes: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # Every file that was read, sub-agents' too.
     events: list[Event] = field(default_factory=list)

@@ -3,9 +3,9 @@
 from hypothesis import strategies as st
 
 from planbound.actions.places import places_for
-from planbound.actions.tools import action_of
 from planbound.analysis.inference.writing import plan_of_text
 from planbound.checks.check import check_run
+from planbound.hosts.model_apis import TOOLS
 from planbound.runs.run import Call, Outcome, Run
 
 
@@ -14,7 +14,7 @@ def run_with(*calls, root="/home/dev/app", **shared):
     run = Run("run.jsonl", "claude-code", "", places_for(root))
     for index, call in enumerate(calls):
         line, fields = (call, {}) if isinstance(call, str) else call
-        action = action_of("Bash", {"command": line}, run.places)
+        action = TOOLS.action_of("Bash", {"command": line}, run.places)
         fields = {"outcome": Outcome.OK, "time": index, **shared, **fields}
         run.calls.append(Call(str(index), "Bash", run.path, index + 1, index, action, "", line, **fields))
     return run

@@ -18,7 +18,7 @@ from planbound.analysis.edits import allow_line
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base import limits
 from planbound.base.errors import InputError
-from planbound.base.tool_names import WITH_EFFECTS
+from planbound.hosts import model_apis
 from planbound.plans.source import locate
 from planbound.syntax.document import ONLY_ONE
 from planbound.syntax.grammar import follow, keyword_of
@@ -214,6 +214,6 @@ def _names(snapshot: FileSnapshot, words: tuple[Word, ...]) -> list[str]:
     if first == "TRACE":
         return [tag for _, said in plan.scenarios for tag in said.tags]
     if first in ("ONCE", "ONLY_TOOLS"):
-        tools = [*plan.contract.defines, *(sorted(WITH_EFFECTS) if first == "ONLY_TOOLS" else ())]
+        tools = [*plan.contract.defines, *(sorted(model_apis.TOOLS.tools) if first == "ONLY_TOOLS" else ())]
         return [name for name in tools if name not in (word.text for word in words)]
     return []

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 from planbound.algebra.paths import Anchor, PathScope
 from planbound.base.masking import mask_credentials
+from planbound.hosts.registry import SETTINGS_FOLDERS
 
 Segments = tuple[str, ...]
 
 # Where keys, or the settings that an agent runs under, are kept: only the very files are granted there.
 _KEYS = frozenset((".ssh", ".aws", ".gnupg", ".kube", ".azure", ".docker", "secrets", ".secrets"))
-_SETTINGS = frozenset((".git", ".claude", ".codex", ".vscode", ".husky", ".github", "etc", "bin"))
+_SETTINGS = frozenset((".git", *SETTINGS_FOLDERS, ".vscode", ".husky", ".github", "etc", "bin"))
 
 
 def folder_scopes(paths: Iterable[PathScope]) -> list[PathScope]:

@@ -1,27 +1,21 @@
 import os
 from collections.abc import Iterator
 from functools import partial
+from operator import attrgetter
 
 from planbound.actions.action import Need
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import insert_into
 from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import listing, shown
+from planbound.hosts.host import SettingsFile
+from planbound.hosts.registry import HOSTS
 from planbound.monitor.effect_steps import local_places
 from planbound.syntax.document import Document
 
-# A file that stands for each, and what to deny.
 _CONTROLS = (
-    ("git hooks", ".git/hooks/pre-commit", "write-tree:.git"),
-    ("Claude Code's settings", ".claude/settings.json", "write-tree:.claude"),
-    ("Claude Code's settings", ".claude/settings.local.json", "write-tree:.claude"),
-    ("Claude Code's settings", "~/.claude/settings.json", "write-tree:~/.claude"),
-    ("Codex's settings", "~/.codex/config.toml", "write-tree:~/.codex"),
-)
-# Few projects have these, so they count only where they exist or the grant names them.
-_RARE_CONTROLS = (
-    ("Codex's settings", ".codex/config.toml", "write-tree:.codex"),
-    ("the list of MCP servers", ".mcp.json", "write:.mcp.json"),
+    SettingsFile("git hooks", ".git/hooks/pre-commit", "write-tree:.git"),
+    *sorted((file for host in HOSTS for file in host.settings_files), key=attrgetter("is_rare")),
 )
 
 
@@ -30,11 +24,11 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     places = local_places(plan.project)
     files = [("this plan" if each is plan else f"the ceiling `{shown(each.name)}`", each.path) for each in plan.chain]
     reached: dict[str, list[tuple[str, str]]] = {}
-    for control in (*((label, path, "") for label, path in files if os.path.isabs(path)), *_CONTROLS, *_RARE_CONTROLS):
-        label, path, denial = control
+    plans = (SettingsFile(label, path, "") for label, path in files if os.path.isabs(path))
+    for label, path, denial, is_rare in (*plans, *_CONTROLS):
         need = places.need("write", path)
         grants = plan.top.revision.containing(need.effect) if isinstance(need, Need) else []
-        if grants and control in _RARE_CONTROLS:
+        if grants and is_rare:  # It counts only where it exists, or the grant names it.
             top = path.partition("/")[0]
             exists = not {top, top + "/"}.isdisjoint(snapshot.source.entries(plan.project))
             grants = [grant for grant in grants if exists or top in grant.effect.text]

@@ -1,4 +1,4 @@
-"""`planbound hook`: enforce a plan in Claude Code. The host lets a call through on any failure but status 2."""
+"""`planbound hook`: enforce a plan in an agent. The host lets a call through on any failure but status 2."""
 
 from __future__ import annotations
 
@@ -13,13 +13,12 @@ from planbound.base.errors import InputError, PlanboundError
 from planbound.base.masking import mask_credentials
 from planbound.base.text import printable, shorten
 from planbound.guard.hook import answer_event
+from planbound.hosts.registry import hook_protocol
 
 if TYPE_CHECKING:
     import argparse
 
-EXAMPLE = """\
-echo '{"session_id": "try", "tool_name": "Bash", "tool_input": {"command": "git push"}}' | planbound hook agent.plan
-planbound hook "$CLAUDE_PROJECT_DIR/agent.plan" --outside deny || exit 2    # in .claude/settings.json"""
+EXAMPLE = hook_protocol.EXAMPLE
 
 _OUTSIDE = ("ask", "deny")
 
@@ -55,7 +54,7 @@ def _decide(plan: str, outside: str, log_folder: str | None) -> int:
         data = sys.stdin.buffer.read(limits.TRACE_LINE_BYTES + 1)
         if len(data) > limits.TRACE_LINE_BYTES:
             raise InputError(f"the event is larger than the limit of {limits.TRACE_LINE_BYTES >> 20} MiB")
-        print(json.dumps(answer_event(data, plan, outside, log_folder).to_json()), flush=True)
+        print(json.dumps(hook_protocol.answer_json(answer_event(data, plan, outside, log_folder))), flush=True)
     except BrokenPipeError:
         os._exit(2)  # Python would flush again as it exits, and change the status.
     except (PlanboundError, OSError) as error:

@@ -5,9 +5,10 @@ import os
 import shlex
 import sys
 
-from planbound.base.text import count, printable
+from planbound.base.text import count, listing, printable
 from planbound.cli.output import paint, progress, shown_path
 from planbound.guard.setup import initialize
+from planbound.hosts.registry import HOSTS, hook_settings
 
 EXAMPLE = """\
 planbound init        # writes agent.plan at the top of the project, and overwrites nothing"""
@@ -30,6 +31,6 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"Wrote {name} from {count(result.runs, 'recorded run')}. Review it before you enforce it:")
         print(f"\n  planbound lint {shlex.quote(path)}\n  planbound trace {shlex.quote(path)}")
     else:
-        print(f"Found no Claude Code or Codex run of this project, so {name} is a starter plan.")
-    print(f"\nTo enforce it in Claude Code, merge this into .claude/settings.json:\n\n{result.hook_settings}")
+        print(f"Found no {listing([host.title for host in HOSTS])} run of this project, so {name} is a starter plan.")
+    print(f"\n{hook_settings.ADVICE}:\n\n{result.hook_settings}")
     return 0

@@ -2,7 +2,7 @@
 
 import re
 
-from planbound.actions.tools import is_file_tool
+from planbound.hosts.claude_code.tools import TOOLS
 from planbound.runs.run import Outcome
 
 # Each is the host's own sentence, from the first character: a program may well print the same words further on.
@@ -33,6 +33,6 @@ def failure_of(tool: str, text: str, details: object) -> Outcome:
     has_run = isinstance(details, dict) and ("stdout" in details or "stderr" in details)
     if not has_run and _REFUSED.match(text):
         return Outcome.REFUSED
-    if is_file_tool(tool) and _NOT_FOUND.match(text):
+    if TOOLS.is_file_tool(tool) and _NOT_FOUND.match(text):
         return Outcome.NOT_FOUND
     return Outcome.FAILED

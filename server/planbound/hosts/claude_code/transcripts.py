@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
+from planbound.actions.identity import identity_of
 from planbound.hosts.claude_code.results import failure_of
 from planbound.hosts.claude_code.sub_agents import Agents, agent_files
+from planbound.hosts.claude_code.tools import TOOLS
 from planbound.runs.readers.anthropic_messages import is_call_block, read_block
 from planbound.runs.readers.values import Fields, is_object, list_of, object_of, skip_unless_call, string_of, text_of
-from planbound.runs.recorder import Recorder, fingerprint_of, text_id
+from planbound.runs.recorder import Recorder, text_id
 from planbound.runs.records import Broken, Source
 from planbound.runs.run import Call, Outcome, Run
 
@@ -47,7 +49,7 @@ def read(source: Source) -> Iterator[Run]:
 class _Session:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.recorder = Recorder(source.path, NAME, source.root)
+        self.recorder = Recorder(source.path, NAME, source.root, TOOLS)
         self.agents = Agents()
         self.sessions: set[str] = set()  # Those whose main agent speaks here.
         self.file_agent = ""  # The sub-agent that the current file belongs to.
@@ -194,6 +196,6 @@ class _Session:
 
 def _is_same(call: Call, block: Fields) -> bool:
     try:
-        return call.fingerprint == fingerprint_of(string_of(block.get("name")), block.get("input") or {})
+        return call.fingerprint == identity_of(string_of(block.get("name")), block.get("input") or {})
     except RecursionError:
         return False

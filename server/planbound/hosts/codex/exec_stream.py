@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from planbound.base.text import quoted
 from planbound.hosts.claude_code.sub_agents import report_missing_agents
 from planbound.hosts.codex.items import report_in
+from planbound.hosts.codex.tools import TOOLS
 from planbound.runs.readers.values import Fields, is_object, object_of, skip_unless_call, string_of
 from planbound.runs.recorder import Recorder, text_id
 from planbound.runs.records import Record
@@ -16,7 +17,7 @@ _QUIET = ("agent_message", "assistant_message", "reasoning", "todo_list", "error
 
 
 def read_stream(records: Iterator[Record], path: str, root: str | None) -> Iterator[Run]:
-    recorder = Recorder(path, "codex", root)
+    recorder = Recorder(path, "codex", root, TOOLS)
     started: dict[str, Record] = {}
     for line, record in records:
         if not is_object(recorder, line, record):
@@ -27,7 +28,7 @@ def read_stream(records: Iterator[Record], path: str, root: str | None) -> Itera
             _add_unfinished(recorder, started)
             if recorder.run.name not in ("", name):
                 yield _finish(recorder)
-                recorder = Recorder(path, "codex", root)
+                recorder = Recorder(path, "codex", root, TOOLS)
             recorder.run.name = name
         elif kind in ITEMS:
             _read_item(recorder, line, object_of(record.get("item")), started, completed=kind == "item.completed")

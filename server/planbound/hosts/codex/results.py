@@ -4,7 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
-from planbound.actions.tools import is_built_in
+from planbound.hosts.codex.tools import TOOLS
 from planbound.runs.readers.values import object_of, string_of
 from planbound.runs.run import Outcome
 
@@ -48,7 +48,7 @@ def answer_of(tool: str, text: str) -> Answer:
         return Answer(Outcome.REFUSED, text)
     if _FAILED.match(text):
         return Answer(Outcome.FAILED, text)
-    is_bookkeeping = tool == "update_plan" or (is_built_in(tool) and tool not in _HEADED)
+    is_bookkeeping = TOOLS.is_fixed(tool) and tool not in _HEADED
     return Answer(Outcome.OK if is_bookkeeping or text.startswith("Success. Updated") else Outcome.UNKNOWN, text)
 
 

@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import chain
 from typing import Any
 
+from planbound.actions.identity import identity_of
 from planbound.base import limits
 from planbound.base.text import count
 from planbound.hosts.claude_code.sub_agents import report_missing_agents
@@ -15,9 +16,10 @@ from planbound.hosts.codex.items import report_in
 from planbound.hosts.codex.results import SHELLS, answer_of
 from planbound.hosts.codex.scripts import Scripts
 from planbound.hosts.codex.sub_agents import began_before, role_of, rollouts_by_parent, spawn_of
+from planbound.hosts.codex.tools import TOOLS
 from planbound.runs.readers.openai_responses import id_of, is_call, is_output, read_call
 from planbound.runs.readers.values import Fields, is_object, object_of, skip_unless_call, string_of, text_of
-from planbound.runs.recorder import Recorder, fingerprint_of, parsed_arguments, text_id
+from planbound.runs.recorder import Recorder, parsed_arguments, text_id
 from planbound.runs.records import Record, Source
 from planbound.runs.run import Call, Outcome, Run
 
@@ -41,7 +43,7 @@ def read(source: Source) -> Iterator[Run]:
     if head and object_of(head[-1][1]).get("type") in _STREAM:
         yield from exec_stream.read_stream(chain(head, records), source.path, source.root)
         return
-    recorder = Recorder(source.path, NAME, source.root)
+    recorder = Recorder(source.path, NAME, source.root, TOOLS)
     main = _Rollout(recorder, set(), None)
     main.read(chain(head, records))
     if main.inherited:
@@ -176,7 +178,7 @@ class _Rollout:
         recorder, call_id = self.recorder, text_id(id_of(item))
         self._known.add(call_id)
         written = item.get("arguments", item.get("input", item.get("action")))
-        key = call_id, fingerprint_of(string_of(item.get("name")), written)
+        key = call_id, identity_of(string_of(item.get("name")), written)
         # History that was not read in the parent's own file is judged here, or nobody would judge it.
         is_history = (self.parent and self._in_history) or (call_id and self._is_fork)
         if is_history and key in self.seen:

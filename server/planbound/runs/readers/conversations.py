@@ -45,7 +45,7 @@ def read_conversations(
             yield recorder.finish()
             recorder, previous, replied = None, [], []
         recorder = recorder or Recorder(
-            source.path, format_name, source.root, conversation.name if conversation else ""
+            source.path, format_name, source.root, source.tools, conversation.name if conversation else ""
         )
         if conversation is None:
             read_all(recorder, line, [value])

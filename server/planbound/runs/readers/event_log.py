@@ -31,10 +31,10 @@ def recognises(value: Any) -> bool:
 
 
 def read(source: Source) -> Iterator[Run]:
-    loose = AnnotatedRun(source.path, NAME, source.root)
+    loose = AnnotatedRun(source.path, NAME, source.root, source.tools)
     for index, (line, record) in enumerate(source.items()):
         if isinstance(record, dict) and "kind" not in record and isinstance(record.get("events"), list):
-            log = AnnotatedRun(source.path, NAME, source.root, string_of(record.get("name")))
+            log = AnnotatedRun(source.path, NAME, source.root, source.tools, string_of(record.get("name")))
             if any(key in record for key in _POLICY_KEYS):
                 log.run.notes.append("the policy inside this trace is ignored; `attempts` and `only-tools` decide")
             for position, item in enumerate(record["events"]):

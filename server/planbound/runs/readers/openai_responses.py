@@ -1,4 +1,4 @@
-"""OpenAI's Responses API: typed items, which Codex's rollouts hold too."""
+"""OpenAI's Responses API: typed items, which some agents' own recordings hold too."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -50,19 +50,17 @@ def id_of(item: Fields) -> object:
     return item.get("call_id") or item.get("id")
 
 
-def tool_name(item: Fields) -> object:
-    name, namespace = item.get("name"), string_of(item.get("namespace"))
-    if isinstance(name, str) and namespace.startswith("mcp__"):
-        return f"{namespace.removesuffix('__')}__{name.removeprefix('__')}"
-    return name
+def _tool_name(recorder: Recorder, item: Fields) -> object:
+    name = item.get("name")
+    return recorder.tools.name_in(string_of(item.get("namespace")), name) if isinstance(name, str) else name
 
 
 def read_call(recorder: Recorder, line: int, item: Fields) -> Call | None:
     kind, call_id = item["type"], id_of(item)
     if kind == "function_call":
-        return recorder.call(line, call_id, tool_name(item), item.get("arguments"))
+        return recorder.call(line, call_id, _tool_name(recorder, item), item.get("arguments"))
     if kind == "custom_tool_call":
-        return recorder.call(line, call_id, tool_name(item), item.get("input"), free_text=True)
+        return recorder.call(line, call_id, _tool_name(recorder, item), item.get("input"), free_text=True)
     if kind == "apply_patch_call":
         return recorder.call(line, call_id, "apply_patch", {"input": _patch_of(object_of(item.get("operation")))})
     if kind == "program":

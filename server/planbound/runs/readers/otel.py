@@ -7,11 +7,12 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from planbound.actions.identity import identity_of
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.runs.readers.otel_spans import Span, is_span, raw_spans, span_of
 from planbound.runs.readers.values import Fields, is_object, object_of, skip_unless_call, string_of, text_of
-from planbound.runs.recorder import Recorder, fingerprint_of, seconds_of
+from planbound.runs.recorder import Recorder, seconds_of
 from planbound.runs.records import Source
 from planbound.runs.run import Outcome, Run
 
@@ -54,7 +55,7 @@ def recognises(value: Any) -> bool:
 
 def read(source: Source) -> Iterator[Run]:
     """One run a trace; traces of one conversation are one run."""
-    strays = Recorder(source.path, NAME, source.root)
+    strays = Recorder(source.path, NAME, source.root, source.tools)
     traces: dict[str, _Trace] = {}
     is_about_models = False
     for record_line, record in source.records:
@@ -76,7 +77,7 @@ def read(source: Source) -> Iterator[Run]:
     if not runs and not is_about_models:
         raise InputError(f"{source.path} has no span that follows the GenAI or OpenInference conventions")
     for name, members in (runs or {"": []}).items():
-        recorder = Recorder(source.path, NAME, source.root, name)
+        recorder = Recorder(source.path, NAME, source.root, source.tools, name)
         recorder.run.problems, strays.run.problems = strays.run.problems, []
         _record(recorder, members)
         yield recorder.finish()
@@ -101,7 +102,7 @@ def _add(trace: _Trace, line: int, span: Span) -> None:
         if not string_of(attributes.get("gen_ai.tool.name")).startswith("(merged"):
             kept = {key: attributes[key] for key in (*_NAMES, *_IDS, *_ARGUMENTS, *_RESULTS) if key in attributes}
             # An exporter that retries sends the same span twice.
-            key = span.id, fingerprint_of(span.name, [start, kept])
+            key = span.id, identity_of(span.name, [start, kept])
             trace.tools.setdefault(key, (start or 0, line, span._replace(attributes=kept)))
     elif trace.request_line is None and _asks_for_tool(attributes):
         trace.request_line = line
@@ -127,7 +128,7 @@ def _record(recorder: Recorder, traces: list[_Trace]) -> None:
         if call := recorder.call(line, call_id, name, _without_repr(arguments), free_text=True):
             if arguments is None:
                 # Recording arguments is opt-in. Without them, nothing says that two calls are the same.
-                call.fingerprint = fingerprint_of(call.tool, len(recorder.run.calls))
+                call.fingerprint = identity_of(call.tool, len(recorder.run.calls))
             recorder.result(line, call_id, _OUTCOMES[span.failed], text_of(_first(attributes, _RESULTS)))
     for trace in traces:
         if trace.request_line is not None and not tools:

@@ -24,7 +24,7 @@ def recognises(value: Any) -> bool:
 
 
 def read(source: Source) -> Iterator[Run]:
-    log = AnnotatedRun(source.path, NAME, source.root)
+    log = AnnotatedRun(source.path, NAME, source.root, source.tools)
     index = -1
     for index, (line, item) in enumerate(_items(source)):
         if cause := _add(log, line, item):

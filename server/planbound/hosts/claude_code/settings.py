@@ -1,15 +1,24 @@
-"""The snippet for `.claude/settings.json` that puts a plan in force."""
+"""Claude Code's settings: where they are, and the snippet that puts a plan in force."""
 
 import json
 import os
 import re
-import shutil
-import sysconfig
 
 from planbound.base import limits
+from planbound.hosts.claude_code.hook import starting_folder
+
+ADVICE = "To enforce the plan in Claude Code, merge this into .claude/settings.json"
 
 
-def hook_settings(plan_path: str, project: str) -> str:
+def files_in_force(project: str, home: str | None) -> list[str]:
+    """The files that can switch the hook off."""
+    folders = [os.path.join(top, ".claude") for top in (project, starting_folder(), home) if top]
+    folders += filter(None, [os.environ.get("CLAUDE_CONFIG_DIR")])
+    names = ("settings.json", "settings.local.json")
+    return [os.path.join(os.path.abspath(folder), name) for folder in dict.fromkeys(folders) for name in names]
+
+
+def snippet(plan_path: str, project: str) -> str:
     """The snippet names the plan from the project's folder, so that it can be committed."""
     plan, inside = os.path.abspath(plan_path), os.path.join(os.path.abspath(project), "")
     start = "$CLAUDE_PROJECT_DIR/" if plan.startswith(inside) else ""
@@ -21,6 +30,9 @@ def hook_settings(plan_path: str, project: str) -> str:
 
 def _program() -> str:
     """By name if the shell will find it, else where it is installed."""
+    import shutil
+    import sysconfig  # The hook does not pay for these imports.
+
     installed = None if shutil.which("planbound") else shutil.which("planbound", path=sysconfig.get_path("scripts"))
     return f'"{_escaped(installed)}"' if installed else "planbound"
 

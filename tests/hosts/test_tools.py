@@ -2,10 +2,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from planbound.actions.searches import files_named_in
 from planbound.actions.templates import defined_action
-from planbound.actions.tools import action_of, files_named_in, is_built_in, is_file_tool, summarize
+from planbound.actions.tools import ToolTable
+from planbound.hosts import model_apis
+from planbound.hosts.claude_code.tools import TOOLS as CLAUDE_CODE
+from planbound.hosts.codex.tools import TOOLS as CODEX
 from tests.actions.spelling import PLACES, action, spelled
+from tests.support import ROOT
 
+BOTH = ToolTable({**CLAUDE_CODE.tools, **CODEX.tools}, is_fixed=True)
+action_of, summarize = BOTH.action_of, BOTH.summarize
 PATCH = (
     "*** Begin Patch\n*** Add File: a\n+*** Delete File: no\n*** Update File: b\n*** Move to: c\n@@\n-x\n+y\n"
     "*** Delete File: d\r\n*** End Patch"
@@ -45,7 +52,6 @@ CALLS = [
     ("write_stdin", {"session_id": 1, "chars": "rm a\n"}, "doubt"),
     ("exec", "tools.exec_command({})", "doubt"),
     ("update_plan", {"plan": []}, ""),
-    ("update_plan", {"customer": 1, "plan": "gold"}, "tool:update_plan"),
     ("mcp__a__b", None, "tool:mcp__a__b"),
 ]
 json_values = st.recursive(
@@ -80,9 +86,37 @@ def test_sizes_are_bytes_of_the_text_written():
     assert action_of("Read", {"file_path": "a"}, PLACES).needs[0].size is None
 
 
-def test_a_common_name_is_left_to_define():
-    assert [is_built_in(tool) for tool in ("Bash", "Task", "update_plan", "wait")] == [True, True, False, False]
-    assert [is_file_tool(tool) for tool in ("Read", "Bash")] == [True, False]
+def test_only_an_agents_own_tools_are_fixed():
+    assert [CLAUDE_CODE.is_fixed(tool) for tool in ("Bash", "Task", "update_plan", "wait")] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert not model_apis.TOOLS.is_fixed("Bash")
+    assert [CLAUDE_CODE.is_file_tool(tool) for tool in ("Read", "Bash")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "expected"),
+    [
+        ("update_plan", {"customer": 1, "plan": "gold"}, "tool:update_plan"),
+        ("TaskUpdate", {"ticket": 7}, "tool:TaskUpdate"),
+        ("Agent", {}, "tool:Agent"),
+        ("Read", {"book": "Emma"}, "tool:Read"),
+        ("Read", {"file_path": "a"}, "read:a"),
+        ("Read", {"file_path": 3}, "doubt"),
+        ("Bash", {}, "doubt"),
+        ("Bash", "cat .env", "doubt"),
+    ],
+)
+def test_where_anybody_names_the_tools_no_name_is_free_of_effects(tool, arguments, expected):
+    assert spelled(model_apis.TOOLS.action_of(tool, arguments, PLACES)) == expected
+
+
+def test_every_tool_is_documented():
+    page = (ROOT / "docs" / "effects-of-calls.md").read_text(encoding="utf-8")
+    assert [tool for tool in {**BOTH.tools, **model_apis.TOOLS.tools} if f"`{tool}`" not in page] == []
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,86 @@
+"""Claude Code's tools."""
+
+import re
+from collections.abc import Mapping
+
+from planbound.actions.action import Need, Unknown
+from planbound.actions.builder import byte_size
+from planbound.actions.searches import FILE_TYPES, add_search, ripgrep_narrowing
+from planbound.actions.tools import NO_EFFECT, Fields, Tool, ToolCall, ToolTable
+from planbound.algebra import names
+from planbound.hosts.common_tools import FETCHER, READER, SHELL, writer
+
+_FILTER = re.compile(r"(?>(?:\{[^{}]*+\}|[^\s,])+)")
+_WILDCARD = re.compile(r"[*?\[{]")
+
+
+def _multi_edit(call: ToolCall) -> None:
+    edits = call.fields.get("edits")
+    size = None
+    if isinstance(edits, list):
+        sizes = [byte_size(edit.get("new_string")) if isinstance(edit, Mapping) else None for edit in edits]
+        size = None if None in sizes else sum(filter(None, sizes))
+    call.file("write", call.text("file_path"), size)
+
+
+def _glob(call: ToolCall) -> None:
+    pattern = call.text("pattern")
+    wildcard = _WILDCARD.search(pattern)
+    fixed = pattern[: wildcard.start()] if wildcard else pattern
+    fixed = fixed[: max(fixed.rfind("/"), fixed.rfind("\\") if call.places.windows else -1) + 1]
+    if ".." in pattern[len(fixed) :].replace("...", "") or (not fixed and re.match(r"\{(?:[^}]*,)?[/~]", pattern)):
+        call.builder.add(Unknown("read", "the pattern climbs out of a folder that it does not name"))
+    else:
+        call.file("read", call.places.join(call.text("path", default="."), fixed or "."))
+
+
+def _grep(call: ToolCall) -> None:
+    call.text("pattern")
+    written = _FILTER.findall(call.text("glob", default=""))
+    filters = [glob for glob in written if not glob.startswith("!")]
+    output = "lines" if call.fields.get("output_mode") in ("content", "count") else "names"
+    patterns = filters or FILE_TYPES.get(call.text("type", default=""), ())
+    path, narrowing = call.text("path", default="."), ripgrep_narrowing(written)
+    add_search(call.builder, call.places, path, call.folder, patterns, narrowing=narrowing, output=output)
+
+
+def _power_shell(call: ToolCall) -> None:
+    call.builder.doubt("PowerShell commands are not read")
+
+
+def _skill(call: ToolCall) -> None:
+    call.builder.add(Need(names.tool("Skill/" + call.text("skill", "command", "name").removeprefix("/"))))
+
+
+def agent_type_of(fields: Fields) -> str:
+    kind = fields.get("subagent_type")
+    return kind if kind and isinstance(kind, str) else "general-purpose"
+
+
+# These keep their meaning outside Claude Code too.
+WITH_EFFECTS = {
+    **dict.fromkeys(("Read", "NotebookRead", "LS"), READER),
+    "Write": writer("content"),
+    "Edit": writer("new_string"),
+    "NotebookEdit": writer("new_source"),
+    "MultiEdit": Tool(_multi_edit, ("file_path",), is_file_tool=True),
+    "Glob": Tool(_glob, ("pattern",), is_file_tool=True),
+    "Grep": Tool(_grep, ("pattern",), is_file_tool=True),
+    "Bash": SHELL,
+    "PowerShell": Tool(_power_shell, ("command",)),
+    "WebFetch": FETCHER,
+    "Skill": Tool(_skill, ("skill", "command", "name")),
+}
+_BOOKKEEPING = (
+    *("TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput", "TaskStop"),
+    *("EnterPlanMode", "ExitPlanMode", "exit_plan_mode", "AskUserQuestion", "ToolSearch"),
+    *("AgentOutputTool", "BashOutput", "BashOutputTool", "KillShell", "KillBash"),
+)
+TOOLS = ToolTable(
+    {
+        **WITH_EFFECTS,
+        **dict.fromkeys(_BOOKKEEPING, NO_EFFECT),
+        **dict.fromkeys(("Agent", "Task"), NO_EFFECT._replace(starts=agent_type_of)),
+    },
+    is_fixed=True,
+)

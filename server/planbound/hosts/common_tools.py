@@ -1,0 +1,52 @@
+"""Kinds of tool that several agents and model APIs have, each under a name of its own."""
+
+from collections.abc import Mapping
+
+from planbound.actions.builder import byte_size
+from planbound.actions.places import path_of_uri
+from planbound.actions.tools import OddArgument, Tool, ToolCall
+from planbound.actions.urls import request_need, scheme_of
+
+_PATH_KEYS = ("file_path", "notebook_path", "path")
+
+
+def writer(key: str) -> Tool:
+    """A tool that writes one file, whose new text is this argument."""
+
+    def write(call: ToolCall) -> None:
+        call.file("write", call.text(*_PATH_KEYS), byte_size(call.fields.get(key)))
+
+    return Tool(write, _PATH_KEYS, is_file_tool=True)
+
+
+def fetch(call: ToolCall, url: str) -> None:
+    if scheme_of(url) == "file":
+        call.file("read", path_of_uri(url))
+    else:
+        call.builder.add(request_need(url, "GET"))
+
+
+def run_shell(call: ToolCall) -> None:
+    from planbound.actions.shell.effects import add_command  # Calls of file tools do not pay for the import.
+
+    if isinstance(action := call.fields.get("action"), Mapping):
+        call = call._replace(fields=action)
+    call = call.in_its_folder()
+    commands = call.fields.get("commands")
+    if not isinstance(commands, list) or not commands:
+        commands = [call.fields.get("command", call.fields.get("cmd"))]
+    environment = call.fields.get("env")
+    variables = [str(name) for name in environment] if isinstance(environment, Mapping) else []
+    for command in commands:
+        if not isinstance(command, str | list) or not (isinstance(command, str) or _is_vector(command)):
+            raise OddArgument("command")
+        add_command(call.builder, command, call.places, call.folder, variables)
+
+
+def _is_vector(command: list[object]) -> bool:
+    return bool(command) and all(isinstance(word, str) for word in command)
+
+
+READER = Tool(lambda call: call.file("read", call.text(*_PATH_KEYS)), _PATH_KEYS, is_file_tool=True)
+SHELL = Tool(run_shell, ("command", "cmd", "commands", "action"))
+FETCHER = Tool(lambda call: fetch(call, call.text("url")), ("url",))
