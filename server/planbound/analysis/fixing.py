@@ -76,7 +76,7 @@ def _apply(
         valid = snapshot.plan.first_error is None
         if loosens(original.plan, after.plan) or (valid and errors_of(after.plan)):
             return None
-        after.checked = recheck(after.plan) if after.plan.first_error is None else None
+        after = after.with_checked(recheck(after.plan) if after.plan.first_error is None else None)
         return None if _breaks_a_trace(snapshot.checked, after.checked) else after
 
     if not fixes:

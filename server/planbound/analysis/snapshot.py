@@ -1,9 +1,12 @@
-"""A snapshot of one file with all that bears on it. Every feature is a function of one of these."""
+"""A snapshot of one file with all that bears on it. Every feature is a function of one of these.
+
+A snapshot never changes, so any thread may read it while the user types. `with_text` and `with_checked` make new ones.
+"""
 
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from planbound.actions.places import Places
 from planbound.algebra.diff import Pairing, pair_agents
@@ -12,7 +15,6 @@ from planbound.monitor.effect_steps import StepResult, decide_steps, local_place
 from planbound.monitor.monitor import Monitor
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver, referenced_name
-from planbound.plans.source import Source
 from planbound.syntax.document import Document
 from planbound.syntax.statements import Line
 
@@ -29,14 +31,14 @@ class PlanSnapshot:
     def __init__(
         self, resolver: Resolver, plan: ResolvedPlan, approved: Approved | None = None, checked: Checked | None = None
     ) -> None:
-        self.resolver = resolver
-        self.source: Source = resolver.source
-        self.plan = plan
-        self.path = plan.path
-        self.document = plan.document
-        self.approved = approved
+        self.resolver: Final = resolver
+        self.source: Final = resolver.source
+        self.plan: Final = plan
+        self.path: Final = plan.path
+        self.document: Final = plan.document
+        self.approved: Final = approved
         # A plan that has errors decides nothing.
-        self.checked = checked if checked and plan.first_error is None else None
+        self.checked: Final = checked if checked and plan.first_error is None else None
 
     @cached_property
     def differs_from_baseline(self) -> bool:
@@ -47,6 +49,10 @@ class PlanSnapshot:
     @cached_property
     def pairings(self) -> list[Pairing]:
         return pair_agents(self.approved.plan.top.permit, self.plan.top.permit) if self.approved else []
+
+    def with_checked(self, checked: Checked | None) -> PlanSnapshot:
+        """The same file, with other results of its traces."""
+        return PlanSnapshot(self.resolver, self.plan, self.approved, checked)
 
     def with_text(self, text: str) -> PlanSnapshot:
         """What this file would be after an edit."""
@@ -60,11 +66,13 @@ class PlanSnapshot:
 
 class EffectsSnapshot:
     def __init__(self, resolver: Resolver, path: str, document: Document) -> None:
-        self.resolver = resolver
-        self.source: Source = resolver.source
-        self.path = path
-        self.document = document
-        self.against, self.against_error = resolver.referenced(document, path)
+        self.resolver: Final = resolver
+        self.source: Final = resolver.source
+        self.path: Final = path
+        self.document: Final = document
+        against, error = resolver.referenced(document, path)
+        self.against: Final = against
+        self.against_error: Final = error
 
     @cached_property
     def places(self) -> Places:

@@ -135,7 +135,7 @@ class Session:
                 if checks.plan is not None:
                     self.client.results_changed(buffer.uri)
                 checks.stop()
-                snapshot.checked = None
+                snapshot = snapshot.with_checked(None)
             elif recheck or checks.plan is not snapshot.plan:
                 self._check(file, snapshot)
             inputs = snapshot.plan, snapshot.approved, snapshot.checked, checks.unchecked

@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _snapshot(analyzer: Analyzer, path: str, check: partial[Checked | None]) -> FileSnapshot:
     snapshot = analyzer.snapshot(path, language_of(path))
     if isinstance(snapshot, PlanSnapshot) and snapshot.plan.first_error is None:
-        snapshot.checked = check(snapshot.plan)
+        return snapshot.with_checked(check(snapshot.plan))
     return snapshot
 
 
