@@ -109,7 +109,7 @@ async def test_tightening_and_fix_all_only_narrow(editor):
     await editor.open("a.plan", 'allow exec-prefix:git\nallow exec:make\nalso\ntrace "run.jsonl"\n')
     assert await editor.actions("a.plan", "allow", ["source.fixAll"]) == {}
     await editor.replace("a.plan", "also\n", "")
-    assert "Apply every fix that narrows" in await editor.actions("a.plan", "allow", ["source.fixAll"])
+    assert await editor.actions("a.plan", "allow", ["source.fixAll"]) == {}  # What rests on runs is unsafe.
     await editor.fix("a.plan", "allow", "Tighten to the traces: the whole plan")
     assert editor.texts["a.plan"] == 'allow exec-prefix:git,log\ntrace "run.jsonl"\n'
     assert editor.codes("a.plan") == []

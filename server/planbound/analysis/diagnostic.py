@@ -37,6 +37,7 @@ class Fix(NamedTuple):
     edits: tuple[Edit, ...]
     narrows: bool = False  # A rule's claim, which `fixing` checks with a diff before anyone sees it.
     resolves: bool = True  # False when it is only a step, and the diagnostic may stay.
+    unsafe: bool = False  # It rests on the evidence of runs, so it is applied only when someone chooses it.
 
 
 class Diagnostic(NamedTuple):

@@ -34,7 +34,11 @@ def fixes_for(snapshot: FileSnapshot, diagnostic: Diagnostic) -> list[Fix]:
 
 
 def fix_all(
-    snapshot: PlanSnapshot, recheck: Callable[[ResolvedPlan], Checked | None], rules: Collection[Rule] = RULES
+    snapshot: PlanSnapshot,
+    recheck: Callable[[ResolvedPlan], Checked | None],
+    rules: Collection[Rule] = RULES,
+    *,
+    unsafe: bool = False,
 ) -> tuple[str, list[str]]:
     """The text after every fix that narrows, and what each did. `recheck` checks the traces against a new version."""
     if snapshot.plan.form_problems or snapshot.plan.ceiling_error:
@@ -46,6 +50,7 @@ def fix_all(
         # One rule at a time: a grant that is redundant beside another may be all that makes that other unused.
         for rule in rules:
             fixes = [fix for each in run_rule(rule, snapshot) for fix in islice(each.fixes(), 1) if fix.narrows]
+            fixes = [fix for fix in fixes if unsafe or not fix.unsafe]
             after, taken = _apply(original, snapshot, fixes, recheck)
             applied += [f"{rule.name}: {_described(snapshot, fix)}" for fix in taken]
             snapshot = after

@@ -81,8 +81,8 @@ def ask_fixes(document: Document, number: int, ask: Restriction, outer: Permit) 
     yield Fix("Change to `deny`", (rewrite(document, number, [f"deny  {ask.pattern.text}"]),), narrows=True)
 
 
-def removals(document: Document, number: int, title: str = "Remove this grant") -> list[Fix]:
-    return [Fix(title, (remove_line(document, number),), narrows=True)]
+def removals(document: Document, number: int, title: str = "Remove this grant", *, unsafe: bool = False) -> list[Fix]:
+    return [Fix(title, (remove_line(document, number),), narrows=True, unsafe=unsafe)]
 
 
 def narrowing_title(grant: Grant, pieces: Sequence[Grant]) -> str:

@@ -99,8 +99,10 @@ class _Offers:
                 action = self._action(fix.title, _QUICK_FIX, fix.edits)
                 action.diagnostics = [converter.structure(encoded, types.Diagnostic)]
                 # An editor applies a preferred fix unasked, so one that widens never is.
-                action.is_preferred = index == 0 and (
-                    fix.narrows or (diagnostic.rule.family == "Form" and len(fixes) == 1)
+                action.is_preferred = (
+                    index == 0
+                    and not fix.unsafe
+                    and (fix.narrows or (diagnostic.rule.family == "Form" and len(fixes) == 1))
                 )
                 yield action
 
@@ -111,7 +113,7 @@ class _Offers:
 
         if snapshot.checked and snapshot.checked.resolved is not snapshot.plan:
             snapshot = PlanSnapshot(snapshot.resolver, snapshot.plan)
-        edits = difference(snapshot.document.text, fix_all(snapshot, recheck, rules)[0])
+        edits = difference(snapshot.document.text, fix_all(snapshot, recheck, rules, unsafe=kind != FIX_ALL)[0])
         return self._action(title, kind, edits) if edits else None
 
     def least_plan(self, snapshot: EffectsSnapshot) -> types.CodeAction | None:

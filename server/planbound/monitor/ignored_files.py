@@ -5,9 +5,8 @@ from functools import cached_property
 
 from planbound.base import limits
 
-# No hook of the repository runs, and git's own settings ignore nothing that ripgrep would search.
-_SETTINGS = ("core.fsmonitor=false", "core.ignoreCase=false", f"core.excludesFile={os.devnull}")
-_LISTING = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+# Git's own settings must ignore nothing that ripgrep would search.
+_SETTINGS = ("core.ignoreCase=false", f"core.excludesFile={os.devnull}")
 _OVERRIDING = (".ignore", ".rgignore")
 
 
@@ -29,20 +28,12 @@ class IgnoredFiles:
 
     @cached_property
     def _listed(self) -> frozenset[str]:
-        import shutil
-        import subprocess  # Both are slow to import, and most searches meet no restricted file.
+        from planbound.plans.git_runner import GitError, ignored_under  # Most searches meet no restricted file.
 
-        git = shutil.which("git")
-        if git is None or not os.path.isabs(git):
-            return frozenset()
-        command = [git, *(word for setting in _SETTINGS for word in ("-c", setting)), "-C", self._top, *_LISTING]
         try:
-            listing = subprocess.run(command, capture_output=True, check=True, timeout=limits.HOOK_SECONDS / 6).stdout
-        except (OSError, subprocess.SubprocessError):
+            return ignored_under(self._top, settings=_SETTINGS, seconds=limits.HOOK_SECONDS / 6)
+        except GitError:
             return frozenset()
-        paths = {os.path.normpath(os.path.join(self._top, os.fsdecode(name))) for name in listing.split(b"\0") if name}
-        # A folder that is named outright is searched, ignored or not.
-        return frozenset(path for path in paths if path.startswith(os.path.join(self._top, "")))
 
 
 def _takes_back(ignore_file: str) -> bool:

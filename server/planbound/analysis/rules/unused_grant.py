@@ -20,7 +20,7 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
             use = checked.use_of(agent, grant.text)
             if use is not None and not use.runs and not use.in_doubt and grant.text not in lent:
                 number = agent.line_of[grant.text]
-                fixes = partial(removals, snapshot.document, number, "Remove this unused grant")
+                fixes = partial(removals, snapshot.document, number, "Remove this unused grant", unsafe=True)
                 yield RULE.at(
                     number, snapshot.document.lines[number].span, f"{nobody} `{shown(grant.effect)}`", fixes=fixes
                 )

@@ -27,7 +27,8 @@ def check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
 
 
 def _fixes(document: Document, number: int, tighter: Sequence[Grant]) -> list[Fix]:
-    return [Fix(f"Tighten to {_listed(tighter)}", (rewrite_grant(document, number, tighter),), narrows=True)]
+    edit = rewrite_grant(document, number, tighter)
+    return [Fix(f"Tighten to {_listed(tighter)}", (edit,), narrows=True, unsafe=True)]
 
 
 def _listed(grants: Sequence[Grant]) -> str:

@@ -29,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders; the default is this folder")
     parser.add_argument("--base", metavar="REF", help="the git ref that `needs-approval` compares with")
     parser.add_argument("--fix", action="store_true", help="apply the fixes that only narrow a plan")
+    parser.add_argument("--unsafe-fixes", action="store_true", help="with --fix, also remove what no trace used")
     parser.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
 
 
@@ -45,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
             try:
                 snapshot = _snapshot(analyzer, path, check)
                 if arguments.fix and isinstance(snapshot, PlanSnapshot):
-                    text, applied = fix_all(snapshot, check)
+                    text, applied = fix_all(snapshot, check, unsafe=arguments.unsafe_fixes)
                     if applied:
                         rewrite(path, text)
                         snapshot = _snapshot(analyzer, path, check)
