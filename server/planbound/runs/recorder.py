@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from planbound.actions.identity import identity_of
 from planbound.actions.output import after_output
@@ -23,6 +23,13 @@ _SCALARS = frozenset((str, int, float, bool, type(None)))
 
 # Its moment, its kind, the id, the call (None for a result that answers none), the file and the line.
 _Step = tuple[float, str, str, Call | None, str, int]
+
+
+class Mention(NamedTuple):
+    """A call as some other record names it. Either part may be empty."""
+
+    id: str
+    tool: str
 
 
 class _LazyCall(Call):
@@ -62,6 +69,7 @@ class Recorder:
         self._odd_arguments: list[tuple[Call, str]] = []
         self._echoes: set[tuple[str, str]] = set()
         self._echoed_ids: set[str] = set()
+        self._mentions: list[tuple[list[Mention], Finding]] = []
 
     def begin_file(self, path: str) -> None:
         self.path = path
@@ -179,6 +187,10 @@ class Recorder:
         """The recording shows that calls were made which it does not hold, so the run is unproven."""
         self.run.problems.append(Finding("unproven", "warning", sentence, self.path, line))
 
+    def unless_read(self, mentions: list[Mention], problem: Finding) -> None:
+        """A problem, unless each of these calls is read, before now or after."""
+        self._mentions.append((mentions, problem))
+
     def finish(self) -> Run:
         run = self.run
         run.calls = []
@@ -195,7 +207,7 @@ class Recorder:
                 event = Event(kind, call.tool, call_id, operation_id_of(call), succeeded(call), path, line)
             run.events.append(event)
         self._steps = [[]]
-        run.problems += self._argument_problems()
+        run.problems += (*self._argument_problems(), *self._unread_mentions())
         run.problems.sort(key=lambda problem: (problem.path != run.path, problem.path, problem.line or 0))
         if unknown := sum(call.outcome is Outcome.UNKNOWN for call in run.calls):
             run.notes.append(
@@ -203,6 +215,15 @@ class Recorder:
                 "such a result counts as failed only when a `fails-when` line matches its text"
             )
         return run
+
+    def _unread_mentions(self) -> Iterator[Finding]:
+        tools: dict[str, set[str]] = {}
+        for call in self.run.calls if self._mentions else ():
+            tools.setdefault(call.id, set()).add(call.tool)
+        for mentions, problem in self._mentions:
+            # A tool's name may have gained a prefix: its namespace, or its server.
+            if not all(any(tool.endswith(each.tool) for tool in tools.get(each.id, ())) for each in mentions):
+                yield problem
 
     def _argument_problems(self) -> Iterator[Finding]:
         for call, cause in self._odd_arguments:

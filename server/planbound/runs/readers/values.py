@@ -1,21 +1,22 @@
 """Looking into JSON of unknown shape."""
 
 import json
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import Any
 
 from planbound.base.text import quoted
-from planbound.runs.recorder import Recorder
+from planbound.runs.recorder import Mention, Recorder, text_id, unreadable_record
 from planbound.runs.records import Broken
 
 Fields = dict[str, Any]
 
-_CALL_KEYS = frozenset(
-    ("tool_calls", "toolCalls", "tool_call", "function_call", "functionCall", "toolUse", "tool_use", "toolInvocations")
-)
+_LIST_KEYS = frozenset(("tool_calls", "toolCalls", "toolInvocations", "executed_tools"))
+_CALL_KEYS = _LIST_KEYS | {"tool_call", "function_call", "functionCall", "toolUse", "tool_use"}
 _CALL_TYPES = ("tool_use", "_call", "-call", "ToolCall", "toolCall", "tool-invocation")
-_NAME_KEYS = frozenset(("name", "tool", "tool_name", "toolName", "function"))
+_ID_KEYS = ("call_id", "tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "toolUseID", "callId", "id")
+_NAME_KEYS = ("name", "tool_name", "toolName", "tool", "function")
 _ARGUMENT_KEYS = frozenset(("input", "arguments", "args", "tool_input"))
+_OWN_KEYS = _ARGUMENT_KEYS | {"function", "tool_call"}
 
 
 def object_of(value: object) -> Fields:
@@ -54,31 +55,48 @@ def is_object(recorder: Recorder, line: int, value: object) -> bool:
 
 
 def skip_unless_call(recorder: Recorder, line: int, value: object, known_ids: Container[object] = ()) -> None:
-    """Producers keep adding kinds of record. Those that look like a call are reported, and the rest passed over."""
-    if _might_hold_call(value, known_ids):
+    """Producers keep adding kinds of record. One counts against the run only if it holds a call that is not read."""
+    if held := [call for call in calls_in(value) if not call.id or call.id not in known_ids]:
         kind = object_of(value).get("type")
         shape = f"type {quoted(kind)}" if isinstance(kind, str) else "shape"
-        recorder.unreadable(line, f"it may be a tool call, but its {shape} is not known in {recorder.run.format}")
+        cause = f"it may be a tool call, but its {shape} is not known in {recorder.run.format}"
+        recorder.unless_read(held, unreadable_record(recorder.path, line, cause))
 
 
-def _might_hold_call(value: object, known_ids: Container[object]) -> bool:
-    pending = [value]
+def calls_in(value: object) -> Iterator[Mention]:
+    """Whatever looks like a tool call, at any depth. A tool's schema does not."""
+    pending = [(value, False)]
     while pending:
-        value = pending.pop()
+        value, is_call = pending.pop()
         if isinstance(value, list):
-            pending += value
-        elif isinstance(value, dict) and (string_of(value.get("id")) or None) not in known_ids:
-            kind = string_of(value.get("type"))
-            held = (value[key] for key in _CALL_KEYS.intersection(value))
-            if kind.endswith(_CALL_TYPES) or any(calls and not _are_known(calls, known_ids) for calls in held):
-                return True
-            if not _NAME_KEYS.isdisjoint(value) and not _ARGUMENT_KEYS.isdisjoint(value):
-                return True
-            if "command" in value and not {"call_id", "id"}.isdisjoint(value):
-                return True
-            pending += value.values()
-    return False
+            pending += ((member, is_call) for member in value)
+        elif not isinstance(value, dict):
+            if is_call and value:
+                yield Mention("", "")
+        elif (is_call and value) or _looks_like_call(value):
+            yield _mention_of(value)
+            # Its arguments are data, but other calls may lie beside them.
+            pending += ((value[key], key in _LIST_KEYS) for key in value if key not in _OWN_KEYS)
+        elif not _is_schema(value):
+            pending += ((member, key in _CALL_KEYS) for key, member in value.items())
 
 
-def _are_known(calls: object, known_ids: Container[object]) -> bool:
-    return isinstance(calls, list) and all((string_of(object_of(one).get("id")) or None) in known_ids for one in calls)
+def _looks_like_call(fields: Fields) -> bool:
+    if string_of(fields.get("type")).endswith(_CALL_TYPES):
+        return True
+    if "command" in fields and any(text_id(fields.get(key)) for key in _ID_KEYS):
+        return True
+    function = object_of(fields.get("function"))
+    has_name = any(isinstance(fields.get(key), str) for key in _NAME_KEYS) or "name" in function
+    return has_name and not (_ARGUMENT_KEYS.isdisjoint(fields) and _ARGUMENT_KEYS.isdisjoint(function))
+
+
+def _is_schema(fields: Fields) -> bool:
+    return "$schema" in fields or (fields.get("type") == "object" and isinstance(fields.get("properties"), dict))
+
+
+def _mention_of(call: Fields) -> Mention:
+    fields = {**object_of(call.get("tool_call")), **call}
+    fields = {**object_of(fields.get("function")), **fields}
+    call_id = next(filter(None, (text_id(fields.get(key)) for key in _ID_KEYS)), "")
+    return Mention(call_id, next(filter(None, (string_of(fields.get(key)) for key in _NAME_KEYS)), ""))
