@@ -15,7 +15,7 @@ sources = $(shell find $(1) -name __pycache__ -prune -o -print)
 SERVER_SOURCES := pyproject.toml $(call sources,server grammar)
 CLIENT_SOURCES := $(call sources,$(addprefix $(CLIENT)/,src config icons build.mjs launch.py README.md .vscodeignore))
 
-.PHONY: run vsix test lint test-editor screenshots bench clean
+.PHONY: run vsix test lint test-editor test-agents screenshots bench clean
 .DELETE_ON_ERROR:
 
 run: .venv/.installed $(VSIX)
@@ -49,6 +49,10 @@ test-editor: .venv/.installed-dev .venv/.installed-editor-tests $(VSIX)
 
 screenshots: .venv/.installed-dev .venv/.installed-editor-tests $(VSIX)
 	$(BIN)/python -m tests.editor.screenshots docs/images
+
+# Needs Linux, with unshare, ip and tmux. It installs pinned clients from npm; AGENT_VERSIONS=newest takes the latest.
+test-agents: .venv/.installed-dev
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 tests/agents
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks

@@ -1,0 +1,42 @@
+"""Drives a client's interactive screen through tmux."""
+
+import re
+import subprocess
+import tempfile
+import time
+
+
+def drive(command, job, user):
+    """Wait for each pattern of `job["keys"]` on the screen, and send the keys that follow it."""
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            subprocess.run(["chown", str(user["user"]), folder], check=True)
+
+        def tmux(*words):
+            own = ["tmux", "-u", "-f", "/dev/null", "-S", f"{folder}/socket", *words]
+            return subprocess.run(own, env=job["env"], cwd=job["cwd"], capture_output=True, text=True, **user)
+
+        tmux("new-session", "-d", "-x", "170", "-y", "70", *command)
+        try:
+            return _play(tmux, job["keys"], time.monotonic() + job["timeout"])
+        finally:
+            tmux("kill-server")  # Only the server on this run's own socket.
+
+
+def _play(tmux, steps, deadline):
+    screens = []
+    for pattern, *keys in steps:
+        while not re.search(pattern, screen := tmux("capture-pane", "-p").stdout):
+            if time.monotonic() > deadline:
+                return {"failure": f"the screen never showed {pattern!r}:\n{screen}"}
+            time.sleep(0.2)
+        screens.append(screen)
+        for key in keys:
+            time.sleep(0.6)  # Keys that come at once are taken for a paste, or ignored by a new dialog.
+            tmux("send-keys", key)
+        time.sleep(0.8)
+    # A client that was told to exit needs a moment to finish its files.
+    deadline = time.monotonic() + 15
+    while tmux("has-session").returncode == 0 and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return {"status": 0, "screens": screens}
