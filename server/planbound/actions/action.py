@@ -39,6 +39,8 @@ class Need(NamedTuple):
     # It happens an unknown number of times, as in a `while` loop, so no count can be proved.
     repeated: bool = False
     narrowing: Narrowing = NOT_NARROWED
+    # The launcher that starts this command, which is an earlier need. See `algebra/abilities.py`.
+    started_by: Effect | None = None
 
 
 class Unknown(NamedTuple):

@@ -2,7 +2,8 @@
 
 import re
 
-from planbound.algebra.commands import CommandScope
+from planbound.algebra.abilities import ABILITIES, Abilities, read_abilities
+from planbound.algebra.commands import AbilityScope, CommandScope, Words
 from planbound.algebra.effect import Effect
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.globs import ANYTHING, Glob
@@ -14,7 +15,7 @@ from planbound.base.text import listing, near_miss, printable, shorten
 
 KINDS = (
     *("read", "read-tree", "write", "write-tree", "delete", "delete-tree"),
-    *("exec", "exec-prefix", "net", "net-tree", "secret", "tool"),
+    *("exec", "exec-prefix", "command", "net", "net-tree", "secret", "tool"),
 )
 
 _ANY_DEPTH: Glob = ("", "", "")
@@ -44,9 +45,9 @@ def split_expression(text: str) -> tuple[str, list[str]]:
 def read_effect(kind: str, items: list[str], *, many_stars: bool = False) -> Effect:
     family = kind.partition("-")[0]
     if family == "exec":
-        if "" in items[1:]:
-            raise ScopeError("InvalidEffect", 'an argument is missing after a comma; write an empty one as `""`')
-        return CommandScope(map(read_item, items), prefix=kind == "exec-prefix")
+        return CommandScope(_read_words(items), prefix=kind == "exec-prefix")
+    if family == "command":
+        return AbilityScope(*read_command_items(items))
     if family == "net":
         if len(items) == 1:
             message = "a network effect needs methods after the host, as in `net:example.com,GET`"
@@ -64,6 +65,34 @@ def read_effect(kind: str, items: list[str], *, many_stars: bool = False) -> Eff
         if name[1:] != ("",):
             raise ScopeError("InvalidPattern", "a tool takes one `*`, at the end: `tool:mcp__github__*`")
     return NameScope(family, name)
+
+
+def read_command_items(items: list[str]) -> tuple[Abilities, Words]:
+    first, *rest = items
+    names = read_item(first).split("+")
+    try:
+        abilities = read_abilities(names)
+    except ScopeError as error:
+        meant = [near_miss(name, ABILITIES) or name for name in map(str.lower, names)]
+        if set(meant) <= set(ABILITIES):
+            raise ScopeError(error.code, error.message, ",".join(("command:" + "+".join(meant), *rest))) from None
+        if len(names) == 1 and first:
+            message = f"`command` takes abilities and then the program, as in `command:read,git`: {error.message}"
+            raise ScopeError(error.code, message) from None
+        raise
+    if len(rest) > 1 and rest[0] in ABILITIES:
+        meant = [f"command:{first}+{rest[0]}", *rest[1:]]
+        raise ScopeError("InvalidEffect", "join abilities with `+`, as in `command:write+fetch,git`", ",".join(meant))
+    words = _read_words(rest)
+    if words and not words[0].strip():
+        raise ScopeError("EmptyProgram", "the program is missing after the comma, as in `command:write,git`")
+    return abilities, words
+
+
+def _read_words(items: list[str]) -> Words:
+    if "" in items[1:]:
+        raise ScopeError("InvalidEffect", 'an argument is missing after a comma; write an empty one as `""`')
+    return tuple(map(read_item, items))
 
 
 def read_network_items(items: list[str]) -> tuple[str, list[str], DataClass | None]:

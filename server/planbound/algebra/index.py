@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.name_patterns import CROWDED, NamePatternIndex
+from planbound.algebra.view import View
 
 if TYPE_CHECKING:
     from planbound.algebra.fitting import Fit
@@ -52,6 +53,12 @@ class GrantIndex:
         found.sort()
         return found
 
+    def paying(self, effect: Effect, view: View) -> list[int]:
+        """The grants that contain the effect in some spelling that grants see."""
+        if view.command is None and not view.passed_by:
+            return self.containing(effect)
+        return sorted({position for spelling in view.granted_as(effect) for position in self.containing(spelling)})
+
     def nearby(self, effect: Effect) -> list[int]:
         """The grants filed above or below `effect`. Only these can meet it."""
         keys, below = self._sorted_keys, effect.lookup_keys[-1]
@@ -63,9 +70,16 @@ class GrantIndex:
     def meeting(self, effect: Effect) -> list[int]:
         return [position for position in self.nearby(effect) if self.grants[position].effect.intersect(effect)]
 
-    def of_family(self, family: str) -> range:
-        # Its kinds are spelled `family:` and `family-...:`, which sort together.
-        return range(self._first_from(family + "-"), self._first_from(family + ";"))
+    def maybe_paying(self, effect: Effect, view: View) -> list[int]:
+        """The grants that hold part of the effect and not all of it."""
+        near = {position for spelling in view.granted_as(effect) for position in self.nearby(spelling)}
+        near -= set(self.paying(effect, view))
+        return [position for position in sorted(near) if view.may_be_in(self.grants[position].effect, effect)]
+
+    def of_family(self, family: str) -> Sequence[int]:
+        # Its kinds are spelled `family:` and `family-...:`, which sort together. Only `command:` stands apart.
+        own = range(self._first_from(family + "-"), self._first_from(family + ";"))
+        return [*self.of_family("command"), *own] if family == "exec" else own
 
     def of_scope(self, scope: str) -> Sequence[Grant]:
         """The grants of exactly this scope. In a grant's `order`, a NUL ends the scope."""

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from planbound.algebra.budget import Budget
+from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason, Verdict
 from planbound.algebra.restrictions import UNRESTRICTED, Restriction
-from planbound.algebra.view import View
+from planbound.algebra.view import PLAIN, View
 
 
 class Decision(NamedTuple):
@@ -36,13 +37,13 @@ class Ledger:
         restrictions = self.permit.restrictions
         judgement = restrictions.judge(effect, view) if restrictions.lines else UNRESTRICTED
         if judgement is UNRESTRICTED:
-            return _FREE if view.observed else self._find_payer(effect, byte_cost)
+            return _FREE if view.observed else self._find_payer(effect, byte_cost, view)
         if judgement.denied_by:
             return Decision(Verdict.DENY, Reason.DENIED_BY_RULE, None, judgement.denied_by)
-        paid = _FREE if view.observed else self._find_payer(effect, byte_cost)
+        paid = _FREE if view.observed else self._find_payer(effect, byte_cost, view)
         asking = judgement.permitted_by
         # `ask net:HOST,POST,secret` permits the lower classes too, but leaves them to a grant if there is one.
-        if asking and (paid.verdict is not _ALLOW or asking.holds((effect,))):
+        if asking and (paid.verdict is not _ALLOW or asking.holds(view.granted_as(effect))):
             paid, line, reason = _FREE, asking, Reason.APPROVAL_REQUIRED
         elif paid.verdict is not _ALLOW:
             return paid
@@ -55,6 +56,19 @@ class Ledger:
         if approved:
             return Decision(_ALLOW, _GRANTED, paid.position, line)
         return Decision(Verdict.NEEDS_APPROVAL, reason, paid.position, line)
+
+    def covers_started(self, launcher: Effect, view: View) -> bool:
+        """Whether an `exec` or `exec-prefix` line answers for the launcher, and so for what it starts.
+
+        Ask before the launcher is charged. A grant that is used up answers too, where the launcher has nothing else.
+        """
+        permitting = self.permit.restrictions.permitters(launcher, view)
+        if any(isinstance(line.permits, CommandScope) for line in permitting):
+            return True
+        verdict, _, position, _ = self._find_payer(launcher, 0, view)
+        if verdict is _ALLOW:
+            return position is not None and bool(self._by_words([position]))
+        return position is not None and not permitting
 
     def spend(self, position: int, byte_cost: int, times: int = 1) -> Budget:
         """Charge calls that `decide` allowed, with their bytes in all, and give what is left."""
@@ -78,15 +92,20 @@ class Ledger:
             return Reason.BYTE_BUDGET_EXHAUSTED
         return None
 
-    def _find_payer(self, effect: Effect, byte_cost: int) -> Decision:
+    def _by_words(self, positions: list[int]) -> list[int]:
+        return [position for position in positions if isinstance(self.permit.grants[position].effect, CommandScope)]
+
+    def _find_payer(self, effect: Effect, byte_cost: int, view: View) -> Decision:
         index = self.permit.index
-        scoped = index.containing(effect)
+        scoped = index.containing(effect) if view is PLAIN else index.paying(effect, view)
         if not scoped:
             return _NO_GRANT
         if len(scoped) == 1:
             position = scoped[0]
         else:
             able = [position for position in scoped if self.obstacle(position, byte_cost) is None]
+            if view.command and view.command.launches:
+                able = self._by_words(able) or able  # These pay for what it starts too.
             position = index.payer(able) if able else index.tightest(scoped)
         if obstacle := self.obstacle(position, byte_cost):
             return Decision(Verdict.DENY, obstacle, position)

@@ -13,11 +13,12 @@ from planbound.algebra.stored import (
     restore_effect,
     restore_grant,
     restore_permit,
+    restore_view,
     store_budgets,
     store_permit,
     typed,
 )
-from planbound.algebra.view import PLAIN, View
+from planbound.algebra.view import PLAIN
 from planbound.base.errors import InputError
 from planbound.base.text import shown
 
@@ -179,13 +180,8 @@ def _read_receipt(data: Json) -> Receipt:
         typed(data, "restriction", str, None),
         typed(data, "approved", bool),
         typed(data, "batch", int),
-        _read_view(typed(data, "view", dict)) if "view" in data else PLAIN,
+        restore_view(typed(data, "view", dict)) if "view" in data else PLAIN,
     )
-
-
-def _read_view(data: Json) -> View:
-    aliases, parts = (tuple(map(restore_effect, typed(data, key, list))) for key in ("aliases", "parts"))
-    return View(aliases, parts, *(typed(data, flag, bool) for flag in View._fields[2:]))
 
 
 def _read_delegation(data: Json) -> Delegation:

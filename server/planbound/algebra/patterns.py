@@ -3,85 +3,39 @@
 from __future__ import annotations
 
 import re
-from abc import ABC, abstractmethod
 
-from planbound.algebra import globs
-from planbound.algebra.commands import CommandScope
+from planbound.algebra.command_patterns import AbilityPattern, CommandException, CommandPattern
+from planbound.algebra.commands import (
+    AbilityScope,
+    CommandReading,
+    CommandScope,
+)
 from planbound.algebra.effect import Effect, nested_keys
 from planbound.algebra.errors import ScopeError
-from planbound.algebra.expressions import read_effect, read_network_items, split_expression
+from planbound.algebra.expressions import read_command_items, read_effect, read_network_items, split_expression
 from planbound.algebra.globs import Glob
-from planbound.algebra.items import spell_glob
 from planbound.algebra.network import DataClass, NetworkScope, canonical_host, canonical_methods, holds_hosts
 from planbound.algebra.paths import ANCHORS, PathScope
+from planbound.algebra.pattern import Pattern, ScopePattern
 
 
 def parse_pattern(text: str, *, argument: Glob | None = None, exception: bool = False) -> Pattern:
     """An exception errs the other way: its paths keep their letter case, and its class means that class or lower."""
     kind, items = split_expression(text)
-    if argument is not None and kind != "exec-prefix":
-        raise ScopeError("InvalidPattern", "`with` narrows only an `exec-prefix`")
+    if argument is not None and kind not in ("exec-prefix", "command"):
+        raise ScopeError("InvalidPattern", "`with` narrows only an `exec-prefix` or a `command`")
+    if kind == "command" and not exception:
+        return AbilityPattern(*read_command_items(items), argument)
     if kind.startswith("net"):
         return HostPattern(kind, *read_network_items(items), exception=exception)
     scope = read_effect(kind, items, many_stars=True)
+    if exception and isinstance(scope, CommandScope | AbilityScope):
+        return CommandException(scope)
     if isinstance(scope, CommandScope):
         return CommandPattern(scope, argument)
     if isinstance(scope, PathScope):
         return PathPattern(scope, everywhere=items[0].lstrip('"').startswith("**"), fold=not exception)
     return ScopePattern(scope.text, (scope,))
-
-
-class Pattern(ABC):
-    text: str
-    family: str
-    keys: tuple[str, ...]  # Where an index files it.
-
-    @abstractmethod
-    def holds(self, effect: Effect) -> bool:
-        """Whether all of `effect` is inside. A network effect carries exactly its class."""
-
-    @abstractmethod
-    def overlap(self, effect: Effect) -> list[Effect]:
-        """Effects that hold all that the two share, and perhaps more; empty only when they share nothing."""
-
-    @abstractmethod
-    def covers(self, other: Pattern) -> bool: ...
-
-    @abstractmethod
-    def samples(self) -> list[Effect]:
-        """Effects that are wholly inside, to draw a witness from."""
-
-    def avoids(self, other: Pattern) -> bool:
-        """Whether the two are sure to share nothing."""
-        return self.family != other.family
-
-
-class ScopePattern(Pattern):
-    def __init__(self, text: str, scopes: tuple[Effect, ...]) -> None:
-        self.text = text
-        self.family = scopes[0].family
-        self.scopes = scopes
-        self.keys = tuple(scope.lookup_keys[-1] for scope in scopes)
-
-    def holds(self, effect: Effect) -> bool:
-        seen = self._as_compared(effect)
-        return any(scope.contains(seen) for scope in self.scopes)
-
-    def overlap(self, effect: Effect) -> list[Effect]:
-        seen = self._as_compared(effect)
-        return [piece for scope in self.scopes for piece in scope.intersect(seen)]
-
-    def covers(self, other: Pattern) -> bool:
-        return isinstance(other, ScopePattern) and all(map(self.holds, other.scopes))
-
-    def samples(self) -> list[Effect]:
-        return list(self.scopes)
-
-    def avoids(self, other: Pattern) -> bool:
-        return not isinstance(other, ScopePattern) or not any(map(self.overlap, other.scopes))
-
-    def _as_compared(self, effect: Effect) -> Effect:
-        return effect
 
 
 class PathPattern(ScopePattern):
@@ -102,33 +56,6 @@ class PathPattern(ScopePattern):
 
     def _as_compared(self, effect: Effect) -> Effect:
         return effect.folded() if self.fold and isinstance(effect, PathScope) else effect
-
-
-class CommandPattern(ScopePattern):
-    def __init__(self, scope: CommandScope, argument: Glob | None) -> None:
-        super().__init__(scope.text if argument is None else f"{scope} with {spell_glob(argument)}", (scope,))
-        self.scope = scope
-        self.argument = argument
-
-    def holds(self, effect: Effect) -> bool:
-        if not isinstance(effect, CommandScope) or not self.scope.contains(effect):
-            return False
-        later = effect.argv[len(self.scope.argv) :]
-        return self.argument is None or any(globs.matches(self.argument, word) for word in later)
-
-    def overlap(self, effect: Effect) -> list[Effect]:
-        return [piece for piece in self.scope.intersect(effect) if piece.is_set or self.holds(piece)]
-
-    def covers(self, other: Pattern) -> bool:
-        if not isinstance(other, CommandPattern) or not self.scope.contains(other.scope):
-            return False
-        both = self.argument is not None and other.argument is not None
-        return self.holds(other.scope) or (both and globs.covers(self.argument or (), other.argument or ()))
-
-    def samples(self) -> list[Effect]:
-        if self.argument is None:
-            return [self.scope]
-        return [CommandScope((*self.scope.argv, filler.join(self.argument))) for filler in ("", "a")]
 
 
 class HostPattern(Pattern):
@@ -177,6 +104,13 @@ class HostPattern(Pattern):
         if self.methods and other.methods and self.methods.isdisjoint(other.methods):
             return True
         return not self._holds_hosts(other.host, other.tree) and not other._holds_hosts(self.host, self.tree)
+
+    def may_reach(self, command: CommandReading) -> bool:
+        """Whether this is about every host, and about what the command may send to one that it does not name."""
+        if self.host is not None or command.facts.names_host or command.facts.data_class < self.lowest:
+            return False
+        only_changes = self.methods is not None and self.methods.isdisjoint(("GET", "HEAD"))
+        return ("publish" if only_changes else "fetch") in command.possible
 
     def samples(self) -> list[Effect]:
         host, methods = self.host or "example.com", self.methods or ("GET", "POST")

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from planbound.algebra.budget import spell_limit
+from planbound.algebra.commands import AbilityScope, CommandReading, starts_with
+from planbound.algebra.effect import Effect, Mismatch
 from planbound.algebra.ledger import Ledger
 from planbound.algebra.permit import name_grant
 from planbound.algebra.records import Check, CheckStatus, Request
@@ -37,7 +39,7 @@ def _not_restricted(ledger: Ledger, request: Request) -> Check:
 
 def _grant_checks(ledger: Ledger, request: Request, position: int) -> Iterator[Check]:
     name, scope = name_grant(position), ledger.permit.grants[position].effect
-    mismatch = scope.why_not(request.effect)
+    mismatch = _why_not(scope, request)
     yield _check("ScopeContained", mismatch is None, name, mismatch.explanation if mismatch else f"inside `{scope}`")
     if mismatch:
         yield from (Check(kind, CheckStatus.SKIPPED, name, "the scope does not match") for kind in _LIMIT_CHECKS)
@@ -53,6 +55,16 @@ def _grant_checks(ledger: Ledger, request: Request, position: int) -> Iterator[C
     )
     for kind, (passed, explanation) in zip(_LIMIT_CHECKS, outcomes, strict=True):
         yield _check(kind, passed, name, explanation)
+
+
+def _why_not(scope: Effect, request: Request) -> Mismatch | None:
+    spellings = request.view.granted_as(request.effect)
+    if any(map(scope.contains, spellings)):
+        return None
+    last = spellings[-1]
+    if isinstance(scope, AbilityScope) and isinstance(last, CommandReading) and starts_with(last.argv, scope.argv):
+        return scope.why_not(last)
+    return scope.why_not(request.effect)
 
 
 def _check(kind: str, passed: bool, grant_id: str | None, explanation: str) -> Check:

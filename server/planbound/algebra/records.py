@@ -6,6 +6,7 @@ from typing import NamedTuple
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import grant_to_json
+from planbound.algebra.stored import store_view
 from planbound.algebra.view import PLAIN, View
 
 
@@ -73,8 +74,7 @@ class Receipt(NamedTuple):
         record = {**self._asdict(), "effect": self.effect.text}
         del record["view"]
         if self.view != PLAIN:
-            aliases, parts = ([effect.text for effect in effects] for effects in (self.view.aliases, self.view.parts))
-            record["view"] = {**self.view._asdict(), "aliases": aliases, "parts": parts}
+            record["view"] = store_view(self.view)
         return record
 
 

@@ -8,6 +8,8 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from planbound.algebra.budget import Grant
+from planbound.algebra.command_patterns import AbilityPattern
+from planbound.algebra.commands import AbilityScope, CommandReading
 from planbound.algebra.effect import Effect
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.expressions import parse_effect
@@ -16,7 +18,8 @@ from planbound.algebra.index import GrantIndex, keys_below
 from planbound.algebra.name_patterns import CROWDED, NamePatternIndex
 from planbound.algebra.network import DataClass
 from planbound.algebra.paths import PATH_FAMILIES, PathScope
-from planbound.algebra.patterns import PathPattern, Pattern, parse_pattern
+from planbound.algebra.pattern import Pattern
+from planbound.algebra.patterns import HostPattern, PathPattern, parse_pattern
 from planbound.algebra.view import PLAIN, View
 
 Verb = Literal["deny", "ask", "classify"]
@@ -42,8 +45,11 @@ class Restriction:
         # An `ask` that is spelled like a grant also permits, after a yes, what that grant would.
         self.permits: Effect | None = None
         if verb == "ask" and argument is None:
-            with suppress(ScopeError):
-                self.permits = parse_effect(expression)
+            if not isinstance(self.pattern, AbilityPattern):
+                with suppress(ScopeError):
+                    self.permits = parse_effect(expression)
+            elif self.pattern.argv:
+                self.permits = AbilityScope(self.pattern.listed, self.pattern.argv, asked=True)
         words = [verb, self.pattern.text, *sorted(f"except {pattern.text}" for pattern in self.exceptions)]
         self.text = " ".join([*words, str(data_class)] if verb == "classify" else words)
 
@@ -51,7 +57,7 @@ class Restriction:
         """Whether the effect with these spellings is wholly inside this line, and outside all its exceptions."""
         if not any(map(self.pattern.holds, spellings)):
             return False
-        return not any(pattern.overlap(effect) for pattern in self.exceptions for effect in spellings)
+        return not any(pattern.may_lift(spellings) for pattern in self.exceptions)
 
     def meets(self, spellings: Sequence[Effect], *, skips_hidden: bool = False) -> bool:
         """Whether some member of that set may be inside."""
@@ -117,21 +123,24 @@ class Restrictions:
             for key in line.pattern.keys:
                 self._by_key.setdefault(key, []).append(line)
         self._sorted_keys = sorted(self._by_key)
+        self.name_abilities = any(isinstance(line.pattern, AbilityPattern) for line in self.about("exec"))
 
     def about(self, family: str) -> Sequence[Restriction]:
         return self._by_family.get(family, ())
 
-    def permitter(self, effect: Effect) -> Restriction | None:
+    def permitter(self, effect: Effect, view: View = PLAIN) -> Restriction | None:
         """The first of the permit's own `ask` lines that permits all of `effect`."""
-        positions = self._permitted.containing(effect) if self.permitting else ()
-        return self.permitting[positions[0]][0] if positions else None
+        return next(iter(self.permitters(effect, view)), None) if self.permitting else None
+
+    def permitters(self, effect: Effect, view: View) -> list[Restriction]:
+        return [self.permitting[position][0] for position in self._permitted.paying(effect, view)]
 
     def names(self, secret: Effect) -> bool:
         """Whether a line is about this secret. `secret:*` is about all secrets, and makes no variable one."""
         return any(line.pattern.text != "secret:*" and line.holds((secret,)) for line in self.about("secret"))
 
     def judge(self, effect: Effect, view: View = PLAIN) -> Judgement:
-        if not self.lines or (effect.family not in self._by_family and not view.aliases):
+        if not self.lines or (effect.family not in self._by_family and not view.aliases and not view.command):
             return UNRESTRICTED
         key = effect.text if view is PLAIN else (effect.text, view)
         judgement = self._known.get(key)
@@ -142,7 +151,8 @@ class Restrictions:
         return judgement
 
     def judge_afresh(self, effect: Effect, view: View = PLAIN) -> Judgement:
-        spellings = (effect, *view.aliases)
+        readings = view.readings(effect)
+        spellings = (effect, *view.aliases, *readings)
         inside: dict[str, Restriction] = {}
         met_by = None
         certain = possible = DataClass.PUBLIC
@@ -158,9 +168,15 @@ class Restrictions:
                 inside.setdefault(line.verb, line)
             elif met_by is None or (met_by.verb, line.verb) == ("ask", "deny"):
                 met_by = line
-        permitted_by = self.permitter(effect)
+        if readings and (met_by is None or met_by.verb == "ask"):
+            met_by = min(self._about_any_host(readings[0]), key=lambda line: line.verb != "deny", default=met_by)
+        permitted_by = self.permitter(effect, view)
         judgement = Judgement(inside.get("deny"), inside.get("ask"), permitted_by, met_by, certain, possible)
         return UNRESTRICTED if judgement == UNRESTRICTED else judgement
+
+    def _about_any_host(self, command: CommandReading) -> list[Restriction]:
+        lines = self._by_key.get("net", ())
+        return [line for line in lines if isinstance(line.pattern, HostPattern) and line.pattern.may_reach(command)]
 
     def _candidates(self, effects: Sequence[Effect]) -> Sequence[Restriction]:
         found: set[Restriction] = set()
@@ -194,7 +210,8 @@ NO_RESTRICTIONS = Restrictions()
 
 
 def _may_meet(line: Restriction, spellings: Sequence[Effect], view: View) -> bool:
-    if spellings[0].is_set and not view.settled and line.meets(spellings, skips_hidden=view.skips_hidden):
+    is_open = spellings[0].is_set or (view.command is not None and not view.command.known)
+    if is_open and not view.settled and line.meets(spellings, skips_hidden=view.skips_hidden):
         return True
     return any(line.meets((part,), skips_hidden=view.skips_hidden) for part in view.parts)
 

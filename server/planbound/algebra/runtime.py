@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from planbound.algebra.abilities import unexamined
 from planbound.algebra.budget import UNBOUNDED, Budget, Grant, require_whole
+from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.errors import PermitError
 from planbound.algebra.fitting import fit
@@ -46,7 +48,7 @@ class Runtime:
     def check(self, invocation_id: str, effect: Effect, now: int, byte_cost: int = 0) -> Receipt:
         """Decide one effect. Raises `PermitError`, and changes nothing, for a blank id or a bad number."""
         _validate(invocation_id, effect, now, byte_cost)
-        receipt = self._transition(invocation_id, effect, byte_cost, PLAIN, False, now, 1)
+        receipt = self._transition(invocation_id, effect, byte_cost, self._bare_view(effect), False, now, 1)
         self.records.append(receipt)
         return receipt
 
@@ -54,7 +56,7 @@ class Runtime:
         self, invocation_id: str, effect: Effect, now: int, byte_cost: int = 0
     ) -> tuple[Receipt, Proof]:
         """`check`, with the proof of that same decision."""
-        return self.prove(Request(invocation_id, effect, byte_cost), now)
+        return self.prove(Request(invocation_id, effect, byte_cost, self._bare_view(effect)), now)
 
     def delegate(self, child_id: str, grants: Iterable[Grant], now: int) -> Permit:
         """Reserve all these grants from what is left and give the child's permit, or raise `PermitError`."""
@@ -95,6 +97,12 @@ class Runtime:
             receipts = self._take_back(receipts, Verdict.DENY if Verdict.DENY in verdicts else Verdict.NEEDS_APPROVAL)
         self.records += receipts
         return receipts
+
+    def _bare_view(self, effect: Effect) -> View:
+        """Nobody has looked this command up, so it may meet any restriction on what its program can do."""
+        if type(effect) is CommandScope and self.permit.restrictions.name_abilities:
+            return View(command=unexamined(effect.argv))
+        return PLAIN
 
     def _transition(
         self, invocation_id: str, effect: Effect, byte_cost: int, view: View, approved: bool, now: int, batch: int

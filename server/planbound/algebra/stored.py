@@ -1,14 +1,17 @@
-"""A permit as JSON data and back, with all that a decision depends on."""
+"""Permits and views as JSON data and back, with all that a decision depends on."""
 
 from typing import Any
 
+from planbound.algebra.abilities import CommandFacts, in_order, read_abilities
 from planbound.algebra.budget import Budget, Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.expressions import read_data_class, read_effect, split_expression
 from planbound.algebra.permit import Permit, grant_to_json, index_grants, name_grant
 from planbound.algebra.restrictions import Restriction, Restrictions
+from planbound.algebra.view import View
 
 Json = dict[str, Any]
+_VIEW_FLAGS = ("skips_hidden", "settled", "observed")
 
 
 def store_permit(permit: Permit, from_parent: tuple[Restriction, ...] = ()) -> Json:
@@ -60,6 +63,45 @@ def restore_grant(data: Json) -> Grant:
 def restore_effect(text: str) -> Effect:
     """A call can have a name with several stars, which a grant cannot."""
     return read_effect(*split_expression(text), many_stars=True)
+
+
+def store_view(view: View) -> Json:
+    data: Json = {"aliases": list(map(str, view.aliases)), "parts": list(map(str, view.parts))}
+    data |= {flag: getattr(view, flag) for flag in _VIEW_FLAGS}
+    if facts := view.command:
+        data["command"] = facts._asdict() | {
+            "words": list(facts.words),
+            "abilities": in_order(facts.abilities),
+            "possible": in_order(facts.possible),
+            "data_class": str(facts.data_class),
+        }
+    if view.passed_by:
+        data["passed_by"] = list(map(str, view.passed_by))
+    return data
+
+
+def restore_view(data: Json) -> View:
+    data = {"command": None, "passed_by": [], **data}
+    aliases, parts, passed_by = (
+        tuple(map(restore_effect, typed(data, key, list))) for key in ("aliases", "parts", "passed_by")
+    )
+    facts = typed(data, "command", dict, None)
+    flags = {flag: typed(data, flag, bool) for flag in _VIEW_FLAGS}
+    return View(aliases, parts, command=None if facts is None else _restore_facts(facts), passed_by=passed_by, **flags)
+
+
+def _restore_facts(data: Json) -> CommandFacts:
+    words = tuple(typed(data, "words", list))
+    if not words or not all(isinstance(word, str) for word in words) or not words[0].strip():
+        raise ValueError("`words` is not a command")
+    return CommandFacts(
+        words,
+        read_abilities(typed(data, "abilities", list)),
+        possible=read_abilities(typed(data, "possible", list)),
+        understood=typed(data, "understood", int),
+        data_class=read_data_class(typed(data, "data_class", str)),
+        **{flag: typed(data, flag, bool) for flag in ("known", "altered", "launches", "names_host")},
+    )
 
 
 def typed(data: Json, key: str, *kinds: type | None) -> Any:

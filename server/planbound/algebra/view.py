@@ -1,12 +1,14 @@
-"""What restrictions see of an effect, beyond the one spelling that grants see."""
+"""What is known of an effect, beyond its one spelling."""
 
 from typing import NamedTuple
 
+from planbound.algebra.abilities import CommandFacts
+from planbound.algebra.commands import AbilityScope, CommandReading, CommandScope
 from planbound.algebra.effect import Effect
 
 
 class View(NamedTuple):
-    # The same effect spelled otherwise: `src/a` as `~/app/src/a`, `/bin/rm` as `rm`.
+    # The same effect spelled otherwise: `src/a` as `~/app/src/a`, `/bin/rm` as `rm`. Only restrictions see these.
     aliases: tuple[Effect, ...] = ()
     # Pieces of a set that go by another name: a search of `~` takes in the project's `read-tree:.`.
     parts: tuple[Effect, ...] = ()
@@ -16,6 +18,26 @@ class View(NamedTuple):
     settled: bool = False
     # No grant has to pay: only restrictions look at it.
     observed: bool = False
+    # What the catalogue knows of a command; None when its program has no entry. See `abilities.py`.
+    command: CommandFacts | None = None
+    # The launchers that only pass this command on, as they are written. A grant for one of them can pay.
+    passed_by: tuple[Effect, ...] = ()
+
+    def readings(self, effect: Effect) -> tuple[CommandReading, ...]:
+        return (CommandReading(self.command, open_ended=effect.is_set),) if self.command else ()
+
+    def granted_as(self, effect: Effect) -> tuple[Effect, ...]:
+        """The spellings of which a grant must contain one."""
+        return (effect, *self.passed_by, *self.readings(effect))
+
+    def is_in(self, scope: Effect, effect: Effect) -> bool:
+        """Whether a grant of `scope` holds the effect."""
+        return scope.contains(effect) if self is PLAIN else any(map(scope.contains, self.granted_as(effect)))
+
+    def may_be_in(self, scope: Effect, effect: Effect) -> bool:
+        """Whether a grant of `scope` may hold some member of the effect."""
+        by_abilities = isinstance(scope, AbilityScope) and isinstance(effect, CommandScope)
+        return any(map(scope.intersect, self.readings(effect) if by_abilities else self.granted_as(effect)))
 
 
 PLAIN = View()

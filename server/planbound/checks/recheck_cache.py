@@ -10,6 +10,7 @@ from planbound.algebra.budget import UNBOUNDED
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import UNRESTRICTED, Restrictions
+from planbound.algebra.view import View
 from planbound.checks.judging import Judged, Memo
 from planbound.checks.report import LineKey, RunReport, Usage
 from planbound.monitor.monitor import Monitor
@@ -27,6 +28,7 @@ class _Draw(NamedTuple):
     cost: int
     site: tuple[str, int]
     vague: bool  # Its size or its number of times is not known, so a limit may leave it unproven.
+    view: View
 
 
 class _Payer(NamedTuple):
@@ -67,7 +69,7 @@ class RecheckCache:
                 ledger.spend(payer.position, draw.cost)
             paid.append((payer, draw))
         usages = self._report.usage
-        for payer, (_, _, effect, cost, site, _) in paid:
+        for payer, (_, _, effect, cost, site, _, _) in paid:
             usage = usages.get(payer.key) or usages.setdefault(payer.key, Usage())
             usage.calls += 1
             usage.bytes += cost
@@ -87,11 +89,14 @@ class RecheckCache:
                 return
             if permit.restrictions.judge(effect, need.view) is not UNRESTRICTED:
                 return
-            if len(permit.index.containing(effect)) > 1:
+            if len(permit.index.paying(effect, need.view)) > 1:
                 return
+            if any("fetch" in reading.possible for reading in need.view.readings(effect)):
+                return  # What it may send depends on what the run has read.
             scope = permit.grants[ruling.position].effect.text
             vague = need.repeated or (need.size is None and effect.family != "read")
-            draws.append(_Draw(scope, effect.family, effect, ruling.byte_cost, (call.path, call.line), vague))
+            site = call.path, call.line
+            draws.append(_Draw(scope, effect.family, effect, ruling.byte_cost, site, vague, need.view))
         self._draws[index] = tuple(draws)
 
     def keep(self) -> None:
@@ -132,7 +137,9 @@ def _still_plain(
             index
             for index, each in draws.items()
             for draw in each
-            if draw.family == family and draw.scope != text and scope.contains(draw.effect)
+            if draw.family == family
+            and draw.scope != text
+            and any(map(scope.contains, draw.view.granted_as(draw.effect)))
         )
     if lines:
         judge = Restrictions(lines).judge

@@ -15,6 +15,7 @@ from planbound.algebra.restrictions import UNRESTRICTED
 from planbound.algebra.runtime import Runtime
 from planbound.algebra.view import PLAIN, View
 from planbound.base.masking import looks_like_credential
+from planbound.monitor.commands import command_need
 from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
 
@@ -96,14 +97,20 @@ class Monitor:
         classes = self._classes_after(needs, action.unknowns, permit)
         rulings = []
         shares = None
+        covering: set[Effect] = set()
         for need in needs:
+            if need.view.command or need.started_by:
+                if (command := command_need(ledger, need, classes[1], covering)) is None:
+                    continue
+                need = command
             cost = need.size
             if cost is None and need.effect.family == "read":
                 shares = shares or _shares(result_size, needs)
                 cost = shares.pop()
             rulings.append(_rule_on(ledger, need, cost, classes))
         if permit.restrictions.lines:
-            for effect in action.observed:
+            viewed = dict(action.observed_views)
+            for effect in (effect for effect in action.observed if effect not in viewed):
                 if permit.restrictions.judge(effect) is not UNRESTRICTED and all(n.effect != effect for n in needs):
                     rulings.append(_rule_on(ledger, Need(effect, _OBSERVED), 0, classes))
         for unknown in action.unknowns:
@@ -179,15 +186,15 @@ def _rule_on(ledger: Ledger, need: Need, cost: int | None, classes: tuple[DataCl
 def _perhaps_granted(refused: Ruling, effect: Effect) -> Ruling:
     """Some unknown member of a set happened. No grant can pay for all of the set, but one may hold that member."""
     permit = refused.permit
-    others = tuple(at for at in _meeting(permit, effect) if not permit.grants[at].effect.contains(effect))
-    if not others and not any(scope.intersect(effect) for _, scope in permit.restrictions.permitting):
+    others = tuple(_meeting(permit, effect, refused.view))
+    if not others and not any(refused.view.may_be_in(scope, effect) for _, scope in permit.restrictions.permitting):
         return refused
     note = "is only partly granted, and the call does not show which part it used"
     return refused._replace(status=Status.UNPROVEN, note=note, maybe=others)
 
 
-def _meeting(permit: Permit, effect: Effect) -> list[int]:
-    positions = permit.index.meeting(effect)
+def _meeting(permit: Permit, effect: Effect, view: View) -> list[int]:
+    positions = permit.index.maybe_paying(effect, view)
     if isinstance(effect, NetworkScope):
         # A grant for a lower class shares no call with an effect that carries exactly its own.
         shared = ((at, permit.grants[at].effect.intersect(effect)[0]) for at in positions)

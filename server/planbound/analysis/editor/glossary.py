@@ -1,7 +1,8 @@
 """One sentence and an example for each keyword and effect kind, and an effect or a budget in plain words."""
 
+from planbound.algebra.abilities import in_order
 from planbound.algebra.budget import Budget, spell_limit
-from planbound.algebra.commands import CommandScope
+from planbound.algebra.commands import AbilityScope, CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.names import NameScope
 from planbound.algebra.network import NetworkScope
@@ -61,6 +62,7 @@ KINDS = {
     "delete-tree": ("Deletes a folder and all below it.", "delete-tree:build"),
     "exec": ("Runs exactly this argument vector.", "exec:make,test"),
     "exec-prefix": ("Runs this argument vector with any further arguments.", "exec-prefix:uv,run,pytest"),
+    "command": ("Runs the known commands of a program that have only these abilities.", "command:write+fetch,git"),
     "net": ("Calls one host with these methods, sending data up to a class.", "net:pypi.org,GET"),
     "net-tree": ("Calls a host and its subdomains.", "net-tree:github.com,GET+POST,internal"),
     "secret": ("Uses one named secret.", "secret:DEPLOY_TOKEN"),
@@ -76,6 +78,9 @@ def in_words(effect: Effect) -> str:
     if isinstance(effect, CommandScope):
         command = code(" ".join(masked_arguments(effect.argv)))
         return f"**Run** {command} with any further arguments" if effect.is_set else f"**Run** exactly {command}"
+    if isinstance(effect, AbilityScope):
+        commands = f"{code(' '.join(masked_arguments(effect.argv)))} command" if effect.argv else "command"
+        return f"**Run** any known {commands} that can only {listing(in_order(effect.allowed))}"
     if isinstance(effect, NetworkScope):
         hosts = code(effect.host) + " and its subdomains" * effect.tree
         data = f"data up to {effect.data_class}" if effect.data_class else "public data only"

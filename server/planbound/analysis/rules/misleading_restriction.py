@@ -2,9 +2,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from planbound.algebra.command_patterns import CommandException, CommandPattern
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.network import METHODS
-from planbound.algebra.patterns import CommandPattern, HostPattern, PathPattern, Pattern
+from planbound.algebra.pattern import Pattern
+from planbound.algebra.patterns import HostPattern, PathPattern
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import replace
 from planbound.analysis.snapshot import PlanSnapshot
@@ -26,7 +28,7 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
 def _slip(pattern: Pattern, written: str) -> tuple[str, str | None] | None:
     """What the line does not mean, and what was probably meant."""
     kind, _, scope = written.partition(":")
-    if isinstance(pattern, CommandPattern):
+    if isinstance(pattern, CommandPattern | CommandException) and isinstance(pattern.scope, CommandScope):
         program, *arguments = pattern.scope.argv
         if " " in program.strip() and not re.search(r"[/\\]", program):
             meant = CommandScope((*program.split(), *arguments), prefix=pattern.scope.is_set)
