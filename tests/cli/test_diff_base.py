@@ -148,7 +148,9 @@ def test_a_ceiling_in_a_submodule_is_read_at_its_recorded_commit(review):
 def test_a_broken_plan_on_either_side_is_never_covered(review, damage):
     damage()
     status, plans = review("agents")
-    assert (status, plans["agents/task.plan"][1]) == (2, ["plan"])
+    # A plan that only exceeds its ceiling is still compared.
+    lost = ["deny read:**/.env"] * (os.path.exists("team.plan") and Path("team.plan").read_text() != TEAM)
+    assert (status, plans["agents/task.plan"][1]) == (2, ["plan", *lost])
     commit()
     assert review(base="HEAD") == (0, {})
     write("team.plan", TEAM)

@@ -81,7 +81,7 @@ async def test_the_baseline_follows_git_and_the_setting(editor):
     assert editor.codes("a.plan") == ["needs-approval"]
     commit_all(editor.folder)
     await editor.until(lambda: editor.codes("a.plan") == [])
-    for ref, codes in (("v1", ["needs-approval"]), ("nowhere", [])):
+    for ref, codes in (("v1", ["needs-approval"]), ("nowhere", ["needs-approval"])):
         settings = types.DidChangeConfigurationParams({"planbound": {"baseline": ref}})
         editor.client.workspace_did_change_configuration(settings)
         await editor.settle("a.plan")

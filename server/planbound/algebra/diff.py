@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from planbound.algebra.budget import UNBOUNDED, Budget, Grant
+from planbound.algebra.budget import UNBOUNDED, Budget, Grant, spell_limit
 from planbound.algebra.effect import Effect
 from planbound.algebra.fitting import ask_cover, fit, fit_index
 from planbound.algebra.index import GrantIndex
 from planbound.algebra.items import quote
-from planbound.algebra.misfit import explain_misfit
+from planbound.algebra.misfit import Misfit, explain_misfit, limit_index
 from planbound.algebra.permit import Permit, require_permit
 from planbound.algebra.witness import Witness, find_witness, is_unrestricted, witness_for_ask, witness_for_lost_line
+
+_NONE = "none"
 
 
 class DiffVerdict(StrEnum):
@@ -32,13 +34,15 @@ class DiffEntry(NamedTuple):
     witness: Witness | None
     agent: str = ""
     asks: bool = False
+    declared: Budget | None = None  # As the plan has it, when delegates reserve some.
 
     def to_json(self) -> dict[str, object]:
         witness = self.witness and str(self.witness)
-        return {**self._asdict(), "effect": self.effect.text, "budget": self.budget._asdict(), "witness": witness}
+        budgets = {"budget": self.budget._asdict(), "declared": (self.declared or self.budget)._asdict()}
+        return {**self._asdict(), "effect": self.effect.text, **budgets, "witness": witness}
 
     def __str__(self) -> str:
-        return " ".join(filter(None, ("ask" * self.asks, self.effect.text, str(self.budget))))
+        return " ".join(filter(None, ("ask" * self.asks, self.effect.text, str(self.declared or self.budget))))
 
 
 class Loosening(NamedTuple):
@@ -104,6 +108,7 @@ class Pairing:
         self.approved = approved
         self.requested = requested
         outer = GrantIndex(tuple(left for _, left in approved.held())) if approved.kept else approved.index
+        self._as_declared = {left: grant for grant, left in approved.held()} if approved.kept else {}
         first, *others = requested.values()
         self._held: list[tuple[Grant, str, Grant]] | None = None
         if others or first.kept:
@@ -116,19 +121,48 @@ class Pairing:
         return (next(iter(self.requested)), self.fitted.inner[index]) if self._held is None else self._held[index][1:]
 
     def entry(self, index: int) -> DiffEntry:
-        grant, payer, agent = self.fitted.inner[index], self.fitted.payers[index], self.holder(index)[0]
+        grant, payer, (agent, declared) = self.fitted.inner[index], self.fitted.payers[index], self.holder(index)
+        own = None if declared == grant else declared.budget
         if payer is not None:
-            cover = self.fitted.outer.grants[payer].text
-            explanation = "unchanged" if cover == grant.text else f"inside `{cover}`"
-            return DiffEntry(grant.effect, grant.budget, DiffVerdict.COVERED, cover, explanation, None, agent)
-        misfit = explain_misfit(self.fitted, index)
+            cover = self._declared(payer)
+            is_same = (cover, self.fitted.outer.grants[payer]) == (declared, grant)
+            said = "unchanged" if is_same else f"inside `{cover}`"
+            if not cover.budget.contains(declared.budget):
+                said = f"what its delegates leave of it is inside `{cover}`"
+            return DiffEntry(grant.effect, grant.budget, DiffVerdict.COVERED, cover.text, said, None, agent, False, own)
+        misfit = self._in_declared_numbers(explain_misfit(self.fitted, index), grant, declared)
         explanation = f"{misfit.explanation}; {misfit.caveat}" if misfit.caveat else misfit.explanation
         witness = find_witness(self.fitted, index, self.requested[agent].restrictions)
         # The earlier calls may be another agent's, whose own lines could stop them.
         earlier = [effect for effect, _ in witness.after] if witness else []
         if not all(is_unrestricted(each, one.restrictions) for each in earlier for one in self.requested.values()):
             witness = None
-        return DiffEntry(grant.effect, grant.budget, DiffVerdict.NEEDS_APPROVAL, None, explanation, witness, agent)
+        verdict = DiffVerdict.NEEDS_APPROVAL
+        return DiffEntry(grant.effect, grant.budget, verdict, None, explanation, witness, agent, False, own)
+
+    def _declared(self, position: int) -> Grant:
+        """A grant of the outer side, as the approved plan has it."""
+        held = self.fitted.outer.grants[position]
+        return self._as_declared.get(held, held)
+
+    def _in_declared_numbers(self, misfit: Misfit, held: Grant, declared: Grant) -> Misfit:
+        """Fitting compares what delegates leave, and those numbers stand in neither file."""
+        limit = limit_index(misfit)
+        if misfit.nearest is None or limit is None:
+            return misfit
+        earlier, earlier_held = self._declared(misfit.nearest), self.fitted.outer.grants[misfit.nearest]
+        if (declared, earlier) == (held, earlier_held):
+            return misfit
+        now, then = (_reserved(limit, *pair) for pair in ((declared, held), (earlier, earlier_held)))
+        if mismatch := earlier.budget.why_not(declared.budget):
+            said = f"{mismatch.explanation} of `{earlier.effect}`"
+            said += f", of which delegates reserved {then}" * (then != _NONE)
+        elif misfit.crowded:
+            said = f"`{declared}` exceeds what other grants and delegates leave of `{earlier}`"
+        else:
+            said = f"delegates reserved {then} of `{earlier}`, and now reserve {now}"
+            said += f" of `{declared}`" * (declared != earlier)
+        return misfit._replace(explanation=said)
 
     def asks(self) -> Iterator[DiffEntry]:
         unchanged = {line.text for line, _ in self.approved.restrictions.permitting}
@@ -141,6 +175,11 @@ class Pairing:
                     cover, explanation = line.text, "unchanged"
                 witness = None if cover else witness_for_ask(scope, permit.restrictions, self.approved)
                 yield DiffEntry(scope, UNBOUNDED, verdict, cover, explanation, witness, agent, asks=True)
+
+
+def _reserved(limit: int, declared: Grant, held: Grant) -> str:
+    amount = (declared.budget[limit] or 0) - (held.budget[limit] or 0)
+    return spell_limit(limit, amount) if amount else _NONE
 
 
 def pair_agents(approved: Permit, requested: Permit) -> list[Pairing]:

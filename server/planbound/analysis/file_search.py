@@ -4,13 +4,14 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from planbound.hosts.registry import SETTINGS_FOLDERS
 from planbound.plans.disk import work_tree_of
 from planbound.plans.foreign_files import is_foreign_file
 from planbound.plans.git_runner import GitError, ignored_under
 
 _ENDINGS = (".plan", ".effects")
 _INSTALLED = ("node_modules", "__pycache__", "site-packages")
-_HIDDEN_BUT_SEARCHED = (".claude", ".codex", ".github", ".planbound")
+_HIDDEN_BUT_SEARCHED = (*SETTINGS_FOLDERS, ".github", ".planbound")
 
 
 class FoundFiles(NamedTuple):

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 
-from planbound.algebra.diff import DiffVerdict, lost_restrictions, pair_agents
 from planbound.analysis.diagnostic import Diagnostic, Edit, Fix, Rule
 from planbound.analysis.edits import apply_edits
 from planbound.analysis.lint import RULES, errors_of, run_rule
@@ -11,7 +10,7 @@ from planbound.analysis.rules import unused_grant, wider_than_used
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.analysis.usage import Checked
 from planbound.base.text import shown
-from planbound.plans.changes import other_loosenings
+from planbound.plans.changes import loosens
 from planbound.plans.resolved import ResolvedPlan
 
 TIGHTENING = (unused_grant.RULE, wider_than_used.RULE)
@@ -57,16 +56,6 @@ def fix_all(
         if len(applied) == before:
             break
     return snapshot.document.text, applied
-
-
-def loosens(before: ResolvedPlan, after: ResolvedPlan) -> bool:
-    pairings = pair_agents(before.top.permit, after.top.permit)
-    return (
-        any(pairing.fitted.misfits for pairing in pairings)
-        or any(entry.verdict is DiffVerdict.NEEDS_APPROVAL for pairing in pairings for entry in pairing.asks())
-        or any(lost_restrictions(pairings))
-        or any(other_loosenings(before, after))
-    )
 
 
 def _apply(

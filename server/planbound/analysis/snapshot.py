@@ -21,10 +21,15 @@ from planbound.syntax.statements import Line
 if TYPE_CHECKING:
     from planbound.analysis.usage import Checked
 
+NEW_PLAN = "the plan is new"
+
 
 class Approved(NamedTuple):
     label: str
-    plan: ResolvedPlan
+    plan: ResolvedPlan  # An empty one when there is a `lack` or a `problem`.
+    moved: bool = False  # The file had another path.
+    lack: str | None = None  # Why nothing counts as approved.
+    problem: str | None = None  # Why what is approved cannot be known.
 
 
 class PlanSnapshot:
@@ -44,11 +49,15 @@ class PlanSnapshot:
     def differs_from_baseline(self) -> bool:
         if self.approved is None:
             return False
+        if self.approved.moved or self.approved.problem:
+            return True
         return [each.document.text for each in self.plan.chain] != [e.document.text for e in self.approved.plan.chain]
 
     @cached_property
     def pairings(self) -> list[Pairing]:
-        return pair_agents(self.approved.plan.top.permit, self.plan.top.permit) if self.approved else []
+        if self.approved is None or self.approved.problem:
+            return []
+        return pair_agents(self.approved.plan.top.permit, self.plan.top.permit)
 
     def with_checked(self, checked: Checked | None) -> PlanSnapshot:
         """The same file, with other results of its traces."""

@@ -1,11 +1,12 @@
 """Diffs for people: in a terminal, or as Markdown for a pull request."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from planbound.algebra.diff import Diff, DiffEntry, DiffVerdict, Loosening
-from planbound.base.text import count, shown
+from planbound.base.text import count, listing, shown
 from planbound.cli.output import paint
 
 _STYLES = {DiffVerdict.COVERED: "green", DiffVerdict.NEEDS_APPROVAL: "yellow"}
@@ -21,6 +22,7 @@ class Review(NamedTuple):
     status: str = ""
     previous_path: str | None = None
     error: str | None = None
+    kind: str = "plan"  # Or `settings`, for an agent's file that puts a plan in force.
 
     def to_json(self) -> dict[str, object]:
         return {**{field: getattr(self, field) for field in self._fields[1:]}, **self.diff.to_json()}
@@ -84,9 +86,15 @@ def _summary(reviews: Sequence[Review], base: str | None) -> str:
     )
     if base is None:
         return answer
-    return (
-        f"{count(len(reviews), 'plan')} changed since {base}. {answer}" if reviews else f"No plan changed since {base}."
-    )
+    if not reviews:
+        return f"No plan changed since {base}."
+    compared = [review for review in reviews if review.status != "not-compared"]
+    totals = Counter("plan" if review.kind == "plan" else "settings file" for review in compared)
+    changed = listing([count(total, noun) for noun, total in totals.items()], "and")
+    sentences = [f"{changed} changed since {base}."] * bool(changed)
+    if others := len(reviews) - len(compared):
+        sentences.append(f"{count(others, 'plan')} cannot be compared with {base}.")
+    return " ".join([*sentences, answer])
 
 
 def _code(subject: object) -> str:

@@ -78,12 +78,11 @@ class BufferSource(DiskSource):
         return buffer.text
 
     def baseline(self, path: str) -> Baseline | None:
-        try:
-            return super().baseline(path)
-        except InputError as error:
-            self.baseline_errors.append(f"`planbound.baseline`: {error}")
-            self.baselines[work_tree_of(path) or ""] = None
-            return None
+        is_known = work_tree_of(path) in self.baselines
+        baseline = super().baseline(path)
+        if baseline and baseline.problem and self.base and not is_known:
+            self.baseline_errors.append(f"`planbound.baseline`: {baseline.problem}")
+        return baseline
 
 
 def key_of(path: str) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from planbound.analysis.snapshot import PlanSnapshot
-from planbound.base.errors import InputError
 from planbound.lsp.checks import trace_files
 from planbound.lsp.session import OpenFile, Session
 from planbound.plans.disk import stamp_of, work_tree_of
@@ -83,19 +82,22 @@ class Watcher:
 
             folders = self._git_folders[tree] = self._git_folders.get(tree) or folders_of_refs(tree)
             tops = [os.path.join(folder, name) for folder in folders for name in ("refs", "reftable")]
-            names = [os.path.join(folder, name) for folder in folders for name in ("HEAD", "packed-refs")]
+            names = [
+                os.path.join(folder, name)
+                for folder in folders
+                for name in ("HEAD", "packed-refs", "config", "shallow")
+            ]
             stamps = _stamps([*names, *(below for top in tops for below, _, _ in os.walk(top))])
             if stamps != self._refs.get(tree):
                 self._refs[tree] = stamps
-                source, baseline = self._session.source, None
-                with suppress(InputError):
-                    baseline = find_baseline(tree, base, source)
+                source = self._session.source
+                baseline = find_baseline(tree, base, source)
                 if _identity(baseline) != _identity(source.baselines.get(tree)):
                     yield tree, baseline
 
 
 def _identity(baseline: Baseline | None) -> object:
-    return baseline and (baseline.label, getattr(baseline.source, "commit", None))
+    return baseline and (baseline.label, baseline.problem, getattr(baseline.source, "commit", None))
 
 
 def _stamps(paths: Iterable[str]) -> _Stamps:

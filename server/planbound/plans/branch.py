@@ -1,18 +1,22 @@
 """The plans that a branch changes, adds or deletes, whether or not the change is committed."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from planbound.base import limits
 from planbound.base.errors import InputError
-from planbound.plans.disk import DiskSource, work_tree_of
-from planbound.plans.git import CommitSource, find_baseline, list_files
+from planbound.plans.disk import work_tree_of
+from planbound.plans.foreign_files import is_foreign, is_foreign_file
+from planbound.plans.git import CommitSource
+from planbound.plans.git_runner import list_files
 from planbound.plans.resolver import Resolver, referenced_name
 from planbound.plans.source import MissingFile, locate
+from planbound.plans.sparse_checkout import WholeWorkTree
 from planbound.syntax.document import split_lines
 
-Status = Literal["modified", "ceiling-changed", "added", "deleted", "renamed"]
+Status = Literal["modified", "ceiling-changed", "added", "deleted", "renamed", "not-compared"]
 Content = tuple[str, ...] | str | None  # A file's lines, why it cannot be read, or None when there is no such file.
 
 
@@ -23,38 +27,88 @@ class ChangedPlan(NamedTuple):
 
 
 class Branch:
-    """A work tree, beside the commit at which it left `ref`."""
+    """A work tree, beside the commit at which it left its base. Whatever asks git raises `GitError`."""
 
-    def __init__(self, work_tree: str, ref: str) -> None:
-        disk = DiskSource()
-        baseline = find_baseline(work_tree, ref, disk) if ref else None
-        if baseline is None or not isinstance(baseline.source, CommitSource):
-            raise InputError("the base is empty; name a branch or a commit")
-        self.work_tree = work_tree
-        self.commit = baseline.source.commit
-        self.before = Resolver(baseline.source)
-        self.after = Resolver(disk)
+    def __init__(self, label: str, commit: CommitSource, after: Resolver) -> None:
+        self.label = label
+        self.commit = commit
+        self.work_tree = commit.work_tree
+        self.before = Resolver(commit)
+        self.after = after
+        self._whole = WholeWorkTree(self.work_tree)
+        self._new_plans: set[str] = set()
 
-    def changed_plans(self, paths: Sequence[str] = ()) -> list[ChangedPlan]:
-        """Those at or under these absolute paths, or all. A file that is named outright may have any extension."""
-        files = {
-            *list_files(self.work_tree, "ls-tree", "-r", "--name-only", self.commit),
-            *list_files(self.work_tree, "ls-files", "--cached", "--others", "--exclude-standard"),
-            *filter(os.path.isfile, paths),
-        }
-        plans = sorted(file for file in files if file.lower().endswith(".plan") or file in paths)
+    def files(self) -> set[str]:
+        """Of the commit and of the work tree, but for those that git ignores."""
+        present = list_files(self.work_tree, "ls-files", "--cached", "--others", "--exclude-standard")
+        return {*self._earlier_files, *present}
+
+    def changed_plans(self, paths: Sequence[str], is_other: Callable[[str], bool]) -> list[ChangedPlan]:
+        """Those at or under these absolute paths, or all. A file that is named outright may have any extension.
+
+        `is_other` tells the files that may be named, and are reviewed some other way.
+        """
+        files = {*self.files(), *filter(os.path.isfile, paths)}
+        plans = sorted(file for file in files if not is_other(file) and (file in paths or self._is_plan(file)))
         for path in paths:
-            if not any(_is_under(plan, path) for plan in plans):
-                raise InputError(f"there is no plan at {path}, now or in commit {self.commit[:10]}")
-        changes = self._with_renames([change for plan in plans if (change := self._change_of(plan))])
+            if not any(is_under(file, path) for file in (*plans, *filter(is_other, files))):
+                raise InputError(f"there is no plan at {path}, now or in commit {self.commit.commit[:10]}")
+        changes = {plan: change for plan in plans if (change := self._change_of(plan))}
+        gone, new = ([path for path in changes if changes[path].status == status] for status in ("deleted", "added"))
+        for path, previous in self._renames(gone, new).items():
+            del changes[previous]
+            changes[path] = ChangedPlan(path, "renamed", previous)
         return [
             change
-            for change in changes
-            if not paths or any(_is_under(change.path, at) or _is_under(change.previous_path, at) for at in paths)
+            for change in changes.values()
+            if not paths or any(is_under(change.path, at) or is_under(change.previous_path, at) for at in paths)
         ]
 
+    def previous_path_of(self, path: str) -> str | None:
+        """Where a plan was in the commit, if anywhere. This is on the edit path, so git is asked only once."""
+        if self._earlier_content(path) is not None:
+            return path
+        gone = [plan for plan in self._earlier_plans if not os.path.lexists(plan) and plan not in self._whole.left_out]
+        if gone and path not in self._new_plans:
+            self._new_plans |= {path, *filter(self._is_plan, self.files().difference(self._earlier_files))}
+        return self._renames(gone, self._new_plans).get(path) if gone else None
+
+    def leaves_repository(self, path: str) -> bool:
+        return not is_under(os.path.realpath(path), os.path.realpath(self.work_tree))
+
+    def left_repository(self, path: str) -> bool:
+        """Whether it was, in the commit, a link to a file that has no history here."""
+        return isinstance(self._earlier_content(path), str)
+
+    @cached_property
+    def _earlier_files(self) -> list[str]:
+        return list_files(self.work_tree, "ls-tree", "-r", "--name-only", self.commit.commit)
+
+    @cached_property
+    def _earlier_plans(self) -> list[str]:
+        return [file for file in self._earlier_files if file.lower().endswith(".plan")]
+
+    def _earlier_content(self, path: str) -> bytes | str | None:
+        try:
+            return self.commit.content(path)
+        except MissingFile:
+            return None
+
+    def _is_plan(self, path: str) -> bool:
+        """Another tool's file counts if ours stood in its place."""
+        if not path.lower().endswith(".plan"):
+            return False
+        if os.path.lexists(path) and not is_foreign_file(path):
+            return True
+        versions = (self._earlier_content(path), None if os.path.lexists(path) else self._whole.left_out_content(path))
+        return any(isinstance(each, str) or (each is not None and not is_foreign(each)) for each in versions)
+
     def _change_of(self, path: str) -> ChangedPlan | None:
+        if self.leaves_repository(path):
+            return ChangedPlan(path, "not-compared", None)
         old, new = _chain_of(self.before, path), _chain_of(self.after, path)
+        if self.left_repository(path):
+            old = ["its text is not known"]
         if old == new:
             return None
         if old[0] is None:
@@ -62,21 +116,21 @@ class Branch:
         status: Status = "deleted" if new[0] is None else "modified" if old[0] != new[0] else "ceiling-changed"
         return ChangedPlan(path, status, path)
 
-    def _with_renames(self, changes: list[ChangedPlan]) -> list[ChangedPlan]:
+    def _renames(self, gone: Iterable[str], new: Iterable[str]) -> dict[str, str]:
         """Git cannot pair an untracked file with a deleted one, so pair them here: the most alike first, once each."""
-        gone = {each.path: _statements(self.before, each.path) for each in changes if each.status == "deleted"}
-        new = {each.path: _statements(self.after, each.path) for each in changes if each.status == "added"}
+        earlier = {path: _statements(self.before, path) for path in gone if not self.left_repository(path)}
+        later = {path: _statements(self.after, path) for path in new}
         pairs = sorted(
-            (-len(before & after) / max(len(before), len(after), 1), old_path, path)
-            for old_path, before in gone.items()
-            for path, after in new.items()
+            (-len(before & after) / max(len(before), len(after), 1), previous, path)
+            for previous, before in earlier.items()
+            for path, after in later.items()
         )
-        by_path = {change.path: change for change in changes}
-        for negated_likeness, old_path, path in pairs:
-            if negated_likeness <= -0.5 and old_path in by_path and by_path[path].status == "added":
-                del by_path[old_path]
-                by_path[path] = ChangedPlan(path, "renamed", old_path)
-        return list(by_path.values())
+        renames: dict[str, str] = {}
+        for negated_likeness, previous, path in pairs:
+            if negated_likeness <= -0.5 and previous in earlier and path not in renames:
+                renames[path] = previous
+                del earlier[previous]
+        return renames
 
 
 def work_tree_around(path: str) -> str:
@@ -86,7 +140,7 @@ def work_tree_around(path: str) -> str:
     return work_tree
 
 
-def _is_under(path: str | None, folder: str) -> bool:
+def is_under(path: str | None, folder: str) -> bool:
     return path is not None and (path == folder or path.startswith(os.path.join(folder, "")))
 
 

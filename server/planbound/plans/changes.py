@@ -19,6 +19,17 @@ def diff_plans(approved: ResolvedPlan, requested: ResolvedPlan, *, moved: bool =
     return diff._replace(loosenings=(*diff.loosenings, *other_loosenings(approved, requested, moved=moved)))
 
 
+def loosens(before: ResolvedPlan, after: ResolvedPlan) -> bool:
+    """Whether `diff_plans` would ask for approval, without the cost of explaining why."""
+    pairings = pair_agents(before.top.permit, after.top.permit)
+    return (
+        any(pairing.fitted.misfits for pairing in pairings)
+        or any(entry.verdict is DiffVerdict.NEEDS_APPROVAL for pairing in pairings for entry in pairing.asks())
+        or any(lost_restrictions(pairings))
+        or any(other_loosenings(before, after))
+    )
+
+
 def other_loosenings(approved: ResolvedPlan, requested: ResolvedPlan, *, moved: bool = False) -> Iterator[Loosening]:
     """Those that permits do not show. Each subject starts with its statement's keyword, or is a comment."""
     yield from _contract(approved, requested)

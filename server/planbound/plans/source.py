@@ -25,6 +25,7 @@ class Source(Protocol):
 class Baseline(NamedTuple):
     label: str
     source: Source
+    problem: str | None = None  # Why git cannot tell what is approved. The source then stands for nothing.
 
 
 class MissingFile(InputError):

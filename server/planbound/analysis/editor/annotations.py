@@ -33,7 +33,9 @@ def lenses(snapshot: PlanSnapshot, unchecked: str) -> Iterator[Lens]:
         yield Lens(top, "Check a trace...", "add-trace")
     else:
         yield Lens(top, broken or (_summary(checked.report) if checked else "Check traces"), "check")
-    if not (plan.form_problems or plan.ceiling_error) and (changes := len(changes_of(snapshot))):
+    if snapshot.approved and snapshot.approved.problem:
+        yield Lens(top, "Cannot be compared with its baseline", "diff")
+    elif not (plan.form_problems or plan.ceiling_error) and (changes := len(changes_of(snapshot))):
         yield Lens(top, changes_headline(changes), "diff")
     for number, said in plan.scenarios:
         scenario = checked.scenarios.get(said) if checked else None

@@ -7,7 +7,7 @@ from planbound.algebra.diff import DiffEntry, DiffVerdict, Loosening
 from planbound.algebra.fitting import ask_cover
 from planbound.analysis.editor.comparison import compare, cover_of
 from planbound.analysis.editor.markdown import code, paragraphs, prose, table
-from planbound.analysis.snapshot import PlanSnapshot
+from planbound.analysis.snapshot import NEW_PLAN, PlanSnapshot
 from planbound.base.text import count
 from planbound.checks.report import ScenarioReport
 from planbound.plans.agents import Agent
@@ -21,8 +21,12 @@ def changes_of(snapshot: PlanSnapshot) -> list[DiffEntry | Loosening]:
     """What needs approval against the baseline."""
     if snapshot.approved is None or not snapshot.differs_from_baseline:
         return []
-    diff = diff_plans(snapshot.approved.plan, snapshot.plan)
-    return [*(entry for entry in diff.entries if entry.verdict is DiffVerdict.NEEDS_APPROVAL), *diff.loosenings]
+    approved = snapshot.approved
+    if approved.problem:
+        return [Loosening("plan", f"cannot be compared: {approved.problem}")]
+    diff = diff_plans(approved.plan, snapshot.plan, moved=approved.moved)
+    doubts = [Loosening("plan", approved.lack)] if approved.lack and approved.lack != NEW_PLAN else []
+    return [*doubts, *(each for each in diff.entries if each.verdict is DiffVerdict.NEEDS_APPROVAL), *diff.loosenings]
 
 
 def changes_headline(number: int) -> str:
@@ -33,6 +37,10 @@ def baseline_markdown(snapshot: PlanSnapshot, most: int = _MOST_ROWS) -> str:
     if snapshot.approved is None:
         return "This file has no baseline in git to compare with."
     against, changes = code(snapshot.approved.label), changes_of(snapshot)
+    if snapshot.approved.problem:
+        return f"**Cannot be compared** with {against}: {prose(snapshot.approved.problem)}"
+    if snapshot.plan.form_problems or snapshot.plan.ceiling_error:
+        return f"**Cannot be compared** with {against} while line {(snapshot.plan.first_error or 0) + 1} has an error."
     if not changes:
         return f"Nothing needs approval against {against}."
     rows = [
@@ -44,6 +52,8 @@ def baseline_markdown(snapshot: PlanSnapshot, most: int = _MOST_ROWS) -> str:
         for change in changes[:most]
     ]
     heading = f"**{changes_headline(len(changes))}** against {against}"
+    if snapshot.approved.moved:
+        heading += f", where this plan is {code(os.path.relpath(snapshot.approved.plan.path, snapshot.plan.project))}"
     return paragraphs(heading, table(["change", "why", "for example"], rows), _more(changes, most))
 
 

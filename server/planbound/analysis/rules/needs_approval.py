@@ -4,10 +4,10 @@ from planbound.algebra.diff import DiffVerdict, Loosening, lost_restrictions
 from planbound.algebra.misfit import explain_misfit
 from planbound.analysis.diagnostic import Diagnostic, Example, Rule
 from planbound.analysis.narrowing import span_at_fault
-from planbound.analysis.snapshot import PlanSnapshot, first_statement
+from planbound.analysis.snapshot import NEW_PLAN, Approved, PlanSnapshot, first_statement
 from planbound.base.text import shown
 from planbound.plans.agents import Agent
-from planbound.plans.changes import ignores, other_loosenings
+from planbound.plans.changes import ignores, loosens, other_loosenings
 from planbound.syntax.statements import Span
 
 
@@ -16,6 +16,9 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     if approved is None or not snapshot.differs_from_baseline:
         return
     lead, lines = f"needs approval against `{shown(approved.label)}`", snapshot.document.lines
+    if approved.problem or approved.lack:
+        yield from _whole_plan(snapshot, approved, lead)
+        return
     agents = {agent.permit.id: agent for agent in plan.agents}
     for pairing in snapshot.pairings:
         for index in pairing.fitted.misfits:
@@ -35,11 +38,24 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     # A line that is being typed is not yet a line that was removed.
     if plan.form_problems or plan.ceiling_error:
         return
-    for loosening in (*lost_restrictions(snapshot.pairings), *other_loosenings(approved.plan, plan)):
+    for loosening in (
+        *lost_restrictions(snapshot.pairings),
+        *other_loosenings(approved.plan, plan, moved=approved.moved),
+    ):
         agent = agents[plan.top.permit.acting(loosening.agent.split("/")).id]
         example = loosening.witness and f"newly allowed, for example: {shown(loosening.witness, 300)}"
         message = f"{lead}: `{shown(loosening.subject)}`: {shown(loosening.explanation, 400)}"
         yield RULE.at(*_place(snapshot, agent, loosening), message, notes=(example,))
+
+
+def _whole_plan(snapshot: PlanSnapshot, approved: Approved, lead: str) -> Iterator[Diagnostic]:
+    """One diagnostic says it all, where each line would say the same."""
+    number, line = first_statement(snapshot.document)
+    if approved.problem:
+        message = f"cannot be compared with `{shown(approved.label)}`: {shown(approved.problem, 500)}"
+        yield RULE.at(number, line.span, message)._replace(severity="warning")
+    elif approved.lack != NEW_PLAN or loosens(approved.plan, snapshot.plan):
+        yield RULE.at(number, line.span, f"{lead}: {approved.lack}")
 
 
 def _place(snapshot: PlanSnapshot, agent: Agent, loosening: Loosening) -> tuple[int, Span]:
@@ -64,7 +80,9 @@ RULE = Rule(
     "Over-authority",
     "info",
     "The plan lets more through than its baseline in git does: a wider grant, a restriction or rule that is gone or "
-    "weaker, a new ignore comment, or a looser ceiling. It cannot be silenced, and ends when the change is merged.",
+    "weaker, a new ignore comment, or a looser ceiling. A new plan needs approval as a whole, and a renamed one is "
+    "compared with its earlier self. When git cannot tell what was approved, this is a warning that names the cause. "
+    "It cannot be silenced, and ends when the change is merged.",
     Example("allow write-tree:src\n", baseline="allow write-tree:src/parser\n"),
     "allow write-tree:src/parser\n",
     _check,

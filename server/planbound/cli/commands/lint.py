@@ -18,7 +18,7 @@ from planbound.cli.ci_formats import Annotation, print_github, print_sarif
 from planbound.cli.excerpts import render
 from planbound.cli.files import find_files, rewrite
 from planbound.cli.output import Progress, print_json, progress, shown_path
-from planbound.plans.disk import DiskSource, work_tree_of
+from planbound.plans.disk import DiskSource
 from planbound.plans.resolved import ResolvedPlan
 from planbound.syntax.document import language_of
 
@@ -37,8 +37,10 @@ def run(arguments: argparse.Namespace) -> int:
     paths = find_files(arguments.paths)
     analyzer = Analyzer(DiskSource(arguments.base))
     for path in paths if arguments.base else ():
-        if analyzer.source.baseline(path) is None and work_tree_of(path) is None:
+        if (baseline := analyzer.source.baseline(path)) is None:
             raise InputError(f"`--base` needs git, and {shown_path(path)} is not in a repository")
+        if baseline.problem:
+            raise InputError(f"cannot compare {shown_path(path)} with `{baseline.label}`: {baseline.problem}")
     results, failures, fixed = [], [], list[str]()
     with progress() as line:
         for path in paths:
@@ -51,6 +53,13 @@ def run(arguments: argparse.Namespace) -> int:
                         rewrite(path, text)
                         snapshot = _snapshot(analyzer, path, check)
                         fixed += [printable(f"fixed {shown_path(path)}: {each}") for each in applied]
+                if (
+                    arguments.base
+                    and isinstance(snapshot, PlanSnapshot)
+                    and snapshot.approved
+                    and snapshot.approved.problem
+                ):
+                    failures.append(f"cannot compare {shown_path(path)}: {snapshot.approved.problem}")
                 results.append((snapshot, lint(snapshot)))
             except InputError as error:
                 failures.append(str(error))

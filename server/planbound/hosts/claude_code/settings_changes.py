@@ -1,0 +1,72 @@
+"""What a change to a project's Claude Code settings does to the hook that enforces a plan."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+_FILES = tuple(os.path.join(os.sep, ".claude", name) for name in ("settings.json", "settings.local.json"))
+_OUR_COMMAND = re.compile(r"planbound\b.*\bhook\b", re.DOTALL)
+_EVERY_TOOL = (None, "", "*", ".*")
+_Hook = tuple[object, dict[str, Any]]  # With its matcher.
+
+
+def is_settings_file(path: str) -> bool:
+    return path.endswith(_FILES)
+
+
+def has_hook(text: str | None) -> bool:
+    return bool(_hooks(_parsed(text)))
+
+
+def weakenings(before: str | None, after: str | None) -> Iterator[tuple[str, str]]:
+    """Each way in which the hook may now hold less, as a subject and an explanation. None is no file."""
+    old, new = _parsed(before), _parsed(after)
+    remaining = _hooks(new)
+    for matcher, hook in _hooks(old):
+        if any(_is_as_strict(each, (matcher, hook)) for each in remaining):
+            continue
+        if after is not None and new is None:
+            why = "the settings are no longer valid JSON, so the plan is not enforced"
+        elif not remaining:
+            why = "removed, so the plan is no longer enforced"
+        elif any(other["command"] == hook["command"] for _, other in remaining):
+            why = "its matcher, time-out or options changed, so a call may go unchecked"
+        else:
+            why = "replaced by " + ", ".join(f"`{other['command']}`" for _, other in remaining)
+        yield f"hook {hook['command']}", why
+    if new and new.get("disableAllHooks") and not (old and old.get("disableAllHooks")):
+        yield "disableAllHooks", "set, so the plan is no longer enforced"
+
+
+def _is_as_strict(new: _Hook, old: _Hook) -> bool:
+    def essence(hook: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in hook.items() if key not in ("timeout", "statusMessage")}
+
+    # A hook that times out lets the call through.
+    now, then = new[1].get("timeout"), old[1].get("timeout")
+    waits = now == then or (isinstance(now, int | float) and isinstance(then, int | float) and now > then)
+    return waits and essence(new[1]) == essence(old[1]) and (new[0] == old[0] or new[0] in _EVERY_TOOL)
+
+
+def _parsed(text: str | None) -> dict[str, Any] | None:
+    try:
+        settings = json.loads(text or "")
+    except (ValueError, RecursionError):
+        return None
+    return settings if isinstance(settings, dict) else None
+
+
+def _hooks(settings: dict[str, Any] | None) -> list[_Hook]:
+    return [
+        (group.get("matcher"), hook)
+        for group in _objects((settings or {}).get("hooks"), "PreToolUse")
+        for hook in _objects(group, "hooks")
+        if isinstance(hook.get("command"), str) and _OUR_COMMAND.search(f"{hook['command']} {hook.get('args', '')}")
+    ]
+
+
+def _objects(holder: object, key: str) -> list[dict[str, Any]]:
+    members = holder.get(key) if isinstance(holder, dict) else None
+    return [each for each in members if isinstance(each, dict)] if isinstance(members, list) else []
