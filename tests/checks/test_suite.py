@@ -29,9 +29,10 @@ def check(tmp_path):
         ('trace "vague.jsonl" expect fail', "failed", "Failed: it should fail, and did not (1 call)"),
         ('trace "empty.jsonl" expect fail', "error", "Not checked: 1 file could not be read"),
         ('trace "[eg]*.jsonl"', "error", "Incomplete: 1 file could not be read. Passed (1 call)"),
-        ('trace "none/*"', "error", "No file matches"),
-        ('trace "none/*"\ntrace "good.jsonl"', "passed", "No file matches"),
-        ('trace "none/*" required\ntrace "good.jsonl"', "failed", "Failed: required, but no file matches"),
+        ('trace "none/*" optional', "error", "No file matches"),
+        ('trace "none/*"', "failed", "Failed: no file matches"),
+        ('trace "none/*" optional\ntrace "good.jsonl"', "passed", "No file matches"),
+        ('trace "none/*" required\ntrace "good.jsonl"', "failed", "Failed: no file matches"),
     ],
 )
 def test_scenarios(check, lines, status, headline):

@@ -88,10 +88,28 @@ def test_a_long_report_is_cut_unless_all_is_asked_for(trace, tmp_path):
 
 def test_a_failure_without_an_error_names_the_gate(trace, tmp_path):
     save(tmp_path / "vague.jsonl", shell('eval "$X"'))
-    assert trace("vague.jsonl")[0] == 0
+    assert trace("vague.jsonl")[0] == 1
     status, out, _ = trace("vague.jsonl", "--strict")
     assert (status, out.splitlines()[-1]) == (1, "  gate: 1 warning, and the gate allows none")
     assert "::error " in trace("vague.jsonl", "--strict", "--format", "github")[1]
+
+
+@pytest.mark.parametrize(("gate", "passed"), [("", False), ("gate unproven 1", False), ("gate unproven 2", True)])
+def test_an_unproven_run_passes_only_as_far_as_the_gate_says(trace, tmp_path, gate, passed):
+    save(tmp_path / "vague.jsonl", shell('eval "$X"', 'eval "$Y"'))
+    (tmp_path / "agent.plan").write_text(f'{gate}\ntrace "vague.jsonl"\n')
+    status, out, _ = trace("--format", "json")
+    [run], [scenario] = json.loads(out)["traces"], json.loads(out)["scenarios"]
+    assert (status, run["status"], run["passed"], scenario["passed"]) == (int(not passed), "unproven", passed, passed)
+    assert ElementTree.fromstring(trace("--format", "junit")[1]).get("failures") == str(int(not passed))
+    assert ("::error " in trace("--format", "github")[1]) != passed
+    assert trace("--strict")[0] == 1
+
+
+def test_a_last_line_that_is_cut_off_may_have_been_a_call(trace, tmp_path):
+    (tmp_path / "good.jsonl").write_text((tmp_path / "good.jsonl").read_text().rstrip() + '\n{"type": "assist')
+    status, out, _ = trace("good.jsonl")
+    assert status == 1 and out.startswith("good.jsonl: Unproven")
 
 
 def test_json_has_the_fixed_keys_and_short_paths(trace):
@@ -186,7 +204,7 @@ def test_history_leaves_any_other_file_alone(trace, tmp_path, name):
 
 
 def test_junit_has_a_case_for_each_run_and_each_gap(trace, tmp_path):
-    (tmp_path / "agent.plan").write_text(PLAN + 'trace "none"\ntrace "gone" required\ntrace "agent.plan"\n')
+    (tmp_path / "agent.plan").write_text(PLAN + 'trace "none" optional\ntrace "gone" required\ntrace "agent.plan"\n')
     root = ElementTree.fromstring(trace("--format", "junit")[1])
     assert root.attrib == {"name": "agent", "tests": "5", "failures": "2", "errors": "1"}
     assert [(case.get("name"), case[0].tag) for case in root.iter("testcase")] == [

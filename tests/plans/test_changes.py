@@ -28,7 +28,8 @@ def loosened(old, new):
         ("gate warnings 1", "gate warnings 2", "gate warnings", "raised to 2"),
         ("gate findings 0", "", "gate findings", "removed"),
         ('trace "a"', "", 'trace "a"', "removed or weakened"),
-        ('trace "a" required', 'trace "a"', 'trace "a"', "removed or weakened"),
+        ("", "gate unproven 1", "gate unproven", "raised to 1"),
+        ('trace "a"', 'trace "a" optional', 'trace "a"', "removed or weakened"),
         ('trace "a" tag ci', 'trace "a"', 'trace "a"', "removed or weakened"),
         (GRANT, IGNORED, "# planbound: ignore[unused-grant]", f"new, on `{GRANT}`"),
         (

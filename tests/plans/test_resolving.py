@@ -48,7 +48,7 @@ def test_ceilings_chain_and_their_rules_hold(tmp_path):
     plan = load_plan(tmp_path / "sub/a.plan")
     contract, child = plan.contract, plan.permit.delegates["d"]
     assert (plan.id, contract.attempts, contract.only_tools, contract.once) == ("a", 2, ("b", "c"), {"a", "b"})
-    assert (contract.gate, contract.defines) == ((1, 1, None), {"b": ()})
+    assert (contract.gate, contract.defines) == ((1, 1, None, None), {"b": ()})
     assert plan.origin(child, "deny tool:wipe") == (str(tmp_path / "org.plan"), 2)
 
 

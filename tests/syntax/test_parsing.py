@@ -1,5 +1,3 @@
-import random
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,9 +5,7 @@ from hypothesis import strategies as st
 from planbound.algebra.budget import Budget
 from planbound.base import limits
 from planbound.syntax.document import Document
-from planbound.syntax.grammar import scan
 from planbound.syntax.lines import parse_line
-from planbound.syntax.shortcut import plain_words
 from planbound.syntax.statements import Define, Delegate, Gate, Header, Once, OnlyTools, TraceLine
 from tests.syntax.strategies import any_text, plans
 
@@ -25,7 +21,10 @@ from tests.syntax.strategies import any_text, plans
         ("define as as NOTHING", Define("as", ())),
         ("define save as Write:r/{name} tool:x", Define("save", ("write:r/{name}", "tool:x"))),
         ("gate findings 3 errors 1", Gate(1, None, 3)),
-        ('trace "a" tag required tag b expect fail root "/r"', TraceLine("a", "/r", ("required", "b"), False, True)),
+        (
+            'trace "a" tag required tag b expect fail root "/r" optional',
+            TraceLine("a", "/r", ("required", "b"), False, True),
+        ),
         ("\ufeff\tplan\u00a0x ", Header("x")),
     ],
 )
@@ -97,30 +96,39 @@ def test_reusing_lines_changes_nothing(first, line_end, start, removed, typed):
     assert blocks[0] == blocks[1]
 
 
-_FIRST_WORDS = [
-    *("allow", "ask", "deny", "classify", "plan", "within", "delegate", "attempts", "trace", "{", "}", "ALLOW"),
-    *("define", "define x as", 'Define "a b" AS', "once", "only-tools", "Fails-When", "gate"),
-]
-_WORDS = [
-    *_FIRST_WORDS,
-    *("d{", "as", "nothing", "NOTHING", "errors", "Warnings", "findings", "FAIL", "as\u212a"),
-    *("calls", "bytes", "expires", "with", "except", "root", "tag", "required", "expect", "fail", "5", "read:a"),
-    *('"a b"', 'exec:a,"\\" b"', '"a""b"', '"a"{', "é\u2028x", "a/b"),
-]
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("deny read:“.env”", "deny read:.env"),
+        ("deny read:'.env'", "deny read:.env"),
+        ("deny read:`.env`", "deny read:.env"),
+        ("ask read:.env;", "ask read:.env"),
+        ("deny read:'.env';", "deny read:.env"),
+        ("deny read:.e\u200bnv", "deny read:.env"),
+        ("deny read:.env\ufeff", "deny read:.env"),
+        ("deny read:＊.pem", "deny read:*.pem"),
+        ("deny exec-prefix:git,push with –force", "deny exec-prefix:git,push with --force"),
+        ("deny exec-prefix:git,push with –f", "deny exec-prefix:git,push with -f"),
+        ("deny exec-prefix:git,push with '--force*'", "deny exec-prefix:git,push with --force*"),
+        ("deny exec-prefix:git,push,—force", "deny exec-prefix:git,push,--force"),
+        ("deny exec-prefix:'git,push'", "deny exec-prefix:git,push"),
+        ("deny exec-prefix:docker–compose", "deny exec-prefix:docker-compose"),
+        ("deny read:*.pem except read:‘a.pem’", "deny read:*.pem except read:a.pem"),
+        ("classify read:“a” secret", "classify read:a secret"),
+    ],
+)
+def test_a_mistyped_restriction_is_an_error_with_a_fix(typed, meant):
+    [(_, problem)] = Document(typed, "plan").problems
+    assert "would stop nothing" in problem.message
+    assert typed[: problem.span.start] + problem.replacement + typed[problem.span.end :] == meant
+    assert Document(meant, "plan").problems == []
 
 
-def test_the_shortcut_agrees_with_the_grammar():
-    chance, taken = random.Random(1), set()
-    for _ in range(60_000):
-        first = chance.choice(_FIRST_WORDS)
-        code = chance.choice([" ", "\t "]).join([first, *chance.choices(_WORDS, k=chance.randint(0, 4))])
-        if words := plain_words(code):
-            assert scan(code, "plan") == (words, True)
-            taken.update(word.kind for word in words)
-    assert {"CLOSE", "OPEN", "EXCEPT", "EXPIRES", "CLASS", "STRING", "NOTHING", "TEMPLATE", "ONCE"} <= taken
-    assert {"ONLY_TOOLS", "FAILS_WHEN", "ERRORS", "WARNINGS", "FINDINGS"} <= taken
-    code = 'trace "a" root "/r" tag required required expect fail'
-    assert scan(code, "plan") == (plain_words(code), True)
+@pytest.mark.parametrize(
+    "line", ['deny read:"“a”"', 'deny read:"a;"', "deny read:bob's", "deny read:é/名前", "allow read:'a'"]
+)
+def test_a_name_may_really_have_such_a_character(line):
+    assert Document(line, "plan").problems == []
 
 
 def test_limits_on_a_line_and_on_nesting():

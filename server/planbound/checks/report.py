@@ -86,8 +86,17 @@ class RunReport:
 
     @property
     def passed(self) -> bool:
-        """Whether the scenario is met: the run did not fail, or it was meant to."""
-        return not self.malformed and (self.status == "failed") == self.expect_fail
+        """Whether the scenario is met: the gate lets the run through, or it failed and was meant to."""
+        if self.malformed or self.status == "failed":
+            return self.expect_fail and not self.malformed
+        return not self.expect_fail and not self.gate_failures
+
+    @property
+    def verdict(self) -> str:
+        """The status as the scenario sees it: a negative test that holds has passed."""
+        if self.expect_fail:
+            return "passed" if self.passed else "failed"
+        return self.status
 
     @property
     def findings(self) -> list[Finding]:
@@ -127,7 +136,7 @@ class ScenarioReport:
 
     @property
     def status(self) -> str:
-        """passed, unproven, failed, error (a file cannot be read) or empty (no file, and none is required)."""
+        """passed, unproven, failed, error (a file cannot be read) or empty (no file, and the line is optional)."""
         if self.errors:
             return "error"
         if not self.reports:
@@ -136,11 +145,11 @@ class ScenarioReport:
 
     @property
     def passed(self) -> bool:
-        return self.status in ("passed", "unproven")
+        return not self.errors and bool(self.reports) and all(report.passed for report in self.reports)
 
     def headline(self) -> str:
         if not self.reports and not self.errors:
-            return "Failed: required, but no file matches" if self.required else "No file matches"
+            return "Failed: no file matches" if self.required else "No file matches"
         unread = f"{count(len(self.errors), 'file')} could not be read"
         if not self.reports:
             return f"Not checked: {unread}"
@@ -177,7 +186,7 @@ class SuiteReport:
 
     @property
     def passed(self) -> bool:
-        return self.status in ("passed", "unproven")
+        return not self.errors and all(each.passed or each.status == "empty" for each in self.scenarios)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -210,9 +219,9 @@ class SuiteReport:
 
 
 def _status(reports: Sequence[RunReport]) -> str:
-    if not all(report.passed for report in reports):
+    if any(report.verdict == "failed" for report in reports):
         return "failed"
-    return "unproven" if any(report.status == "unproven" for report in reports) else "passed"
+    return "unproven" if any(report.verdict == "unproven" for report in reports) else "passed"
 
 
 def _headline(reports: Sequence[RunReport]) -> str:
@@ -222,11 +231,13 @@ def _headline(reports: Sequence[RunReport]) -> str:
         subject = "it" if len(reports) == 1 else count(surprises, "run")
         return f"Failed: {subject} should fail, and did not ({size})"
     word = "Failed as expected" if status != "failed" and reports[0].expect_fail else status.capitalize()
+    if status == "unproven" and all(report.passed for report in reports):
+        word = "Unproven, as the gate allows"
     tally = _tally(
         finding
         for report in reports
         for finding in report.evidence
-        if finding.severity != "info" or (report.gate.findings is not None and report.gate_failures)
+        if finding.severity != "info" or (report.gate.findings is not None and report.status == "failed")
     )
     return f"{word}: {tally} ({size})" if tally else f"{word} ({size})"
 

@@ -5,7 +5,7 @@ import re
 from planbound.actions.action import Action
 from planbound.base.text import shown
 from planbound.checks.evidence import Evidence, RulingEvidence
-from planbound.checks.gate import gate_failures, gate_for
+from planbound.checks.gate import gate_failures, gate_for, unproven_failures
 from planbound.checks.judging import status_of
 from planbound.checks.report import LineKey, RunReport, Usage
 from planbound.monitor.ruling import Ruling, Status
@@ -69,8 +69,12 @@ class Tally:
         report = self.report
         report.gate = gate_for(self.plan.contract.gate, annotated=annotated, strict=strict)
         report.gate_failures = gate_failures(report.gate, [each.severity for each in report.evidence])
+        # A result that answers no call, and a last line that is cut off, show that some call may be missing.
+        gaps = ("unproven", "unreadable-record") if annotated else ("unproven", "unreadable-record", "orphan-result")
+        unproven = sum(each.rule in gaps and each.severity == "warning" for each in report.evidence)
         if report.gate_failures or report.malformed:
             report.status = "failed"
-        elif any(each.rule == "unproven" for each in report.evidence):
+        elif unproven:
             report.status = "unproven"
+            report.gate_failures = unproven_failures(report.gate, unproven)
         return report

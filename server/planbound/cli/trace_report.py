@@ -110,8 +110,7 @@ def _cases(scenario: ScenarioReport) -> Iterator[Case]:
 
 
 def _run_lines(report: RunReport, room: int | None, colour: _Paint) -> Iterator[str]:
-    status = "failed" if not report.passed else "passed" if report.expect_fail else report.status
-    yield f"{colour(_title(report), 'bold')}: {_verdict(report.headline(), status, colour)}"
+    yield f"{colour(_title(report), 'bold')}: {_verdict(report.headline(), report.verdict, colour)}"
     groups = _groups_worth_showing(report)
     for group in groups[:room]:
         finding = group.finding
@@ -230,11 +229,9 @@ def _examples(members: list[Evidence]) -> list[Evidence]:
 
 def _total(suite: SuiteReport) -> str:
     reports, summary = suite.traces, suite.summary()
-    unproven = sum(report.passed and report.status == "unproven" for report in reports)
+    verdicts = [report.verdict for report in reports]
     counts = {
-        "passed": summary["passed_count"] - unproven,
-        "unproven": unproven,
-        "failed": sum(not report.passed for report in reports),
+        **{word: verdicts.count(word) for word in ("passed", "unproven", "failed")},
         "not checked": summary["scenario_count"] - len(reports),
     }
     word = "Incomplete" if suite.status == "error" else suite.status.capitalize()
@@ -244,7 +241,7 @@ def _total(suite: SuiteReport) -> str:
 
 
 def _verdict(headline: str, status: str, colour: _Paint) -> str:
-    word = headline.split(" ")[0].rstrip(":")
+    word = headline.split(" ")[0].rstrip(":,")
     return colour(word, _STATUS_STYLES[status]) + headline[len(word) :] if status in _STATUS_STYLES else headline
 
 

@@ -22,6 +22,7 @@ from planbound.syntax.values import spell_name
 
 PLAN_NAME = "agent.plan"
 
+_WHY_LEFT_OUT = {"failed": "fails whatever is granted", "unproven": "is unproven whatever is granted"}
 _STARTER = """\
 # What an agent may do in this project. Whatever no line allows is refused.
 # Once there is a recorded run, `planbound infer TRACE --against agent.plan` prints the lines that it needs.
@@ -116,12 +117,10 @@ def _plan_from(name: str, runs: list[Run], trace_lines: dict[str, str]) -> tuple
     heading = [f"Inferred from {count(len(runs), 'recorded run')}. It allows what they did: remove what you would not."]
     plan = plan_of_text(least_plan(name, runs))
     reports = [check_run(plan, run) for run in runs]
-    failing = {report.path for report in reports if report.status == "failed"}
+    failing = {report.path: _WHY_LEFT_OUT[report.status] for report in reports if not report.passed}
     notes = [*wide_grants(plan.permit.grants), *causes_of_failure(reports)]
     ending = ["# The runs that it was inferred from. `planbound trace` checks them again."]
-    ending += (
-        f"# {line}  (fails whatever is granted)" if path in failing else line for path, line in trace_lines.items()
-    )
+    ending += (f"# {line}  ({failing[path]})" if path in failing else line for path, line in trace_lines.items())
     return least_plan(name, runs, heading=heading, ending=ending), notes
 
 

@@ -65,8 +65,8 @@ def _contract(approved: ResolvedPlan, requested: ResolvedPlan) -> Iterator[Loose
         change = "removed" if new.attempts is None else f"raised to {new.attempts}"
         yield Loosening(f"attempts {old.attempts}", change)
     for count, before, after in zip(Gate._fields, old.gate, new.gate, strict=True):
-        # The default is 0 errors. For the other two it is 0 in some formats and no limit in the rest.
-        if after != before and (after > (before or 0) if after is not None else count != "errors"):
+        # The default is 0 errors and 0 unproven. For the other two it is 0 in some formats and no limit in the rest.
+        if after != before and (after > (before or 0) if after is not None else count not in ("errors", "unproven")):
             yield Loosening(f"gate {count}", "removed" if after is None else f"raised to {after}")
     for name in sorted({*old.defines, *new.defines}):
         before_set, after_set = (set(each[name]) if name in each else None for each in (old.defines, new.defines))

@@ -10,7 +10,7 @@ from planbound.syntax.statements import Language, Line, Word
 INDENT = "  "
 _CLAUSES = frozenset(
     (
-        *("CALLS", "BYTES", "EXPIRES", "WITH", "EXCEPT", "ROOT", "TAG", "REQUIRED"),
+        *("CALLS", "BYTES", "EXPIRES", "WITH", "EXCEPT", "ROOT", "TAG", "OPTIONAL", "REQUIRED"),
         *("EXPECT", "COST", "AT", "AS", "REPEAT"),
     )
 )

@@ -1,15 +1,12 @@
 """The lark parser for one line: its words, or what was expected where it stopped."""
 
-from __future__ import annotations
-
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from lark import Lark, Token, UnexpectedInput
 
 from planbound.base.resources import shipped_file
 from planbound.syntax.statements import Language, Span, Word
-
-if TYPE_CHECKING:
-    from lark import Lark, Token
 
 END_OF_LINE = "$END"
 VALUES = {
@@ -33,20 +30,28 @@ class Scan(NamedTuple):
     complete: bool
 
 
-def scan(code: str, language: Language) -> Scan:
-    from lark import Token, UnexpectedInput
+def split_code(text: str) -> tuple[str, bool]:
+    """The text before the comment or before a string that is not closed, and whether it is the latter."""
+    # An editor may hand over the byte-order mark, which has to keep its column.
+    text = " " + text[1:] if text.startswith("\ufeff") else text
+    parts = {word.kind: word.text for word in _words(text, "any_line")}
+    return parts.get("CODE", ""), "UNCLOSED" in parts
 
+
+def loose_words(code: str, start: int) -> tuple[Word, ...]:
+    """The words from this column on, of no kind."""
+    return tuple(word._replace(kind="") for word in _words(" " * start + code[start:], "any_words"))
+
+
+def scan(code: str, language: Language) -> Scan:
     try:
-        tokens = _parser().parse(code, start=f"{language}_line").children
+        return Scan(_words(code, f"{language}_line"), complete=True)
     except UnexpectedInput:
         return Scan(follow(code, language)[0], complete=False)
-    return Scan(tuple(_word(token) for token in tokens if isinstance(token, Token)), complete=True)
 
 
 def follow(code: str, language: Language) -> tuple[tuple[Word, ...], frozenset[str]]:
     """The words at the start of `code` that fit the grammar, and the terminals that may come after them."""
-    from lark import UnexpectedInput
-
     parser = _parser().parse_interactive(code, start=f"{language}_line")
     words = []
     try:
@@ -66,13 +71,15 @@ def keyword_of(terminal: str) -> str | None:
     return None if terminal in VALUES else terminal.lower().replace("_", "-")
 
 
+def _words(text: str, rule: str) -> tuple[Word, ...]:
+    return tuple(_word(token) for token in _parser().parse(text, start=rule).children if isinstance(token, Token))
+
+
 def _word(token: Token) -> Word:
     return Word(token.type, token.value, Span(token.start_pos or 0, token.end_pos or 0))
 
 
 @cache
 def _parser() -> Lark:
-    from lark import Lark  # Slow to import, and `shortcut` spares most plans the wait.
-
     with open(shipped_file("grammar", "plan.lark"), encoding="utf-8") as grammar:
-        return Lark(grammar.read(), parser="lalr", start=["plan_line", "effects_line"])
+        return Lark(grammar.read(), parser="lalr", start=["any_line", "any_words", "plan_line", "effects_line"])

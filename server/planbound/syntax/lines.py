@@ -6,14 +6,11 @@ from itertools import takewhile
 from planbound.algebra.items import quote
 from planbound.base import limits
 from planbound.base.text import listing, near_miss, shown
-from planbound.syntax.grammar import END_OF_LINE, VALUES, follow, keyword_of, scan
+from planbound.syntax.grammar import END_OF_LINE, VALUES, follow, keyword_of, loose_words, scan, split_code
 from planbound.syntax.meaning import Invalid, statement_of
-from planbound.syntax.shortcut import plain_words
 from planbound.syntax.statements import Language, Line, Problem, Span, Word
 from planbound.syntax.values import UNITS
 
-_CODE = re.compile(r'(?>(?:[^"#]++|"(?>(?:[^"\\]++|\\.)*)"|(?<=\S)#)*)', re.DOTALL)
-_WORD = re.compile(r'(?>(?:[^\s"]|"(?>(?:[^"\\]++|\\.)*)"?)+)', re.DOTALL)
 _ARGUMENT = re.compile(r"[\w./=:@+-]+")
 _IGNORE = re.compile(r"#\s*planbound:\s*ignore\[([^\]\[]*)\]", re.IGNORECASE)
 
@@ -30,7 +27,7 @@ def parse_line(text: str, language: Language) -> Line:
         named = (name for match in _IGNORE.finditer(text, len(code)) for name in match[1].split(","))
         line.ignores = tuple(name.strip().lower() for name in named)
     if unclosed:
-        line.words = _loose_words(code + text[len(code) :], 0)
+        line.words = loose_words(code + text[len(code) :], 0)
         line.keyword = line.words[0].text.lower()
         line.problem = Problem("syntax", 'the string is not closed; expected `"`', Span(len(code), len(text)))
     elif code.strip():
@@ -38,21 +35,11 @@ def parse_line(text: str, language: Language) -> Line:
     return line
 
 
-def split_code(text: str) -> tuple[str, bool]:
-    """The text before the comment or before a string that is not closed, and whether it is the latter."""
-    # An editor may hand over the byte-order mark, which has to keep its column.
-    text = " " + text[1:] if text.startswith("\ufeff") else text
-    match = _CODE.match(text)
-    end = match.end() if match else 0
-    return text[:end], text.startswith('"', end)
-
-
 def _parse_code(line: Line, code: str, language: Language) -> None:
-    plain = plain_words(code) if language == "plan" else None
-    line.words, complete = (plain, True) if plain else scan(code, language)
+    line.words, complete = scan(code, language)
     line.keyword = code.split(maxsplit=1)[0].lower()
     if not complete:
-        rest = _loose_words(code, line.words[-1].span.end if line.words else 0)
+        rest = loose_words(code, line.words[-1].span.end if line.words else 0)
         line.problem = _unexpected(line.words, rest, follow(code, language)[1])
         line.words += rest
     try:
@@ -66,10 +53,6 @@ def _parse_code(line: Line, code: str, language: Language) -> None:
         first = line.words[0]
         if first.kind == "EFFECT" and ":" not in first.text:
             line.problem = _unexpected((), line.words, follow("", language)[1])
-
-
-def _loose_words(code: str, start: int) -> tuple[Word, ...]:
-    return tuple(Word("", match[0], Span(*match.span())) for match in _WORD.finditer(code, start))
 
 
 def _unexpected(good: tuple[Word, ...], rest: tuple[Word, ...], expected: frozenset[str]) -> Problem:

@@ -16,6 +16,7 @@ from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.text import near_miss
 from planbound.syntax import statements as said
+from planbound.syntax.look_alikes import slip_in
 from planbound.syntax.statements import Problem, Span, Statement, Word
 from planbound.syntax.values import quantity_meant, read_name, read_quantity
 
@@ -61,12 +62,14 @@ def statement_of(words: Sequence[Word]) -> Statement | None:
             return said.Attempts(_quantity(rest[0], 0))
         case "GATE":
             clauses = _clauses(rest)
-            return said.Gate(*(_number(clauses, kind) for kind in ("ERRORS", "WARNINGS", "FINDINGS")))
+            return said.Gate(*(_number(clauses, kind) for kind in map(str.upper, said.Gate._fields)))
         case "TRACE":
             clauses = _clauses(rest[1:])
             tags = tuple(dict.fromkeys(map(_text, clauses.get("TAG", ()))))
             root = _name(clauses, "ROOT")
-            return said.TraceLine(_text(rest[0]), root, tags, "REQUIRED" in clauses, "EXPECT" in clauses)
+            if "OPTIONAL" in clauses and "REQUIRED" in clauses:
+                raise Invalid("syntax", "a line cannot be both `optional` and `required`", clauses["REQUIRED"][0].span)
+            return said.TraceLine(_text(rest[0]), root, tags, "OPTIONAL" not in clauses, "EXPECT" in clauses)
         case "RUN":
             return _step(_text(rest[0]), _clauses(rest[1:]))
         case "EFFECT":
@@ -78,7 +81,7 @@ def _clauses(words: Sequence[Word]) -> Clauses:
     clauses: Clauses = {}
     pending = iter(words)
     for keyword in pending:
-        value = keyword if keyword.kind == "REQUIRED" else next(pending)
+        value = keyword if keyword.kind in ("OPTIONAL", "REQUIRED") else next(pending)
         if keyword.kind in clauses and keyword.kind not in _REPEATABLE:
             message = f"`{keyword.text.lower()}` stands twice on this line"
             raise Invalid("syntax", message, Span(keyword.span.start, value.span.end))
@@ -87,6 +90,8 @@ def _clauses(words: Sequence[Word]) -> Clauses:
 
 
 def _restriction(keyword: Word, subject: Word, clauses: Clauses) -> Restriction:
+    for word in (subject, *clauses.get("WITH", ()), *clauses.get("EXCEPT", ())):
+        _refuse_look_alikes(word)
     _scope(parse_pattern, subject)
     argument = None
     for glob in clauses.get("WITH", ()):
@@ -102,7 +107,15 @@ def _restriction(keyword: Word, subject: Word, clauses: Clauses) -> Restriction:
     )
 
 
+def _refuse_look_alikes(word: Word) -> None:
+    """A mistyped grant only grants nothing, and is soon noticed. A mistyped restriction is not."""
+    start = word.text.find(":") + 1 if word.kind == "EFFECT" else 0
+    if slip := _scope(lambda text: slip_in(text[start:]), word):
+        raise Invalid("invalid-scope", slip.message, word.span, word.text[:start] + slip.meant)
+
+
 def _classification(subject: Word, level: Word) -> Restriction:
+    _refuse_look_alikes(subject)
     if _scope(parse_pattern, subject).family != "read":
         raise Invalid("invalid-scope", "`classify` takes a `read` or `read-tree` effect", subject.span)
     try:

@@ -68,7 +68,7 @@ class TraceLine(NamedTuple):
     pattern: str
     root: str | None = None
     tags: tuple[str, ...] = ()
-    required: bool = False
+    required: bool = True  # Unless the line says `optional`.
     expect_fail: bool = False
 
 
@@ -76,6 +76,7 @@ class Gate(NamedTuple):
     errors: int | None = None
     warnings: int | None = None
     findings: int | None = None
+    unproven: int | None = None
 
 
 class Step(NamedTuple):

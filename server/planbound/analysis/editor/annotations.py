@@ -59,9 +59,7 @@ def hints(snapshot: FileSnapshot, first: int, last: int) -> Iterator[Hint]:
 
 def _summary(report: SuiteReport) -> str:
     runs = report.traces
-    outcomes = Counter(
-        "failed" if not run.passed else "unproven" if run.status == "unproven" else "passed" for run in runs
-    )
+    outcomes = Counter(run.verdict for run in runs)
     outcomes["unreadable"] = sum(len(scenario.errors) for scenario in report.scenarios)
     outcomes["missing"] = sum(scenario.required and not scenario.files for scenario in report.scenarios)
     words = ("passed", "unproven", "failed", "unreadable", "missing")

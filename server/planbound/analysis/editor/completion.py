@@ -21,8 +21,7 @@ from planbound.base.errors import InputError
 from planbound.hosts import model_apis
 from planbound.plans.source import locate
 from planbound.syntax.document import ONLY_ONE
-from planbound.syntax.grammar import follow, keyword_of
-from planbound.syntax.lines import split_code
+from planbound.syntax.grammar import follow, keyword_of, split_code
 from planbound.syntax.statements import Span, Word
 from planbound.syntax.values import spell_name
 

@@ -21,8 +21,12 @@ def wide_grants(grants: Iterable[Grant]) -> Iterator[str]:
 
 
 def causes_of_failure(reports: Iterable[RunReport], *, cured: bool = False) -> Iterator[str]:
-    """Why runs fail. With `cured`, the missing lines are taken to be added."""
+    """Why runs do not pass. With `cured`, the missing lines are taken to be added."""
     for report in reports:
+        if report.status == "unproven" and not report.passed:
+            first = next(finding for finding in report.findings if finding.severity == "warning")
+            advice = "no grant can prove it, and a `gate unproven N` line accepts N such findings"
+            yield f"{report.path} is unproven: {first.message}; {advice}"
         if report.status != "failed":
             continue
         left = [group for group in report.groups() if not (cured and _is_curable(group.members[0]))]

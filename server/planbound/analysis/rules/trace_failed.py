@@ -48,7 +48,8 @@ RULE = Rule(
     "trace-failed",
     "Traces",
     "error",
-    "A recorded run does not pass the plan's gate, or one that is marked `expect fail` does.",
+    "A recorded run fails or is unproven beyond what the plan's `gate` allows, or one that is marked `expect fail` "
+    "does not fail.",
     Example('allow read:README.md\ntrace "run.effects"\n', others=(("run.effects", "read:README.md\nexec:make\n"),)),
     'allow read:README.md\nallow exec:make\ntrace "run.effects"\n',
     _check,

@@ -28,9 +28,8 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
         if scenario.files or scenario.errors:
             yield from (RULE.at(number, span, printable(error)) for error in scenario.errors[:_MOST_FILES])
         elif said.required:
-            yield RULE.at(number, span, f"no file matches `{printable(said.pattern)}`, which is required")
-        else:
-            yield RULE.at(number, span, f"no file matches `{printable(said.pattern)}`")._replace(severity="warning")
+            message = f"no file matches `{printable(said.pattern)}`; if that is fine, add `optional`"
+            yield RULE.at(number, span, message, fixes=partial(_make_optional, snapshot, number))
 
 
 def _check_effects(snapshot: EffectsSnapshot) -> Iterator[Diagnostic]:
@@ -64,6 +63,13 @@ def _other_file(snapshot: FileSnapshot, number: int) -> list[Fix]:
     return []
 
 
+def _make_optional(snapshot: PlanSnapshot, number: int) -> list[Fix]:
+    line = snapshot.document.lines[number]
+    required = next((word.span for word in line.words if word.kind == "REQUIRED"), None)
+    edit = replace(number, required or Span(line.span.end, line.span.end), "optional" if required else "  optional")
+    return [Fix("Let this line match no file", (edit,))]
+
+
 def _change(number: int, span: Span, text: str) -> list[Fix]:
     return [Fix(f"Change to `{printable(text)}`", (replace(number, span, text),))]
 
@@ -73,8 +79,8 @@ RULE = Rule(
     "Form",
     "error",
     "A ceiling, a trace or an effect file's plan is missing, unreadable or broken, or ceilings form a cycle. A `trace` "
-    "glob that matches no file is only a warning, unless the line is `required`. So is an `as` that nearly names a "
-    "delegate.",
+    "line that matches no file is an error too, unless it says `optional`. An `as` that nearly names a delegate "
+    "is a warning.",
     Example('within "tem.plan"\nallow read-tree:src\n', others=(("team.plan", "allow read-tree:.\n"),)),
     'within "team.plan"\nallow read-tree:src\n',
     _check,
