@@ -35,7 +35,7 @@ async def test_a_ceiling_that_appears_changes_and_is_renamed_on_disk(editor):
 
 async def test_a_trace_that_appears_grows_and_goes(editor):
     await editor.open("a.plan", 'allow exec:make\ntrace "runs/*.jsonl"\n')
-    assert [each.severity for each in editor.diagnostics("a.plan")] == [types.DiagnosticSeverity.Warning]
+    assert [each.severity for each in editor.diagnostics("a.plan")] == [types.DiagnosticSeverity.Error]
     start, rest = shell_transcript("make"), shell_transcript("cargo publish", first=1)
     editor.write("runs/1.jsonl", start + rest[:60])
     await editor.until(lambda: editor.codes("a.plan") == [] and editor.codes("runs/1.jsonl") == ["unreadable-record"])
