@@ -54,7 +54,7 @@ def test_a_file_as_people_save_it(tmp_path, data):
         (b"[" * 100_000, "nested too deeply"),
         (TEXT.encode("utf-16"), "not UTF-8"),
         (TEXT.encode("utf-16-le"), "not UTF-8"),
-        (TEXT.encode("cp1252", errors="replace"), "not UTF-8"),
+        (json.dumps(RECORDS, indent=1, ensure_ascii=False).encode("cp1252", errors="replace"), "not UTF-8"),
     ],
     ids=range(11),
 )
@@ -108,11 +108,12 @@ def test_new_records_that_are_no_call_pass(tmp_path):
     assert run_of(tmp_path, [*RECORDS, {"type": "novel", "name": "x"}, quoting, {"type": ["x"]}]).problems == []
 
 
-def test_a_last_line_cut_anywhere_is_a_warning(tmp_path):
+def test_a_last_line_cut_anywhere_is_unproven(tmp_path):
     last = json.dumps(answer("c", 'é "\x01', error=False, second=1, size=-1.5e-7), ensure_ascii=False).encode()
     for size in range(1, len(last)):
         assert problems(read_bytes(tmp_path, TEXT.encode() + last[:size])) == [(6, "warning")], last[:size]
-    assert problems(read_bytes(tmp_path, TEXT.encode() + b'{"a": oops}')) == [(6, "error")]
+    assert problems(read_bytes(tmp_path, TEXT.encode() + b'{"a": oops}\n')) == [(6, "error")]
+    assert read_bytes(tmp_path, TEXT.encode() + last[:9]).problems[0].rule == "unproven"
 
 
 def test_calls_in_a_document_have_their_own_lines(tmp_path):
@@ -163,11 +164,16 @@ def test_root_and_home_come_from_the_trace(tmp_path, folder, root, path, effect)
     assert effects(run_of(tmp_path, reading("a", path, cwd=folder), root=root)) == [effect]
 
 
-def test_a_damaged_value_among_indented_ones_hides_nothing(tmp_path):
+def test_a_line_in_another_encoding_costs_only_itself(tmp_path):
+    run = read_bytes(tmp_path, TEXT.encode("cp1252", errors="replace"))
+    assert (effects(run), problems(run)) == (["read:b.py"], [(2, "error")])
+    assert "not UTF-8" in run.problems[0].message
+
+
+def test_a_damaged_document_is_refused(tmp_path):
     values = [json.dumps(record, indent=1) for record in RECORDS]
-    run = read_bytes(tmp_path, "\n".join(['{\n "a": oops\n}', '{\n "b": oops\n}', *values]).encode())
-    assert (effects(run), problems(run)) == (["read:é.py", "read:b.py"], [(1, "error"), (4, "error")])
-    assert run.problems[1].message.endswith("on line 5")
+    with pytest.raises(InputError, match="not valid JSON on line 6"):
+        read_bytes(tmp_path, "\n".join(['{\n\n "a": 1\n}', '{\n "b": oops\n}', *values]).encode())
 
 
 @pytest.mark.parametrize("between", ["", "\r", "\ufeff"])
@@ -175,7 +181,7 @@ def test_records_that_share_a_line_are_all_read(tmp_path, between):
     run = read_bytes(tmp_path, between.join(LINES).encode())
     assert (effects(run), problems(run)) == (["read:é.py", "read:b.py"], [])
     run = read_bytes(tmp_path, (between.join(LINES[:3]) + "oops\n" + "\n".join(LINES[3:])).encode())
-    assert (effects(run), problems(run)) == (["read:é.py", "read:b.py"], [(1, "error")])
+    assert (effects(run), problems(run)) == (["read:b.py"], [(1, "error")])
 
 
 def test_calls_are_alike_only_with_equal_arguments(tmp_path):

@@ -89,7 +89,7 @@ def _reader_for(source: Source, asked: Reader | None) -> Reader | None:
     if all(value in ([], {}) for value in values):
         raise InputError(f"{source.path} is empty")
     if all(isinstance(value, Broken) for value in values):
-        raise InputError(f"{source.path}:{head[0][0]}: this is not a JSON trace: {values[0].cause}")
+        raise InputError(f"{source.path}:{head[0][0]}: this is not a JSON trace in UTF-8: {values[0].cause}")
     if found is None and any(map(openai_chat.resembles, values)):
         found = openai_chat
     source.records = chain(_drained(head), source.records)

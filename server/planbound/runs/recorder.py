@@ -235,8 +235,8 @@ class Recorder:
 def unreadable_record(path: str, line: int | None, cause: str | Broken) -> Finding:
     if isinstance(cause, str):
         cause = Broken(cause)
-    severity = "warning" if cause.cut_off else "error"
-    return Finding("unreadable-record", severity, f"a record cannot be read: {cause.cause}", path, line)
+    rule, severity = ("unproven", "warning") if cause.cut_off else ("unreadable-record", "error")
+    return Finding(rule, severity, f"a record cannot be read: {cause.cause}", path, line)
 
 
 def parsed_arguments(arguments: object, *, free_text: bool = False) -> tuple[dict[str, Any], str | None]:

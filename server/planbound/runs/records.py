@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice, pairwise
 from typing import Any, BinaryIO, NamedTuple
 
 from planbound.actions.tools import NO_TOOLS, ToolTable
@@ -13,15 +13,15 @@ from planbound.base.errors import InputError
 
 # A line number, from 1, and what was parsed there.
 Record = tuple[int, Any]
+_Line = tuple[int, bytes]
 
 _PROGRESS_STEP = limits.MIB
 _STRING = re.compile(r'"[^"]*"')
 _STRUCTURE = re.compile(r"[{}\n]")
-_VALUE = re.compile(r"[^\s\ufeff]")
+_VALUE = re.compile(r"[^\s\ufeff]")  # Files that were joined keep a byte order mark each.
 _BUFFER_BYTES = 256 * 1024
-_LINE_ENDS = ("\n", "\r\n", "")
-_parse = json.JSONDecoder().decode
-_parse_at = json.JSONDecoder().raw_decode
+_HEAD_LINES = 16
+_DECODER = json.JSONDecoder()
 
 
 class Broken(NamedTuple):
@@ -29,6 +29,11 @@ class Broken(NamedTuple):
 
     cause: str
     cut_off: bool = False  # The file ends inside it, as it does while an agent is still writing.
+
+
+def open_trace(path: str) -> BinaryIO:
+    """The one place where a trace file is opened."""
+    return open(path, "rb", _BUFFER_BYTES)
 
 
 class Source:
@@ -73,87 +78,71 @@ class Source:
 
     def _read(self) -> Generator[Record, None, None]:
         try:
-            file = open(self.path, "rb", _BUFFER_BYTES)  # noqa: SIM115
+            file = open_trace(self.path)
         except (OSError, ValueError) as error:
             raise self._unreadable(error) from error
         with file:
-            lines = self._text_lines(file)
-            for number, text in lines:
-                if not (text := text.lstrip("\ufeff")).strip():
+            lines = self._numbered_lines(file)
+            for number, line in lines:
+                if not (values := _values_of_line(line)):
                     continue
-                if "\0" in text[:4]:
-                    raise self._other_encoding()
-                if _opens_document(text):
-                    yield from self._document(number, text, lines)
-                else:
-                    records = _json_lines(chain(iter([(number, text)]), lines))
-                    del text  # A line may be huge, so none is kept while the next is read.
-                    yield from records
+                if isinstance(values[0], Broken):
+                    head = list(islice((each for each in lines if not each[1].isspace()), _HEAD_LINES))
+                    lines = chain(head, lines)
+                    if not _are_json_lines(head):
+                        yield from self._document(chain([(number, line)], lines))
+                        return
+                del line
+                yield from ((number, value) for value in values)
+                break
+            for number, line in lines:
+                values = _values_of_line(line)
+                del line  # A line may be huge, so none is kept while the next is read.
+                for value in values:
+                    yield number, value
 
-    def _text_lines(self, file: BinaryIO) -> Iterator[tuple[int, str]]:
-        """Decoding a line at a time takes half as long as a text file does."""
+    def _numbered_lines(self, file: BinaryIO) -> Iterator[_Line]:
         number, reported, longest = 0, 0, limits.TRACE_LINE_BYTES
         while True:
             number += 1
             try:
                 line = file.readline(longest + 1)
-                if len(line) > longest:
-                    raise InputError(f"{self.path}: line {number} is over {longest // limits.MIB} MiB long")
-                text = line.decode("utf-8", "surrogatepass")
-            except UnicodeDecodeError as error:
-                if error.reason != "unexpected end of data":
-                    raise self._other_encoding() from error
-                text = '{"'  # The last line stops inside a character, so inside a string.
             except OSError as error:
                 raise self._unreadable(error) from error
+            if len(line) > longest:
+                raise InputError(f"{self.path}: line {number} is over {longest // limits.MIB} MiB long")
             if not line:
                 break
             self.bytes_read += len(line)
-            del line
             if self._advance and (not reported or self.bytes_read - reported >= _PROGRESS_STEP):
                 self._advance(self.bytes_read - reported)
                 reported = self.bytes_read
-            yield number, text
-            del text
+            yield number, line
+            del line
         if self._advance:
             self._advance(self.bytes_read - reported)
 
-    def _document(self, line: int, opening: str, rest: Iterator[tuple[int, str]]) -> Iterator[Record]:
-        """One or more values that span lines, as `jq .` prints them."""
-        parts = [opening]
-        for _, part in rest:
-            parts.append(part)
-            if len(parts) == 3 and all(map(_is_whole_record, parts[1:])):
-                # No document has two objects in a row: these are JSON Lines, and the first is damaged.
-                yield from _json_lines(chain(enumerate(parts, line), rest))
-                return
+    def _document(self, lines: Iterator[_Line]) -> Iterator[Record]:
+        """One or more values that span lines, as `jq .` prints them. Damage anywhere refuses them all."""
+        data, last = bytearray(), 0
+        for number, part in lines:
+            data += b"\n" * (number - last - 1) + part
+            last = number
             if self.bytes_read > limits.TRACE_DOCUMENT_BYTES:
                 size = limits.TRACE_DOCUMENT_BYTES // limits.MIB
                 raise InputError(f"{self.path}: a JSON document may hold at most {size} MiB; save it as JSON Lines")
-        text = "".join(parts)
-        del parts
-        decoder = json.JSONDecoder(object_hook=self._remember)
-        start, is_damaged = 0, False
-        while value_found := _VALUE.search(text, start):
-            line += text.count("\n", start, value_found.start())
-            start = value_found.start()
-            # After damage, each value that starts a line is tried alone: an error costs the length of all before it.
-            piece, offset = (text[start : _next_value(text, start)], start) if is_damaged else (text, 0)
-            self._objects.clear()
-            try:
-                value, end = decoder.raw_decode(piece, start - offset)
-            except (ValueError, RecursionError) as error:
-                end, is_damaged = _next_value(text, start), True
-                value = _broken(text[start:end], error, is_last=end == len(text))
-                if isinstance(error, json.JSONDecodeError) and not value.cut_off:
-                    faulty_line = line + text.count("\n", start, offset + error.pos)
-                    value = Broken(f"{value.cause} on line {faulty_line}")
-            else:
-                end += offset
-                self._lines = dict(zip(map(id, self._objects), _opening_lines(text[start:end], line), strict=True))
+        try:
+            text = _text_of(data)
+            del data
+            values = list(_values_in(text, json.JSONDecoder(object_hook=self._remember)))
+        except (ValueError, RecursionError) as error:
+            where = f" on line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+            raise InputError(f"{self.path}: this is not a JSON trace in UTF-8: {_cause_of(error)}{where}") from error
+        self._lines = dict(zip(map(id, self._objects), _opening_lines(text), strict=True))
+        line, counted = 1, 0
+        for start, value in values:
+            line, counted = line + text.count("\n", counted, start), start
             yield line, value
-            line += text.count("\n", start, end)
-            start = end
 
     def _remember(self, value: object) -> object:
         self._objects.append(value)
@@ -162,105 +151,59 @@ class Source:
     def _unreadable(self, error: Exception) -> InputError:
         return InputError(f"cannot read {self.path}: {getattr(error, 'strerror', None) or error}")
 
-    def _other_encoding(self) -> InputError:
-        return InputError(f"{self.path} is not UTF-8 text; if it is in another encoding, save it as UTF-8")
-
 
 def first_records(path: str, most: int) -> list[Any]:
     """The head of a JSON Lines file, for telling whose it is. Empty when it cannot be read."""
     values: list[Any] = []
+    with suppress(OSError, InputError), open_trace(path) as file:
+        budget = limits.TRACE_HEAD_BYTES
+        while len(values) < most and (line := file.readline(budget)):
+            budget -= len(line)
+            values += (value for value in _values_of_line(line) if not isinstance(value, Broken))
+    return [value for value in values[:most] if isinstance(value, dict)]
+
+
+def _are_json_lines(lines: list[_Line]) -> bool:
+    """Whether the lines after one that is no value are records. No document has two whole objects in a row."""
+    whole = [all(isinstance(value, dict) for value in _values_of_line(line)) for _, line in lines]
+    return all(whole) or (True, True) in pairwise(whole)
+
+
+def _text_of(data: bytes | bytearray) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
+def _values_in(text: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
+    """Each value with its offset."""
+    end = 0
+    while found := _VALUE.search(text, end):
+        value, end = decoder.raw_decode(text, found.start())
+        yield found.start(), value
+
+
+def _values_of_line(line: bytes) -> list[Any]:
+    """Nearly always one. Files that were joined share a line, if one had no last line break."""
     try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            budget = limits.TRACE_HEAD_BYTES
-            while len(values) < most and (text := file.readline(budget)):
-                budget -= len(text)
-                with suppress(ValueError, RecursionError):
-                    values.append(_parse(text))
-    except OSError:
-        return []
-    return [value for value in values if isinstance(value, dict)]
+        return [value for _, value in _values_in(_text_of(line), _DECODER)]
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError | UnicodeError) and not line.endswith(b"\n"):
+            return [Broken(f"{_cause_of(error)}, and the file ends in the middle of it", cut_off=True)]
+        return [Broken(_cause_of(error))]
 
 
-def _json_lines(lines: Iterable[tuple[int, str]]) -> Iterator[Record]:
-    # Whether a damaged line is the last is known only at the next one.
-    damaged: tuple[int, str, Exception] | None = None
-    for number, text in lines:
-        if text.isspace():
-            continue
-        if damaged:
-            yield damaged[0], _broken(damaged[1], damaged[2], is_last=False)
-            damaged = None
-        try:
-            value, end = _parse_at(text)
-        except (ValueError, RecursionError):
-            pass
-        else:
-            if text[end:] in _LINE_ENDS:
-                del text
-                yield number, value
-                continue
-        # Files that were joined keep a byte order mark each, and share a line if one had no last line break.
-        text, end = text.rstrip("\r\n"), 0
-        while value_found := _VALUE.search(text, end):
-            try:
-                value, end = _parse_at(text, value_found.start())
-            except (ValueError, RecursionError) as error:
-                damaged = number, text[value_found.start() :], error
-                break
-            if not isinstance(value, dict | list):
-                yield number, Broken("it is not a JSON object")
-                break
-            yield number, value
-    if damaged:
-        yield damaged[0], _broken(damaged[1], damaged[2], is_last=True)
-
-
-def _broken(text: str, error: Exception, *, is_last: bool) -> Broken:
+def _cause_of(error: Exception) -> str:
     if isinstance(error, RecursionError):
-        return Broken("it is nested too deeply")
-    if not isinstance(error, json.JSONDecodeError):
-        return Broken("it holds a number with too many digits")
-    if is_last and _is_cut_off(text.strip()):
-        return Broken("the file ends in the middle of it", cut_off=True)
-    return Broken(f"it is not valid JSON ({error.msg.removesuffix(' at').lower()} at column {error.colno})")
+        return "it is nested too deeply"
+    if isinstance(error, UnicodeError):
+        return "it is not UTF-8 text"
+    if isinstance(error, json.JSONDecodeError):
+        return "it is not valid JSON"
+    return "it holds a number with too many digits"
 
 
-def _is_cut_off(text: str) -> bool:
-    try:
-        _parse(text)
-    except json.JSONDecodeError as error:
-        # Half of `false`, a number or a `\\u` escape is reported where it starts.
-        near_end = (
-            error.msg != "Extra data" and len(text) - error.pos < 6 and not text[error.pos :].endswith(("}", "]"))
-        )
-        return text.startswith(("{", "[")) and (near_end or error.msg.startswith("Unterminated string"))
-    except (ValueError, RecursionError):
-        pass
-    return False
-
-
-def _opens_document(text: str) -> bool:
-    """Whether a first line is the start of a value that goes on."""
-    try:
-        _parse(text)
-    except json.JSONDecodeError as error:
-        return error.pos >= len(text)
-    except (ValueError, RecursionError):
-        pass
-    return False
-
-
-def _next_value(text: str, start: int) -> int:
-    return text.find("\n{", start) + 1 or len(text)
-
-
-def _is_whole_record(text: str) -> bool:
-    return text.startswith("{") and text.rstrip().endswith("}")
-
-
-def _opening_lines(text: str, line: int) -> Iterator[int]:
+def _opening_lines(text: str) -> Iterator[int]:
     """The first line of each object of valid JSON, in the order in which the objects close."""
-    opened = []
+    line, opened = 1, []
     for mark in _STRUCTURE.findall(_STRING.sub("", text.replace("\\\\", "").replace('\\"', ""))):
         if mark == "\n":
             line += 1
