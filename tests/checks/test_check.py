@@ -139,10 +139,10 @@ def booking(*answers):
     ]
 
 
-def test_a_once_tool_is_charged_only_when_it_does_not_fail(tmp_path):
-    plan = 'allow tool:book calls 1\nonce book\nfails-when "Error*"'
+def test_a_once_tool_is_charged_also_when_it_fails(tmp_path):
+    plan = 'allow tool:book calls 2\nonce book\nfails-when "Error*"'
     report = checked(tmp_path, plan, booking("Error: busy", "done"))
-    assert (report.status, used(report)) == ("passed", {"tool:book calls 1": (1, 0)})
+    assert (report.status, used(report)) == ("passed", {"tool:book calls 2": (2, 0)})
 
 
 def test_a_wider_fails_when_cannot_hide_a_repeat_from_the_ceiling(tmp_path):

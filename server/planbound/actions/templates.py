@@ -9,7 +9,7 @@ from math import prod
 from planbound.actions.action import Action, Need, Unknown
 from planbound.actions.builder import Builder, PastLimit, byte_size
 from planbound.actions.places import Places, path_of_uri
-from planbound.actions.urls import host_of
+from planbound.actions.urls import host_of, scheme_of
 from planbound.algebra import names
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.errors import ScopeError
@@ -24,6 +24,7 @@ from planbound.base.text import printable
 Arguments = Mapping[str, object]
 
 _HOLE = re.compile(r"\{([^\W\d][\w-]*+(?>(?:\.[\w-]++)*))\}")
+_NETWORK_SCHEMES = ("", "http", "https", "ws", "wss", "ftp", "ftps")
 _PAYLOAD_KEYS = ("content", "text", "body", "data")
 
 
@@ -52,10 +53,14 @@ def _fill(template: str, arguments: Arguments, places: Places, folder: str | Non
     kind, items = split_expression(template)
     family = kind.partition("-")[0]
     if family == "exec":
-        argv = [word for item in items for (word,) in _fillings((read_item(item),), arguments)]
+        argv = [word for item in items for (word,) in _fillings((read_item(item),), arguments, may_be_none=True)]
         yield Need(CommandScope(argv, prefix=kind == "exec-prefix"))
     elif family == "net":
         for host, *rest in _fillings(tuple(map(read_item, items)), arguments):
+            if scheme_of(host) not in _NETWORK_SCHEMES:
+                if host.strip()[:7].lower() == "file://":  # So that a `deny` on the file holds, whoever says yes.
+                    yield from _file_behind(path_of_uri(host.strip()), places, folder)
+                raise _UnusableValue("a URL's scheme is not one that names a host")
             methods = rest[0].split("+") if rest else []
             data_class = read_data_class(rest[1]) if len(rest) > 1 else DataClass.PUBLIC
             # `{tenant}.example.com` with a slash in the value lands on another host, just as the URL would.
@@ -73,6 +78,11 @@ def _fill(template: str, arguments: Arguments, places: Places, folder: str | Non
             yield _path_need(kind, glob, places, folder if written[0].startswith("{") else None, size)
 
 
+def _file_behind(path: str, places: Places, folder: str | None) -> Iterator[Need]:
+    if isinstance(need := places.need("read", path, folder, size=0), Need):
+        yield need._replace(view=need.view._replace(observed=True))
+
+
 def _path_need(kind: str, glob: Glob, places: Places, folder: str | None, size: int | None) -> Need | Unknown:
     family, _, tree = kind.partition("-")
     if len(glob) == 1:
@@ -84,10 +94,12 @@ def _path_need(kind: str, glob: Glob, places: Places, folder: str | None, size: 
     return places.need(family, base + slash or ".", folder, tree=deep, name=name, size=size)
 
 
-def _fillings(texts: tuple[str, ...], arguments: Arguments) -> Iterator[tuple[str, ...]]:
+def _fillings(texts: tuple[str, ...], arguments: Arguments, *, may_be_none: bool = False) -> Iterator[tuple[str, ...]]:
     """`texts` with their holes filled, once for each member of a list."""
     holes = list(dict.fromkeys(hole for text in texts for hole in _HOLE.findall(text)))
     choices = [_values(hole, arguments) for hole in holes]
+    if not may_be_none and [] in choices:  # To many tools, no paths means all paths.
+        raise _UnusableValue(f"the call's `{holes[choices.index([])]}` argument is an empty list")
     if prod(map(len, choices)) > limits.EFFECTS_PER_CALL:
         raise PastLimit(f"the call has more than {limits.EFFECTS_PER_CALL:,} effects")
     for chosen in product(*choices):

@@ -123,6 +123,7 @@ class Restrictions:
             for key in line.pattern.keys:
                 self._by_key.setdefault(key, []).append(line)
         self._sorted_keys = sorted(self._by_key)
+        self.classifies = any(line.verb == "classify" for line in self.about("read"))
         self.name_abilities = any(isinstance(line.pattern, AbilityPattern) for line in self.about("exec"))
 
     def about(self, family: str) -> Sequence[Restriction]:

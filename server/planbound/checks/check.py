@@ -8,15 +8,15 @@ from operator import attrgetter
 from planbound.base.errors import InputError
 from planbound.base.masking import mask_credentials
 from planbound.base.text import count
-from planbound.checks.contracts import contract_findings
+from planbound.checks.contracts import event_findings_under
 from planbound.checks.effect_files import EffectFile, check_effect_file
-from planbound.checks.judging import Judge, LoggedCall, Memo, Recording
+from planbound.checks.judging import Judge, LoggedCall, Recording
+from planbound.checks.memo import Memo
 from planbound.checks.receipt_logs import ReceiptLog
 from planbound.checks.recheck_cache import RecheckCache
 from planbound.checks.report import Evidence, RunReport, ScenarioReport, SuiteReport
 from planbound.checks.store import Loaded, TraceStore
 from planbound.checks.tally import Tally
-from planbound.plans.contract import Contract
 from planbound.plans.plan import Origin, Plan
 from planbound.runs.run import Call, Finding, Run
 from planbound.runs.trace import Trace
@@ -103,21 +103,24 @@ def _tally_of(plan: Plan, run: Run, cancelled: Callable[[], None] | None, memo: 
     report = RunReport(run.path, run.format, mask_credentials(run.name), 0, "passed", len(run.calls), notes)
     report.files = run.files
     tally = Tally(plan, report)
-    judge = Judge(plan, run, memo)
-    cache = None if memo is None else RecheckCache(judge.monitor, run, memo, report)
+    judge = Judge(plan, run)
+    cache = None if memo is None else RecheckCache(judge, run, memo, report)
     for index, call in enumerate(run.calls):
         if cancelled and not index % _CALLS_BETWEEN_LOOKS:
             cancelled()
         if not cache or not cache.replay(index, call):
-            judged = judge(index, call)
-            tally.add_call(*judged)
+            judged = judge(call)
+            tally.add_call(run, *judged)
             if cache:
                 cache.learn(index, judged)
     if cache:
         cache.keep()
+    memo = memo or Memo()
+    if memo.contract != plan.contract:
+        memo.contract, memo.findings = plan.contract, event_findings_under(run, plan.contract)
     broken = [
-        Evidence(finding, _origin(plan, finding, call), call, None, tool)
-        for finding, call, tool in _broken_rules(plan.contract, run, {} if memo is None else memo)
+        Evidence(finding, _origin(plan, finding, call), call, None, call and finding.severity == "error" and call.tool)
+        for finding, call in memo.findings
     ]
     # The rules' own order is kept, since it is part of what they promise.
     if broken:
@@ -125,39 +128,6 @@ def _tally_of(plan: Plan, run: Run, cancelled: Callable[[], None] | None, memo: 
     for problem in run.problems:
         tally.add_problem(problem)
     return tally
-
-
-def _broken_rules(contract: Contract, run: Run, memo: Memo) -> list[tuple[Finding, Call | None, str | None]]:
-    """Each finding of the contract rules with its call, and the tool where findings are told apart by it."""
-    policies = list(dict.fromkeys(_policies(contract)))
-    known, broken = memo.get("contract", (None, []))
-    if known != policies:
-        findings: list[Finding] = []
-        for attempts, only_tools, once, fails_when in policies:
-            seen = {(finding.code, finding.event_index) for finding in findings}
-            found = contract_findings(run, attempts=attempts, only_tools=only_tools, once=once, fails_when=fails_when)
-            findings += (finding for finding in found if (finding.code, finding.event_index) not in seen)
-        calls = (
-            {index: call for call in run.calls for index in (call.event_index, call.result_index)} if findings else {}
-        )
-        broken = []
-        for finding in findings:
-            call = None if finding.event_index is None else calls.get(finding.event_index)
-            broken.append((finding, call, call.tool if call and finding.severity == "error" else None))
-        memo["contract"] = policies, broken
-    return list(broken)
-
-
-def _policies(
-    contract: Contract,
-) -> Iterator[tuple[int | None, tuple[str, ...] | None, frozenset[str], tuple[str, ...]]]:
-    yield contract.attempts, contract.only_tools, contract.once, contract.fails_when
-    ceiling = contract.ceiling
-    while ceiling:
-        # All else is at least as strict in the plan as in its ceiling.
-        if (ceiling.once, ceiling.fails_when) != (contract.once, contract.fails_when):
-            yield ceiling.attempts, None, ceiling.once, ceiling.fails_when
-        ceiling = ceiling.ceiling
 
 
 def _origin(plan: Plan, finding: Finding, call: Call | None) -> Origin | None:

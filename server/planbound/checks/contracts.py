@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from planbound.base.errors import InputError
-from planbound.checks.call_rules import call_failed, call_findings, succeeded_again
+from planbound.checks.call_rules import breach_findings, shape_findings, succeeded_again
+from planbound.plans.contract import Contract
 from planbound.runs.event_rules import RULES, event_findings, violation
 from planbound.runs.run import Call, Event, Finding, Outcome, Run
 from planbound.runs.trace import Trace
 
-__all__ = ["RULES", "Evaluation", "call_failed", "contract_findings", "evaluate", "policy_json"]
+__all__ = ["RULES", "Evaluation", "contract_findings", "evaluate", "policy_json"]
 
 _POLICY = Event("", "", "")  # A fault of the policy belongs to no event.
 
@@ -87,10 +88,23 @@ def contract_findings(
     """The findings of one run under a plan's policy, in report order. `run.problems` are not among them."""
     tools = None if only_tools is None else frozenset(only_tools)
     if not run.annotated:
-        return list(call_findings(run, attempts, tools, once, fails_when))
+        contract = Contract({}, frozenset(once), tuple(fails_when), None if tools is None else tuple(tools), attempts)
+        found = (*breach_findings(run, contract), *shape_findings(run, contract.fails_when))
+        return sorted(found, key=lambda finding: (finding.code == "AGC002", finding.event_index))
     findings = list(event_findings(run.events, attempts, tools))
     reported = {run.events[finding.event_index or 0].operation_id for finding in findings if finding.code == "AGC004"}
     return [*findings, *_repeated_successes(run, once, reported)]
+
+
+def event_findings_under(run: Run, contract: Contract) -> list[tuple[Finding, Call | None]]:
+    """What the monitor does not say of a run: its shape, and all about annotated events. Each comes with its call."""
+    if run.annotated:
+        tools, once = contract.only_tools, contract.once
+        findings = contract_findings(run, attempts=contract.attempts, only_tools=tools, once=once, fails_when=())
+    else:
+        findings = list(shape_findings(run, contract.fails_when))
+    calls = {index: call for call in run.calls for index in (call.event_index, call.result_index)} if findings else {}
+    return [(each, None if each.event_index is None else calls.get(each.event_index)) for each in findings]
 
 
 def policy_json(attempts: int | None, only_tools: Iterable[str] | None) -> dict[str, object]:
@@ -111,4 +125,4 @@ def _repeated_successes(run: Run, once: Collection[str], reported: Collection[st
         operation = call.fingerprint if call.operation_id is None else call.operation_id
         first = completed.setdefault((call.tool, operation), call)
         if first is not call and call.operation_id not in reported:
-            yield violation("AGC004", call.result_index, run.events[call.result_index], succeeded_again(call, first))
+            yield violation("AGC004", call.result_index, run.events[call.result_index], succeeded_again(call, first.id))

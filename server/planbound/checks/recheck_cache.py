@@ -10,25 +10,14 @@ from planbound.algebra.budget import UNBOUNDED
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import UNRESTRICTED, Restrictions
-from planbound.algebra.view import View
-from planbound.checks.judging import Judged, Memo
+from planbound.checks.judging import Judge, Judged
+from planbound.checks.memo import Memo, PlainDraw
 from planbound.checks.report import LineKey, RunReport, Usage
-from planbound.monitor.monitor import Monitor
 from planbound.monitor.ruling import Status
 from planbound.runs.run import Call, Run
 
 _MOST_NEW_SCOPES = 8  # Past this, judging afresh is quicker than trying each.
 _CLASS_BEARING = ("net", "secret")
-
-
-class _Draw(NamedTuple):
-    scope: str  # Of the grant that pays.
-    family: str
-    effect: Effect
-    cost: int
-    site: tuple[str, int]
-    vague: bool  # Its size or its number of times is not known, so a limit may leave it unproven.
-    view: View
 
 
 class _Payer(NamedTuple):
@@ -40,34 +29,38 @@ class _Payer(NamedTuple):
 class RecheckCache:
     """One check's view of the plain calls. `keep` leaves it in the memo, for the next."""
 
-    def __init__(self, monitor: Monitor, run: Run, memo: Memo, report: RunReport) -> None:
-        self._monitor, self._memo, self._report = monitor, memo, report
-        self._draws: dict[int, tuple[_Draw, ...]] = {}
+    def __init__(self, judge: Judge, run: Run, memo: Memo, report: RunReport) -> None:
+        monitor = judge.monitor
+        self._judge, self._monitor, self._memo, self._report = judge, monitor, memo, report
+        self._draws: dict[int, tuple[PlainDraw, ...]] = {}
         self._payers: dict[tuple[str, ...], dict[str, _Payer | None]] = {}  # By agent, then by scope.
         self._special_tools = {*monitor.plan.contract.once, *monitor.plan.contract.defines}
-        before, draws = memo.get("plain", (None, {}))
-        if isinstance(before, Permit):
-            self._draws = _still_plain(run, draws, before, monitor.plan.permit)
+        if memo.permit is not None:
+            self._draws = _still_plain(run, memo.draws, memo.permit, monitor.plan.permit)
 
     def replay(self, index: int, call: Call) -> bool:
         """Charge a plain call. False, with nothing charged, when the monitor has to judge it."""
         draws = self._draws.get(index)
-        if draws is None or call.tool in self._special_tools:
+        if draws is None or call.tool in self._special_tools or not self._judge.may_skip(call):
             return False
         ledger = self._monitor.ledger_at(call.agent, call.time or 0)
         payers = self._payers.get(call.agent)
         if payers is None:
             payers = self._payers[call.agent] = _payers_of(ledger.permit)
-        paid: list[tuple[_Payer, _Draw]] = []
+        paid: list[tuple[_Payer, PlainDraw]] = []
+        limited = []
         for draw in draws:
             payer = payers.get(draw.scope)
-            if payer is None or (payer.limited and (draw.vague or ledger.obstacle(payer.position, draw.cost))):
-                for payer, earlier in paid:
-                    ledger.refund(payer.position, earlier.cost)
+            if payer is None or (payer.limited and draw.vague):
                 return False
             if payer.limited:
-                ledger.spend(payer.position, draw.cost)
+                limited.append((payer.position, draw.cost))
             paid.append((payer, draw))
+        if limited:
+            if not self._monitor.affordable(call.agent, limited, 1):
+                return False
+            self._monitor.charge(call.agent, limited)
+        self._judge.skipped(call)
         usages = self._report.usage
         for payer, (_, _, effect, cost, site, _, _) in paid:
             usage = usages.get(payer.key) or usages.setdefault(payer.key, Usage())
@@ -96,11 +89,11 @@ class RecheckCache:
             scope = permit.grants[ruling.position].effect.text
             vague = need.repeated or (need.size is None and effect.family != "read")
             site = call.path, call.line
-            draws.append(_Draw(scope, effect.family, effect, ruling.byte_cost, site, vague, need.view))
+            draws.append(PlainDraw(scope, effect.family, effect, ruling.byte_cost, site, vague, need.view))
         self._draws[index] = tuple(draws)
 
     def keep(self) -> None:
-        self._memo["plain"] = self._monitor.plan.permit, self._draws
+        self._memo.permit, self._memo.draws = self._monitor.plan.permit, self._draws
 
 
 def _payers_of(permit: Permit) -> dict[str, _Payer | None]:
@@ -113,8 +106,8 @@ def _payers_of(permit: Permit) -> dict[str, _Payer | None]:
 
 
 def _still_plain(
-    run: Run, draws: dict[int, tuple[_Draw, ...]], before: Permit, after: Permit
-) -> dict[int, tuple[_Draw, ...]]:
+    run: Run, draws: dict[int, tuple[PlainDraw, ...]], before: Permit, after: Permit
+) -> dict[int, tuple[PlainDraw, ...]]:
     old, new = before.family(), after.family()
     if old.keys() != new.keys():
         return {}

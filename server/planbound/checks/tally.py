@@ -4,13 +4,14 @@ import re
 
 from planbound.actions.action import Action
 from planbound.base.text import shown
+from planbound.checks.call_rules import breach_finding
 from planbound.checks.evidence import Evidence, RulingEvidence
 from planbound.checks.gate import gate_failures, gate_for, unproven_failures
 from planbound.checks.judging import status_of
 from planbound.checks.report import LineKey, RunReport, Usage
-from planbound.monitor.ruling import Ruling, Status
+from planbound.monitor.ruling import Ruling, Status, deciding_line
 from planbound.plans.plan import Plan
-from planbound.runs.run import Call, Finding
+from planbound.runs.run import Call, Finding, Run
 
 _POSITION = re.compile(r"(?<=column )\d+|(?<=line )\d+")
 
@@ -20,12 +21,16 @@ class Tally:
         self.plan = plan
         self.report = report
 
-    def add_call(self, call: Call, action: Action, rulings: list[Ruling], charged: bool) -> None:
+    def add_call(self, run: Run, call: Call, action: Action, rulings: list[Ruling], charged: bool) -> None:
         for ruling in rulings:
             self.use(call, ruling, charged)
             if ruling.status and (status := status_of(call, ruling)) != "allowed":
-                severity = "error" if status == "not-permitted" else "warning"
-                self.report.evidence.append(RulingEvidence(status, severity, self.plan, call, ruling))
+                if ruling.breach and status == "not-permitted":
+                    finding, origin = breach_finding(run, call, ruling.breach), deciding_line(self.plan, ruling)
+                    self.report.evidence.append(Evidence(finding, origin, call, None, call.tool))
+                else:
+                    severity = "error" if status == "not-permitted" else "warning"
+                    self.report.evidence.append(RulingEvidence(status, severity, self.plan, call, ruling))
         if action.unknowns:
             self.use_unknowns(call, action)
 

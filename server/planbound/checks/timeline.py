@@ -1,22 +1,25 @@
 """One run, call by call, as the editor's report view shows it."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.masking import mask_credentials
 from planbound.base.text import shown
+from planbound.checks.contracts import event_findings_under
 from planbound.checks.effect_files import EffectFile, decided_steps, surprise
 from planbound.checks.judging import explain, judge_calls, status_of
 from planbound.checks.store import TraceStore
 from planbound.checks.suite import roots_of_files
-from planbound.monitor.ruling import Ruling, Status, deciding_line
+from planbound.monitor.ruling import Ruling, deciding_line
 from planbound.plans.plan import Plan
-from planbound.runs.run import Call
+from planbound.runs.run import Call, Run
 
 _STATUSES = ("allowed", "unproven", "blocked-attempt", "not-permitted")
 _Row = dict[str, Any]
+_NO_EFFECT: _Row = {"effect": None, "status": "not-permitted", "path": None, "line": None, "budget": None, "bytes": 0}
 
 
 def timeline(plan: Plan, store: TraceStore, path: str, run: int = 0) -> dict[str, Any]:
@@ -25,13 +28,19 @@ def timeline(plan: Plan, store: TraceStore, path: str, run: int = 0) -> dict[str
     if isinstance(loaded, EffectFile):
         calls = list(_effect_file_rows(plan, loaded, rows))
     elif 0 <= run < len(loaded.runs):
-        judged = judge_calls(plan, loaded.runs[run], loaded.memos[run])
-        calls = [
-            rows.call(call, [rows.effect(call, each, paid) for each in rulings]) for call, _, rulings, paid in judged
-        ]
+        calls = list(_recorded_rows(plan, loaded.runs[run], rows))
     else:
         raise InputError(f"{path} has no run {run}")
     return {"budgets": rows.budgets, "calls": calls}
+
+
+def _recorded_rows(plan: Plan, run: Run, rows: "_Rows") -> Iterator[_Row]:
+    errors: dict[int, list[_Row]] = {}
+    for finding, call in event_findings_under(run, plan.contract) if run.annotated else ():
+        if call and finding.severity == "error":
+            errors.setdefault(call.event_index, []).append(_NO_EFFECT | {"message": finding.message})
+    for call, _, rulings, paid in judge_calls(plan, run):
+        yield rows.call(call, [*(rows.effect(call, each, paid) for each in rulings), *errors.get(call.event_index, ())])
 
 
 def _effect_file_rows(plan: Plan, file: EffectFile, rows: "_Rows") -> Iterator[_Row]:
@@ -70,8 +79,7 @@ class _Rows:
         self.plan = plan
         self.budgets: list[_Row] = []
         self._budget_at: dict[tuple[str, int], int] = {}
-        self._known: dict[object, _Row] = {}
-        self._names: dict[object, tuple[str, str]] = {}
+        self._shown = cache(shown)
         grants = [
             (plan.origins[permit.id][grant.text], "/".join(chain), permit, position, grant)
             for chain, permit in plan.permit.family().items()
@@ -84,17 +92,14 @@ class _Rows:
             self.budgets.append({"agent": agent, "effect": effect, **origin._asdict(), **budget._asdict()})
 
     def call(self, call: Call, effects: list[_Row]) -> _Row:
-        names = self._names.get((call.tool, call.agent))
-        if names is None:
-            names = self._names[call.tool, call.agent] = shown(call.tool), shown("/".join(call.agent))
         status = "allowed"
         for effect in effects:
             if effect["status"] != status:
                 status = max(status, effect["status"], key=_STATUSES.index)
         return {
-            "tool": names[0],
+            "tool": self._shown(call.tool),
             "summary": call.summary,
-            "agent": names[1],
+            "agent": self._shown("/".join(call.agent)),
             "path": call.path,
             "line": call.line,
             "time": call.time,
@@ -103,27 +108,14 @@ class _Rows:
         }
 
     def effect(self, call: Call, ruling: Ruling, charged: bool) -> _Row:
-        text, refused = ruling.effect and ruling.effect.text, ruling.status is Status.REFUSED
-        key = (text, ruling.permit.id, ruling.status, ruling.reason, ruling.position, ruling.restriction, ruling.note)
-        situation = (
-            key,
-            refused and ruling.byte_cost,
-            ruling.view.observed,
-            call.outcome,
-            call.prompts_bypassed,
-            charged,
-        )
-        row = self._known.get(situation)
-        if row is None:
-            path, line = deciding_line(self.plan, ruling) or (None, None)
-            position = ruling.position if charged and ruling.paid else None
-            row = self._known[situation] = {
-                "effect": text and shown(text, 400),
-                "status": status_of(call, ruling),
-                "message": explain(call, ruling),
-                "path": path,
-                "line": line,
-                "budget": None if position is None else self._budget_at[ruling.permit.id, position],
-                "bytes": 0,
-            }
-        return row | {"bytes": ruling.byte_cost} if ruling.byte_cost else row
+        path, line = deciding_line(self.plan, ruling) or (None, None)
+        position = ruling.position if charged and ruling.paid else None
+        return {
+            "effect": ruling.effect and self._shown(ruling.effect.text, 400),
+            "status": status_of(call, ruling),
+            "message": explain(call, ruling),
+            "path": path,
+            "line": line,
+            "budget": None if position is None else self._budget_at[ruling.permit.id, position],
+            "bytes": ruling.byte_cost,
+        }

@@ -50,10 +50,7 @@ def _hook(words: list[str]) -> int:
     """Whatever goes wrong, even an import, the status is 2: an agent lets the call through on any other."""
     gc.disable()  # The process lives for one call, and collecting would take a sixth of it.
     try:
-        from planbound.cli.commands.hook import run_plainly
-
-        status = run_plainly(words[1:])
-        status = _dispatch(words) if status is None else status
+        status = _dispatch(words)
         sys.stdout.flush()
     except SystemExit:
         raise  # From argparse: 0 after `--help`, else 2.

@@ -4,30 +4,32 @@ import inspect
 import os
 import threading
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from functools import wraps
+from copy import copy
+from functools import partial, wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
 from planbound.actions.action import Action, Need
 from planbound.actions.identity import identity_of
 from planbound.actions.places import places_for
-from planbound.algebra import globs, names
+from planbound.algebra import names
 from planbound.algebra.budget import require_whole
 from planbound.algebra.effect import Effect
 from planbound.algebra.expressions import parse_effect
 from planbound.algebra.log import record_to_line
 from planbound.algebra.paths import PathScope
 from planbound.analysis.loading import load_plan
+from planbound.base import limits
 from planbound.base.errors import PlanboundError
-from planbound.guard.live import LiveCall, LiveRun
+from planbound.guard.live import LiveRun
+from planbound.guard.log_file import extend_log
 from planbound.guard.pinning import pin
 from planbound.hosts import model_apis
-from planbound.monitor.disk_survey import with_sizes
+from planbound.monitor.call import FAILED, SUCCEEDED, Ending, MonitoredCall
+from planbound.monitor.monitor import Decision
+from planbound.monitor.protection import plan_files
 from planbound.monitor.real_places import RealPlaces
-from planbound.monitor.ruling import Ruling, Status, worst
-from planbound.plans.contract import Contract
-from planbound.plans.disk import write_atomically
+from planbound.monitor.ruling import Status
 from planbound.plans.plan import Plan
 
 Result = TypeVar("Result")
@@ -72,15 +74,13 @@ class Guard:
         """`root` is where relative paths start, the plan's project by default. `clock` gives seconds."""
         plan = plan if isinstance(plan, Plan) else load_plan(plan)
         places = places_for(os.path.realpath(root or plan.project), os.path.realpath(os.path.expanduser("~")))
-        self._run = LiveRun(plan, places)
+        self._run = LiveRun(plan, places, partial(plan_files, plan))
         self._approve = approve
         self._clock = clock
         self._started = clock()
         self._lock = threading.Lock()
         self._salt = os.urandom(16).hex()
-        self._lines = [record_to_line(pin(plan, {"root": places.root, "home": places.home}))]
-        self._taken: set[str] = set()  # Operations of `once` tools that are running, or did not fail.
-        self._failures: Counter[str] = Counter()
+        self._lines = [record_to_line(pin(plan, {"id": os.urandom(8).hex(), "root": places.root, "home": places.home}))]
 
     def wrap(self, executor: Executor, *, agent: str | None = None) -> Executor:
         """`executor(tool, arguments)` behind this guard. The result is async if the executor is."""
@@ -117,11 +117,11 @@ class Guard:
                 raise TypeError("an async `approve` needs `call_async`, or an async executor")
             attempt.answer(answer)
         try:
-            result = executor(tool, arguments)
+            result = executor(tool, attempt.arguments)
         except Exception:
-            self._finish(attempt, None, raised=True)
+            self._finish(attempt, FAILED)
             raise
-        self._finish(attempt, result, raised=False)
+        self._finish(attempt, Ending(None, result) if isinstance(result, str) else SUCCEEDED)
         return result
 
     async def call_async(
@@ -139,12 +139,12 @@ class Guard:
             answer = self._approve and self._approve(question)
             attempt.answer(await answer if inspect.isawaitable(answer) else answer)
         try:
-            pending = executor(tool, arguments)
+            pending = executor(tool, attempt.arguments)
             result = cast(Result, await pending if inspect.isawaitable(pending) else pending)
         except Exception:  # A cancelled call may have had its effect, so it does not count as failed.
-            self._finish(attempt, None, raised=True)
+            self._finish(attempt, FAILED)
             raise
-        self._finish(attempt, result, raised=False)
+        self._finish(attempt, Ending(None, result) if isinstance(result, str) else SUCCEEDED)
         return result
 
     @property
@@ -154,7 +154,9 @@ class Guard:
             return tuple(self._lines)
 
     def write_log(self, path: str | os.PathLike[str]) -> None:
-        write_atomically(os.fspath(path), "".join(self.log).encode())
+        """Write the log to a new file, or bring this run's own up to date. Raises `InputError` for any other file."""
+        with self._lock:
+            extend_log(os.fspath(path), "".join(self._lines).encode())
 
     def _admit(self, attempt: "_Attempt") -> Question | None:
         """Charge the call and give None, or give what a person must answer first, or raise `Refused`."""
@@ -162,63 +164,42 @@ class Guard:
         now = max(0, int(self._clock() - self._started))
         with self._lock:
             # Budgets, the class and the disk may all have changed while a person thought, so judge afresh.
-            call = attempt.call = self._describe(attempt)
-            rulings = [*run.judge(call, now), *self._contract_objections(call, attempt.operation)]
-            status, reasons = worst(rulings), tuple(run.reasons(rulings))
-            doubts = {(ruling.effect, ruling.restriction, ruling.note) for ruling in rulings if ruling.status}
+            decision = attempt.decision = self._decide(attempt, now)
+            status, reasons = decision.status, tuple(run.reasons(decision.rulings))
+            doubts = {(each.effect, each.restriction, each.note) for each in decision.rulings if each.status}
             if status is not Status.REFUSED and doubts <= attempt.approved:
-                self._write(call, rulings, "allow", ("approved", *reasons) if doubts else reasons)
-                if call.operation:
-                    self._taken.add(call.operation)
+                self._write(decision, "allow", ("approved", *reasons) if doubts else reasons)
                 return None
             if status is not Status.REFUSED:
                 if self._approve is not None and not attempt.declined:
                     attempt.asked = doubts
-                    return Question(attempt.tool, attempt.arguments, attempt.agent, reasons)
+                    return Question(attempt.tool, _copied(attempt.arguments), attempt.agent, reasons)
                 reasons += ("it was not approved" if attempt.declined else "nobody is there to approve it",)
-            self._write(call, rulings, "deny", reasons)
+            self._write(decision, "deny", reasons)
+            run.monitor.finish(decision, FAILED)
         raise Refused(attempt.tool, reasons)
 
-    def _describe(self, attempt: "_Attempt") -> LiveCall:
-        run, tool, contract = self._run, attempt.tool, self._run.plan.contract
-        agent = (attempt.agent,) if attempt.agent else ()
-        places = run.look(agent)
-        if attempt.effects is None:
-            action = run.action_of(model_apis.TOOLS, tool, attempt.arguments, places)
-        else:
-            needs = tuple(_need(effect, size, places) for effect, size in attempt.effects)
-            action = Action((*needs, *places.other_names(need.effect for need in needs)), observed=(names.tool(tool),))
-        if tool in contract.once or contract.attempts is not None:
-            attempt.operation = identity_of(tool, attempt.arguments, self._salt)
-        return LiveCall(
-            tool, agent, with_sizes(action, places), None, attempt.operation if tool in contract.once else None
+    def _decide(self, attempt: "_Attempt", now: int) -> Decision:
+        tool, arguments, contract = attempt.tool, attempt.arguments, self._run.plan.contract
+        is_tracked = tool in contract.once or contract.attempts is not None
+        fields = arguments if isinstance(arguments, Mapping) else {}
+        call = MonitoredCall(
+            Action(),
+            tool,
+            (attempt.agent,) if attempt.agent else (),
+            now,
+            identity_of(tool, arguments, self._salt) if is_tracked else "",
+            arguments=fields if attempt.effects is None else None,
         )
+        return self._run.decide(call, attempt.action_on, arguments, learns_ending=True)
 
-    def _contract_objections(self, call: LiveCall, operation: str) -> Iterable[Ruling]:
-        if call.operation in self._taken:
-            predicate = "may succeed only once with these arguments, and an earlier call did or still may"
-            yield self._run.objection(Status.REFUSED, call, predicate, f"once {call.tool}")
-        attempts = self._run.plan.contract.attempts
-        if attempts is not None and self._failures[operation] >= attempts:
-            predicate = f"has used up its `attempts {attempts}` with these arguments"
-            yield self._run.objection(Status.REFUSED, call, predicate, "attempts")
+    def _write(self, decision: Decision, answer: str, reasons: tuple[str, ...]) -> None:
+        self._lines += map(record_to_line, self._run.conclude(decision, answer, "; ".join(reasons)))
 
-    def _write(self, call: LiveCall, rulings: list[Ruling], decision: str, reasons: tuple[str, ...]) -> None:
-        self._lines += map(record_to_line, self._run.conclude(call, rulings, decision, "; ".join(reasons)))
-
-    def _finish(self, attempt: "_Attempt", result: object, *, raised: bool) -> None:
-        contract, call = self._run.plan.contract, attempt.call
-        assert call is not None
+    def _finish(self, attempt: "_Attempt", ending: Ending) -> None:
+        assert attempt.decision is not None
         with self._lock:
-            if raised or _says_failed(contract, result):
-                if contract.attempts is not None:
-                    self._failures[attempt.operation] += 1
-                if raised or _failed_for_every_once(contract, call.tool, result):
-                    self._taken.discard(attempt.operation)
-            elif call.operation or any(need.effect.family in ("write", "delete") for need in call.action.needs):
-                self._failures.clear()  # After a change, trying the same thing again is progress and not a loop.
-            else:
-                self._failures.pop(attempt.operation, None)
+            self._run.monitor.finish(attempt.decision, ending)
 
 
 class _Attempt:
@@ -228,14 +209,22 @@ class _Attempt:
         self, tool: str, arguments: Any, agent: str | None, effects: list[tuple[Effect, int | None]] | None
     ) -> None:
         self.tool = tool
-        self.arguments = arguments
+        try:
+            self.arguments = _copied(arguments)  # The caller's own may change while a person thinks.
+        except RecursionError:
+            raise Refused(tool, (f"the arguments are nested deeper than {limits.JSON_DEPTH} levels",)) from None
         self.agent = agent
         self.effects = effects
-        self.operation = ""
-        self.call: LiveCall | None = None
+        self.decision: Decision | None = None
         self.asked: set[Any] = set()
         self.approved: set[Any] = set()
         self.declined = False
+
+    def action_on(self, places: RealPlaces) -> Action:
+        if self.effects is None:
+            return model_apis.TOOLS.action_of(self.tool, self.arguments, places)
+        needs = tuple(_need(effect, size, places) for effect, size in self.effects)
+        return Action(needs, observed=(names.tool(self.tool),))
 
     def answer(self, answer: object) -> None:
         if answer is True:  # Not any true value: "no" is one.
@@ -269,14 +258,15 @@ def _need(effect: Effect, size: int | None, places: RealPlaces) -> Need:
     return Need(effect, size=size)
 
 
-def _says_failed(contract: Contract, result: object) -> bool:
-    return isinstance(result, str) and any(
-        globs.matches(tuple(glob.split("*")), result) for glob in contract.fails_when
-    )
-
-
-def _failed_for_every_once(contract: Contract | None, tool: str, result: object) -> bool:
-    """A plan's own `fails-when` cannot open the way to a repeat that its ceiling's `once` forbids."""
-    if contract is None or tool not in contract.once:
-        return True
-    return _says_failed(contract, result) and _failed_for_every_once(contract.ceiling, tool, result)
+def _copied(value: Any, depth: int = 0) -> Any:
+    """A copy of all that a plan can look at. Any other object, such as a connection, is passed on as it is."""
+    if depth > limits.JSON_DEPTH:
+        raise RecursionError
+    if isinstance(value, Mapping):
+        twin = copy(value) if isinstance(value, dict) else {}
+        twin.update({key: _copied(member, depth + 1) for key, member in value.items()})
+        return twin
+    if isinstance(value, list) or type(value) is tuple:
+        members = [_copied(member, depth + 1) for member in value]
+        return members if isinstance(value, list) else tuple(members)
+    return copy(value) if isinstance(value, set | bytearray) else value

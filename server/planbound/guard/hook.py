@@ -4,20 +4,24 @@ import os
 import re
 import time
 from binascii import crc32
+from functools import partial
 
+from planbound.actions.action import Action
 from planbound.actions.identity import identity_of
 from planbound.actions.places import places_for
 from planbound.algebra.log import Header, Record
 from planbound.algebra.records import Reason
 from planbound.base.text import shown
-from planbound.guard.live import LiveCall, LiveRun
+from planbound.guard.live import LiveRun
 from planbound.guard.pinning import pin, pinned_plan
-from planbound.guard.protection import objections, protected_files
 from planbound.guard.run_log import RunLog, default_folder, locked
 from planbound.hosts.host import HookAnswer, HookEvent
-from planbound.hosts.registry import HOOK_TOOLS, hook_protocol
-from planbound.monitor.disk_survey import settle, with_sizes
-from planbound.monitor.ruling import Ruling, Status, worst
+from planbound.hosts.registry import HOOK_TOOLS, hook_protocol, hook_settings
+from planbound.monitor.call import CallEvidence, MonitoredCall
+from planbound.monitor.monitor import Decision
+from planbound.monitor.protection import Protected, interpreter_files, plan_files
+from planbound.monitor.ruling import Status
+from planbound.plans.plan import Plan
 
 
 def answer_event(data: bytes, plan_path: str, outside: str = "ask", log_folder: str | None = None) -> HookAnswer:
@@ -30,11 +34,12 @@ def answer_event(data: bytes, plan_path: str, outside: str = "ask", log_folder: 
     with locked(path):
         log = RunLog(path)
         header = log.header or _start_run(plan_path, event.session)
-        run = LiveRun(pinned_plan(header), places_for(header.run["root"], header.run["home"]), log.last)
-        call, rulings = _judge(run, event, log, max(0, int(time.time() - header.run["started"])))
-        answer = _answer(run, event, call, rulings, outside)
+        plan, places = pinned_plan(header), places_for(header.run["root"], header.run["home"])
+        run = LiveRun(plan, places, partial(_protected, plan, log_folder, places.home), log.last)
+        decision = _decide(run, event, log, max(0, int(time.time() - header.run["started"])))
+        answer = _answer(run, event, decision, outside)
         records: list[Record] = [] if log.header else [header]
-        log.append([*records, *run.conclude(call, rulings, *answer)])
+        log.append([*records, *run.conclude(decision, *answer)])
     return answer
 
 
@@ -60,24 +65,38 @@ def _start_run(plan_path: str, session: str) -> Header:
     return pin(plan, {"id": shown(session), "started": round(time.time(), 3), "root": root, "home": home})
 
 
-def _judge(run: LiveRun, event: HookEvent, log: RunLog, now: int) -> tuple[LiveCall, list[Ruling]]:
-    agent = (event.agent,) if event.agent else ()
-    permit, places = run.plan.permit.acting(agent), run.look(agent)
-    action = run.action_of(HOOK_TOOLS, event.tool, event.arguments, places, event.folder)
-    action = with_sizes(settle(action, places, permit.restrictions, str(event.arguments.get("command", ""))), places)
-    is_once = event.tool in run.plan.contract.once
-    operation = identity_of(event.tool, event.arguments, event.session) if is_once else None
-    call = LiveCall(event.tool, agent, action, event.call_id, operation)
-    rulings = run.judge(call, now)
-    rulings += objections(action, places, permit, protected_files(run.plan, os.path.dirname(log.path), places.home))
-    if operation and log.has_operation(operation):
-        predicate = "may succeed only once with these arguments, and an earlier call may have"
-        rulings.append(run.objection(Status.ASK, call, predicate, f"once {event.tool}"))
-    return call, rulings
+def _protected(plan: Plan, log_folder: str, home: str | None) -> list[Protected]:
+    return [
+        *plan_files(plan),
+        Protected(log_folder, "the hook's log folder", is_folder=True),
+        *(Protected(path, "the hook's settings") for path in hook_settings.files_in_force(plan.project, home)),
+        *interpreter_files(),
+    ]
 
 
-def _answer(run: LiveRun, event: HookEvent, call: LiveCall, rulings: list[Ruling], outside: str) -> HookAnswer:
-    status, reason = worst(rulings), "; ".join(run.reasons(rulings))
+def _decide(run: LiveRun, event: HookEvent, log: RunLog, now: int) -> Decision:
+    tool, arguments, contract = event.tool, event.arguments, run.plan.contract
+    is_tracked = tool in contract.once or contract.attempts is not None
+    call = MonitoredCall(
+        Action(),
+        tool,
+        (event.agent,) if event.agent else (),
+        now,
+        identity_of(tool, arguments, event.session) if is_tracked else "",
+        event.call_id or "",
+        None if HOOK_TOOLS.is_fixed(tool) else arguments,
+        event.folder,
+        HOOK_TOOLS.started_by(tool, arguments),
+    )
+    if tool in contract.once and log.has_operation(call.identity):
+        run.monitor.contract.start(call, CallEvidence(learns_ending=False))
+    action_on = partial(HOOK_TOOLS.action_of, tool, arguments, folder=event.folder)
+    return run.decide(call, action_on, arguments, learns_ending=False)
+
+
+def _answer(run: LiveRun, event: HookEvent, decision: Decision, outside: str) -> HookAnswer:
+    call, rulings = decision.call, decision.rulings
+    status, reason = decision.status, "; ".join(run.reasons(rulings))
     if status is Status.ALLOWED:
         return HookAnswer("none" if _is_for_the_host(event, call) else "allow", reason)
     if any(ruling.reason is Reason.DENIED_BY_RULE for ruling in rulings):
@@ -91,7 +110,7 @@ def _answer(run: LiveRun, event: HookEvent, call: LiveCall, rulings: list[Ruling
     return HookAnswer("ask", reason)
 
 
-def _is_for_the_host(event: HookEvent, call: LiveCall) -> bool:
+def _is_for_the_host(event: HookEvent, call: MonitoredCall) -> bool:
     """Whether the host has a prompt of its own here, about something that a plan does not speak of."""
     only_reads = all(need.effect.family == "read" for need in call.action.needs) and not call.action.unknowns
     return event.has_own_prompt or (event.only_looks and not only_reads)

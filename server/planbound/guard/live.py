@@ -1,12 +1,10 @@
-"""A run in progress: judging a call before it happens, then charging it. `Guard` and the hook share this."""
+"""A run in progress: its calls on their way into the monitor, and their receipts. `Guard` and the hook share this."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
-from planbound.actions.action import Action, Need
+from planbound.actions.action import Action
 from planbound.actions.places import Places
-from planbound.actions.tools import ToolTable
 from planbound.algebra.expressions import read_data_class
 from planbound.algebra.log import CallRecord, balances_of
 from planbound.algebra.permit import Permit
@@ -15,7 +13,10 @@ from planbound.algebra.runtime import Runtime
 from planbound.algebra.stored import restore_budgets
 from planbound.base.text import shown
 from planbound.guard.masked import masked_request, stand_in
-from planbound.monitor.monitor import Monitor
+from planbound.monitor.call import MonitoredCall
+from planbound.monitor.disk_evidence import DiskEvidence
+from planbound.monitor.monitor import Decision, Monitor
+from planbound.monitor.protection import Protected
 from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Ruling, Status, deciding_line, describe, worst
 from planbound.plans.plan import Origin, Plan
@@ -24,19 +25,14 @@ _REASONS_SHOWN = 5
 _LEDGER_SAYS_NO = frozenset(Reason) - {Reason.GRANTED, Reason.APPROVAL_REQUIRED, Reason.MAY_MEET_RESTRICTION}
 
 
-class LiveCall(NamedTuple):
-    tool: str
-    agent: tuple[str, ...]
-    action: Action
-    call_id: str | None = None
-    operation: str | None = None  # Set for a `once` tool.
-
-
 class LiveRun:
     """Not safe across threads or processes: its owner holds a lock."""
 
-    def __init__(self, plan: Plan, places: Places, last: CallRecord | None = None) -> None:
+    def __init__(
+        self, plan: Plan, places: Places, protected: Callable[[], Sequence[Protected]], last: CallRecord | None = None
+    ) -> None:
         """`last` carries on from an earlier process."""
+        self._protected = protected
         self.plan = plan
         self.places = places
         self.monitor = monitor = Monitor(plan, places)
@@ -44,72 +40,46 @@ class LiveRun:
         if last is None:
             return
         self.calls, monitor.time = last.sequence, last.logical_time
-        monitor.data_class, monitor.possible_class = map(read_data_class, (last.data_class, last.possible_class))
+        monitor.classes = read_data_class(last.data_class), read_data_class(last.possible_class)
         for permit in plan.permit.family().values():
             if balance := last.balances.get(permit.id):
                 runtime = monitor.runtimes[permit.id] = Runtime(permit)
                 runtime.sequence = balance["receipts"]
                 runtime.ledger.left.update(restore_budgets(balance["left"], permit))
 
-    def look(self, agent: tuple[str, ...]) -> RealPlaces:
-        """A fresh look at the disk, for this agent's next call."""
-        self.monitor.places = places = RealPlaces(self.places, self.monitor.runtime(agent).permit.restrictions)
-        return places
+    def decide(
+        self, call: MonitoredCall, action_on: Callable[[RealPlaces], Action], arguments: object, *, learns_ending: bool
+    ) -> Decision:
+        """`action_on` gives the call's action on the disk as it is now. Spends nothing."""
+        places = RealPlaces(self.places, self.monitor.permit(call.agent).restrictions)
+        if call.arguments is None or call.tool not in self.plan.contract.defines:
+            call = call._replace(action=action_on(places))
+        evidence = DiskEvidence(places, arguments, self._protected, learns_ending=learns_ending)
+        return self.monitor.decide(call, evidence)
 
-    def action_of(
-        self, tools: ToolTable, tool: str, arguments: object, places: RealPlaces, folder: str | None = None
-    ) -> Action:
-        action = tools.action_of(tool, arguments, places, folder)
-        if not tools.is_fixed(tool):
-            action = self.monitor.as_defined(
-                tool, action, arguments if isinstance(arguments, Mapping) else None, folder
-            )
-        needs = (*action.needs, *(Need(effect, view) for effect, view in action.observed_views))
-        return action._replace(needs=(*needs, *places.other_names(need.effect for need in needs)))
-
-    def judge(self, call: LiveCall, now: int) -> list[Ruling]:
-        """Spends nothing."""
-        rulings = self.monitor.preview(call.action, call.agent, now)
-        permit = self.monitor.runtime(call.agent).permit
-        # The monitor would size a read by its result, which does not exist yet.
-        unsized = {need.effect for need in call.action.needs if need.size is None}
-        rulings = [_unless_bytes_count(ruling) if ruling.effect in unsized else ruling for ruling in rulings]
-        if isinstance(places := self.monitor.places, RealPlaces):
-            rulings += [Ruling(Status.UNPROVEN, permit, note=doubt) for doubt in places.doubts]
-        listed = self.plan.contract.only_tools
-        if listed is not None and call.tool not in listed:
-            rulings.append(self.objection(Status.REFUSED, call, "is not listed in `only-tools`", "only-tools"))
-        return rulings
-
-    def objection(self, status: Status, call: LiveCall, predicate: str, line: str) -> Ruling:
-        """A ruling by the contract line with this keyword."""
-        note = f"`{shown(call.tool, 80)}` {predicate}{self._at(self.plan.origin(self.plan.permit, line))}"
-        return Ruling(status, self.monitor.runtime(call.agent).permit, note=note)
-
-    def conclude(
-        self, call: LiveCall, rulings: Sequence[Ruling], decision: str, reason: str
-    ) -> list[Receipt | CallRecord]:
+    def conclude(self, decided: Decision, decision: str, reason: str) -> list[Receipt | CallRecord]:
         """The call's records. Unless it is denied, it is charged, and what it reads raises the run's class."""
+        call, rulings = decided.call, decided.rulings
         monitor, runtime = self.monitor, self.monitor.runtime(call.agent)
         self.calls += 1
         if decision == "deny":
             receipts = self._refuse(runtime, rulings)
         else:
-            monitor.record(call.action, call.agent, monitor.time, charge=False)
+            monitor.admit(decided, times=0)
             receipts = self._charge(runtime, rulings)
         runtime.records.clear()
         runtime.used_ids.clear()  # The ids are made here, and never come again.
         record = CallRecord(
             self.calls,
-            call.call_id and shown(call.call_id),
+            shown(call.id) or None,
             shown(call.tool),
             tuple(map(shown, call.agent)),
             monitor.time,
             decision,
             reason,
-            None if decision == "deny" else call.operation,
-            str(monitor.data_class),
-            str(monitor.possible_class),
+            call.identity if decision != "deny" and call.tool in self.plan.contract.once else None,
+            str(monitor.classes[0]),
+            str(monitor.classes[1]),
             balances_of(monitor.runtimes.values()),
         )
         return [*receipts, record]
@@ -182,10 +152,3 @@ class LiveRun:
 
     def _name(self, path: str) -> str:
         return shown(path.removeprefix(os.path.join(self.plan.project, "")))
-
-
-def _unless_bytes_count(ruling: Ruling) -> Ruling:
-    grant = None if ruling.position is None else ruling.permit.grants[ruling.position]
-    if ruling.status is not Status.ALLOWED or grant is None or grant.budget.bytes is None:
-        return ruling
-    return ruling._replace(status=Status.UNPROVEN, note=f"has an unknown size, and `{grant}` counts bytes")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from planbound.actions.action import Unknown
 from planbound.actions.builder import byte_size
 from planbound.actions.places import path_of_uri
 from planbound.actions.tools import OddArgument, Tool, ToolCall
@@ -20,8 +21,10 @@ def writer(key: str) -> Tool:
 
 
 def fetch(call: ToolCall, url: str) -> None:
-    if scheme_of(url) == "file":
+    if url[:7].lower() == "file://":
         call.file("read", path_of_uri(url))
+    elif scheme_of(url) == "file":
+        call.builder.add(Unknown("read", "the path of a `file:` URL cannot be told"))
     else:
         call.builder.add(request_need(url, "GET"))
 

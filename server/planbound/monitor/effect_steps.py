@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from planbound.actions.action import Action, Need
+from planbound.actions.identity import identity_of
 from planbound.actions.places import Places, places_for
 from planbound.algebra.effect import Effect
+from planbound.algebra.names import NameScope
 from planbound.algebra.paths import PathScope
 from planbound.hosts import model_apis
-from planbound.monitor.monitor import Monitor
+from planbound.monitor.call import CallEvidence, MonitoredCall
+from planbound.monitor.monitor import Decision, Monitor
 from planbound.monitor.ruling import Ruling, Status, verdict_word, worst
+from planbound.plans.contract import Contract
 from planbound.syntax.document import Document
 from planbound.syntax.statements import Step
 
@@ -51,30 +55,54 @@ def steps_of(document: Document) -> list[tuple[int, Step]]:
 
 
 def decide_step(monitor: Monitor, number: int, step: Step, *, stop_before_last: bool = False) -> StepResult:
-    action, agent, now = action_of_step(step, monitor.places), agent_of_step(step), step.at or 0
     spent: list[tuple[list[Ruling], int]] = []
     allowed, wanted = 0, step.repeat - stop_before_last
     rulings: list[Ruling] = []
     while allowed < wanted:
-        rulings = monitor.preview(action, agent, now, step.cost or 0)
-        if worst(rulings) is not Status.ALLOWED:
+        decision = decide_once(monitor, step)
+        rulings = decision.rulings
+        if decision.status is not Status.ALLOWED:
             break
-        monitor.record(action, agent, now, step.cost or 0)
-        times = 1 + _spend_alike(monitor, agent, rulings, wanted - allowed - 1)
+        # All further repeats that the same grants can pay for are decided alike, unless `once` forbids a repeat.
+        is_once = decision.call.identity and decision.call.tool in monitor.plan.contract.once
+        times = 1 if is_once else monitor.affordable(decision.call.agent, decision.draws, wanted - allowed)
+        monitor.admit(decision, times)
         allowed += times
         spent.append((rulings, times))
     return StepResult(number, step, rulings, allowed, spent)
+
+
+def decide_once(monitor: Monitor, step: Step) -> Decision:
+    """One repeat of the line, which is not charged."""
+    tool = _tool_of(step, monitor.plan.contract)
+    is_repeatable = isinstance(step.subject, str) and tool in monitor.plan.contract.once
+    identity = identity_of(tool or "", step.subject) if is_repeatable else ""
+    action = action_of_step(step, monitor.places, tool)
+    call = MonitoredCall(action, tool, agent_of_step(step), step.at or 0, identity)
+    return monitor.decide(call, CallEvidence(step.cost or 0))
+
+
+def _tool_of(step: Step, contract: Contract) -> str | None:
+    """A `run` line is a call of whichever shell tool the plan names, and `tool:NAME` is a call of that tool."""
+    if isinstance(step.subject, str):
+        named = contract.once if contract.only_tools is None else contract.only_tools
+        return next((tool for tool in model_apis.SHELL_TOOLS if tool in named), model_apis.SHELL_TOOLS[0])
+    effect = step.subject
+    if not isinstance(effect, NameScope) or effect.family != "tool" or effect.is_set or "/" in effect.name[0]:
+        return None
+    is_defined_effect = any(each.startswith("tool:") for templates in contract.defines.values() for each in templates)
+    return None if is_defined_effect else effect.name[0]
 
 
 def agent_of_step(step: Step) -> tuple[str, ...]:
     return (step.agent,) if step.agent else ()
 
 
-def action_of_step(step: Step, places: Places) -> Action:
+def action_of_step(step: Step, places: Places, tool: str | None = None) -> Action:
     if isinstance(step.subject, Effect):
         return Action((_need(step.subject, places)._replace(size=step.cost or 0),))
 
-    action = model_apis.TOOLS.action_of(model_apis.SHELL_TOOLS[0], {"command": step.subject}, places)
+    action = model_apis.TOOLS.action_of(tool or model_apis.SHELL_TOOLS[0], {"command": step.subject}, places)
     if step.cost is None:
         return action
     # The stated cost stands in for each size that the line does not show. Reads share it.
@@ -92,20 +120,3 @@ def _need(effect: Effect, places: Places) -> Need:
             spellings = tuple(each for each in (placed.effect, *placed.view.aliases) if each != effect)
             return Need(effect, placed.view._replace(aliases=spellings))
     return Need(effect)
-
-
-def _spend_alike(monitor: Monitor, agent: tuple[str, ...], rulings: list[Ruling], most: int) -> int:
-    """Charge at once all further repeats that the same grants can pay for, since these are decided alike."""
-    ledger = monitor.runtime(agent).ledger
-    draws: dict[int, tuple[int, int]] = {}
-    for ruling in rulings:
-        if ruling.paid and ruling.position is not None:
-            calls, size = draws.get(ruling.position, (0, 0))
-            draws[ruling.position] = calls + 1, size + ruling.byte_cost
-    for position, draw in draws.items():
-        for left, each in zip(ledger.remaining(position), draw, strict=False):
-            if left is not None and each:
-                most = min(most, left // each)
-    for position, (calls, size) in draws.items():
-        ledger.spend(position, size * most, calls * most)
-    return most

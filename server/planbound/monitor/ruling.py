@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
+from planbound.actions.action import Need
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
@@ -22,6 +23,15 @@ class Status(IntEnum):
     REFUSED = 3
 
 
+class Breach(NamedTuple):
+    """How a call goes against a contract line."""
+
+    line: str  # `only-tools`, `attempts` or `once TOOL`, as `Plan.origins` has it.
+    attempt: int = 0
+    attempts: int = 0
+    earlier_call: str = ""  # The id of the call that a `once` tool would repeat.
+
+
 class Ruling(NamedTuple):
     status: Status
     permit: Permit
@@ -34,6 +44,8 @@ class Ruling(NamedTuple):
     view: View = PLAIN
     note: str = ""  # Says more than `reason` can.
     maybe: tuple[int, ...] = ()  # Grants that an unproven effect may have needed.
+    need: Need | None = None  # What the call asked for, when there is an effect.
+    breach: Breach | None = None
 
 
 def worst(rulings: Iterable[Ruling]) -> Status:
@@ -46,6 +58,8 @@ def verdict_word(status: Status) -> str:
 
 
 def deciding_line(plan: Plan, ruling: Ruling) -> Origin | None:
+    if ruling.breach is not None:
+        return plan.origin(plan.permit, ruling.breach.line)
     if ruling.restriction is not None:
         return plan.origin(ruling.permit, ruling.restriction.text)
     if ruling.position is not None:

@@ -2,11 +2,12 @@
 
 import os
 
-from planbound.algebra.records import CheckStatus, Proof, Request
+from planbound.algebra.records import Check, CheckStatus
 from planbound.analysis.editor.markdown import code, paragraphs, prose, table
 from planbound.analysis.snapshot import EffectsSnapshot
-from planbound.monitor.effect_steps import action_of_step, agent_of_step, decide_step, steps_of
+from planbound.monitor.effect_steps import decide_once, decide_step, steps_of
 from planbound.monitor.monitor import Monitor
+from planbound.monitor.proofs import checks_behind
 from planbound.monitor.ruling import Ruling, deciding_line, describe, verdict_word, worst
 
 _MOST_EFFECTS = 8
@@ -22,21 +23,20 @@ def proof_markdown(snapshot: EffectsSnapshot, number: int) -> str | None:
         decide_step(monitor, line, step, stop_before_last=line == number)
         if line == number:
             break
-    agent = agent_of_step(step)
-    rulings = monitor.preview(action_of_step(step, snapshot.places), agent, step.at or 0, step.cost or 0)
+    decision = decide_once(monitor, step)
+    rulings = decision.rulings
     parts = [f"**{verdict_word(worst(rulings)).capitalize()}**" + ("" if rulings else ": nothing here needs a grant")]
-    for index, ruling in enumerate(rulings[:_MOST_EFFECTS]):
+    for ruling, checks in zip(rulings[:_MOST_EFFECTS], checks_behind(monitor, decision), strict=False):
         origin = deciding_line(plan, ruling)
         where = f" ({code(f'{os.path.basename(origin.path)}:{origin.line}')})" if origin else ""
         parts.append(prose(describe(ruling)) + where)
-        if ruling.effect is not None:
-            request = Request(str(index), ruling.effect, ruling.byte_cost, ruling.view)
-            parts.append(_checks(ruling, monitor.runtime(agent).prove(request, monitor.time)[1]))
+        if checks:
+            parts.append(_checks(ruling, checks))
     return paragraphs(*parts)
 
 
-def _checks(ruling: Ruling, proof: Proof) -> str:
-    checks = [check for check in proof.checks if check.status is not CheckStatus.SKIPPED]
+def _checks(ruling: Ruling, every: tuple[Check, ...]) -> str:
+    checks = [check for check in every if check.status is not CheckStatus.SKIPPED]
     # Grants whose scope does not match are of interest only when none matches.
     matching = {each.grant_id for each in checks if each.kind == "ScopeContained" and each.status is CheckStatus.PASS}
     shown = [check for check in checks if check.grant_id is None or check.grant_id in matching or not matching]

@@ -14,6 +14,7 @@ from planbound.algebra.records import Reason
 from planbound.analysis.hazards import launch_of, too_broad
 from planbound.analysis.inference.commands import job_length
 from planbound.checks.report import RunReport
+from planbound.monitor.call import CallEvidence, MonitoredCall
 from planbound.monitor.effect_steps import action_of_step, agent_of_step
 from planbound.monitor.monitor import Monitor
 from planbound.plans.contract import NO_CONTRACT
@@ -75,9 +76,11 @@ def refused_uses(report: RunReport, number: int) -> Iterator[Use]:
 
 
 def _uses(monitor: Monitor, run: int, action: Action, agent: tuple[str, ...], now: int, size: int) -> Iterator[Use]:
-    needs = monitor.needs_of(action, monitor.runtime(agent).ledger.permit)
-    rulings = monitor.record(action, agent, now, size)
-    for need, ruling in zip(needs, rulings, strict=False):
+    decision = monitor.decide(MonitoredCall(action, None, agent, now), CallEvidence(size))
+    monitor.admit(decision)
+    for ruling in decision.rulings:
+        if (need := ruling.need) is None or need.view.observed:
+            continue
         if ruling.reason is Reason.DENIED_BY_RULE or (ruling.reason is Reason.APPROVAL_REQUIRED and not ruling.paid):
             continue  # A `deny` or an `ask` line settles it, and no grant pays.
         effect = ruling.effect or need.effect

@@ -3,15 +3,15 @@
 import argparse
 
 from planbound.algebra.permit import name_grant
-from planbound.algebra.proofs import list_checks
-from planbound.algebra.records import Check, Request, Verdict
+from planbound.algebra.records import Check, Verdict
 from planbound.base.errors import InputError
 from planbound.base.text import shown
 from planbound.cli.decisions import acting_permit, add_request_flags, check_lines, places_of, prepare, receipt_line
 from planbound.cli.output import print_json, shown_path
 from planbound.cli.permits import budget_of, masked, painted, read_expression, read_operand
-from planbound.monitor.effect_steps import action_of_step, agent_of_step, decide_step
+from planbound.monitor.effect_steps import decide_once, decide_step
 from planbound.monitor.monitor import Monitor
+from planbound.monitor.proofs import checks_behind
 from planbound.monitor.ruling import Ruling, Status, deciding_line, describe, worst
 from planbound.plans.plan import Plan
 from planbound.syntax.statements import Step
@@ -77,18 +77,10 @@ def _explain_line(plan: Plan, arguments: argparse.Namespace) -> Verdict:
 
 def _decide_line(plan: Plan, step: Step) -> list[tuple[Ruling, tuple[Check, ...]]]:
     """The last repeat, as an effect file's `run` line would be decided."""
-    monitor, agent = Monitor(plan, places_of(plan)), agent_of_step(step)
+    monitor = Monitor(plan, places_of(plan))
     decide_step(monitor, 0, step, stop_before_last=True)
-    ledger, decided = monitor.runtime(agent).ledger, []
-    for ruling in monitor.preview(action_of_step(step, monitor.places), agent, step.at or 0, step.cost or 0):
-        checks: tuple[Check, ...] = ()
-        if ruling.effect is not None:
-            checks = list_checks(ledger, Request("call", ruling.effect, ruling.byte_cost, ruling.view), unique=True)
-        # Each effect is decided on what the ones before it leave.
-        if ruling.paid and ruling.position is not None:
-            ledger.spend(ruling.position, ruling.byte_cost)
-        decided.append((ruling, checks))
-    return decided
+    decision = decide_once(monitor, step)
+    return list(zip(decision.rulings, checks_behind(monitor, decision), strict=True))
 
 
 def _ruling_json(plan: Plan, ruling: Ruling, checks: tuple[Check, ...]) -> dict[str, object]:

@@ -1,12 +1,10 @@
 """`planbound hook`: enforce a plan in an agent. The host lets a call through on any failure but status 2."""
 
-from __future__ import annotations
-
+import argparse
 import json
 import os
 import sys
 import threading
-from typing import TYPE_CHECKING
 
 from planbound.base import limits
 from planbound.base.errors import InputError, PlanboundError
@@ -14,9 +12,6 @@ from planbound.base.masking import mask_credentials
 from planbound.base.text import printable, shorten
 from planbound.guard.hook import answer_event
 from planbound.hosts.registry import hook_protocol
-
-if TYPE_CHECKING:
-    import argparse
 
 EXAMPLE = hook_protocol.EXAMPLE
 
@@ -30,31 +25,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return _decide(arguments.plan, arguments.outside, arguments.log_dir)
-
-
-def run_plainly(words: list[str]) -> int | None:
-    """Run without argparse, whose import every tool call would pay for. None unless the words are plainly right."""
-    plans, options, rest = [], {}, iter(words)
-    for word in rest:
-        if word in ("--outside", "--log-dir"):
-            options[word] = next(rest, "-")
-        else:
-            plans.append(word)
-    outside = options.get("--outside", "ask")
-    if len(plans) != 1 or outside not in _OUTSIDE or any(word.startswith("-") for word in (*plans, *options.values())):
-        return None
-    return _decide(plans[0], outside, options.get("--log-dir"))
-
-
-def _decide(plan: str, outside: str, log_folder: str | None) -> int:
     watchdog = threading.Timer(limits.HOOK_SECONDS, _give_up)
     watchdog.start()
     try:
         data = sys.stdin.buffer.read(limits.TRACE_LINE_BYTES + 1)
         if len(data) > limits.TRACE_LINE_BYTES:
             raise InputError(f"the event is larger than the limit of {limits.TRACE_LINE_BYTES >> 20} MiB")
-        print(json.dumps(hook_protocol.answer_json(answer_event(data, plan, outside, log_folder))), flush=True)
+        print(
+            json.dumps(
+                hook_protocol.answer_json(answer_event(data, arguments.plan, arguments.outside, arguments.log_dir))
+            ),
+            flush=True,
+        )
     except BrokenPipeError:
         os._exit(2)  # Python would flush again as it exits, and change the status.
     except (PlanboundError, OSError) as error:

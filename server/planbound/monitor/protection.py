@@ -1,20 +1,22 @@
-"""The files that keep a hook in force. No plan can grant a change to them."""
+"""The files that keep a plan in force. No plan can grant a change to them."""
 
 import os
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from planbound.actions.action import Action, Need
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
+from planbound.base.resources import shipped_file
 from planbound.base.text import shown
-from planbound.hosts.registry import hook_settings
 from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
 
 _CHANGES = ("write", "delete")
+_OWN_CODE = "Planbound's own code"
 
 
 class Protected(NamedTuple):
@@ -23,19 +25,33 @@ class Protected(NamedTuple):
     is_folder: bool = False
 
 
-def protected_files(plan: Plan, log_folder: str, home: str | None) -> list[Protected]:
+def plan_files(plan: Plan) -> list[Protected]:
+    """What decides a run, whatever enforces it."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     return [
         Protected(plan.path, "the plan in force"),
         *(Protected(ceiling, "a ceiling of the plan in force") for ceiling in plan.ceilings),
-        Protected(log_folder, "the hook's log folder", is_folder=True),
-        *(Protected(path, "the hook's settings") for path in hook_settings.files_in_force(plan.project, home)),
+        Protected(package, _OWN_CODE, is_folder=True),
+        Protected(shipped_file("grammar", "plan.lark"), _OWN_CODE),
     ]
 
 
-def objections(action: Action, places: RealPlaces, permit: Permit, protected: Sequence[Protected]) -> Iterator[Ruling]:
+def interpreter_files() -> list[Protected]:
+    """What a new process of this program loads. A `.pth` file or a dependency could change any answer."""
+    libraries = [path for path in sys.path if os.path.basename(path) in ("site-packages", "dist-packages")]
+    files = (sys.executable, os.path.abspath(sys.argv[0]), os.path.join(sys.prefix, "pyvenv.cfg"))
+    return [
+        *(Protected(folder, _OWN_CODE, is_folder=True) for folder in (*libraries, os.path.dirname(os.__file__))),
+        *(Protected(file, _OWN_CODE) for file in files if os.path.isfile(file)),
+    ]
+
+
+def objections(
+    action: Action, places: RealPlaces, permit: Permit, protected: Callable[[], Sequence[Protected]]
+) -> Iterator[Ruling]:
     for family in _CHANGES:
         if of_family := [need for need in action.needs if need.effect.family == family]:
-            for each in protected:
+            for each in protected():
                 scopes, folders = _scopes_of(each, family, places)
                 if effect := next((need.effect for need in of_family if _hits(need, scopes, folders)), None):
                     note = f"`{shown(effect)}` could change {each.role} (`{each.path}`), which no plan can grant"
@@ -43,7 +59,7 @@ def objections(action: Action, places: RealPlaces, permit: Permit, protected: Se
                     return
     for unknown in action.unknowns:
         if unknown.family in _CHANGES:
-            note = f"{unknown.explanation}, so it could change the plan, the log or the hook's settings"
+            note = f"{unknown.explanation}, so it could change the plan or what keeps it in force"
             yield Ruling(Status.UNPROVEN, permit, note=note)
             return
 

@@ -1,0 +1,28 @@
+"""What follows from one run and a small part of a plan, kept from one edit of the plan to the next."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from planbound.algebra.effect import Effect
+from planbound.algebra.permit import Permit
+from planbound.algebra.view import View
+from planbound.plans.contract import Contract
+from planbound.runs.run import Call, Finding
+
+
+class PlainDraw(NamedTuple):
+    scope: str  # Of the grant that pays.
+    family: str
+    effect: Effect
+    cost: int
+    site: tuple[str, int]
+    vague: bool  # Its size or its number of times is not known, so a limit may leave it unproven.
+    view: View
+
+
+@dataclass(slots=True)
+class Memo:
+    permit: Permit | None = None  # Under which `draws` held.
+    draws: dict[int, tuple[PlainDraw, ...]] = field(default_factory=dict)  # Of each plain call, by its index.
+    contract: Contract | None = None  # Under which `findings` held.
+    findings: list[tuple[Finding, Call | None]] = field(default_factory=list)  # Of the rules on a run's events.

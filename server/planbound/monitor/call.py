@@ -1,0 +1,56 @@
+"""A call as the monitor takes it, and the evidence that comes with it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from planbound.actions.action import Action
+from planbound.actions.places import Places
+from planbound.algebra.permit import Permit
+from planbound.monitor.ruling import Ruling
+
+
+class MonitoredCall(NamedTuple):
+    action: Action  # What it does, unless a `define` line says otherwise.
+    tool: str | None = None  # None where contract lines have nothing to go by, as for a bare effect.
+    agent: tuple[str, ...] = ()  # Sub-agent types, outermost first.
+    time: int = 0
+    identity: str = ""  # From `identity_of`. Empty when no other call can be told to be the same.
+    id: str = ""
+    arguments: Mapping[str, object] | None = None  # None where no `define` line applies.
+    folder: str | None = None
+    # The type of the sub-agent that it starts, where that one's calls will not say who started it.
+    starts: str | None = None
+
+
+class Ending(NamedTuple):
+    """What became of a call."""
+
+    failed: bool | None  # None when only the text can tell, by the plan's `fails-when` lines.
+    text: str | None = None
+
+
+SUCCEEDED, FAILED = Ending(False), Ending(True)
+
+
+class CallEvidence:
+    """What is known of a call beyond its own words. This one knows nothing; others see the disk or a result.
+
+    Evidence may add to what a call does, and may settle or raise a doubt. It never decides.
+    """
+
+    __slots__ = ("ending", "learns_ending", "result_size")
+
+    places: Places | None = None  # Where paths land, if not in the run's own places.
+
+    def __init__(self, result_size: int = 0, ending: Ending | None = None, *, learns_ending: bool = True) -> None:
+        self.result_size = result_size  # The reads of unknown size share it.
+        self.ending = ending  # Known beforehand only in a recording.
+        self.learns_ending = learns_ending  # Whether `Monitor.finish` will be told.
+
+    def complete(self, action: Action, permit: Permit) -> Action:
+        """The action with all that this evidence shows of it."""
+        return action
+
+    def review(self, rulings: list[Ruling], action: Action, permit: Permit) -> list[Ruling]:
+        """The rulings without the doubts that this evidence settles, and with those that it raises."""
+        return rulings

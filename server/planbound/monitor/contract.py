@@ -1,0 +1,118 @@
+"""The contract lines `only-tools`, `once` and `attempts`, over the calls of one run."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from planbound.actions.action import Action
+from planbound.algebra import globs
+from planbound.base.text import shown
+from planbound.monitor.call import CallEvidence, Ending, MonitoredCall
+from planbound.monitor.ruling import Breach, Status
+from planbound.plans.contract import Contract
+
+_CHANGES = ("write", "delete")
+
+
+class Objection(NamedTuple):
+    status: Status
+    breach: Breach
+    sentence: str
+
+
+class ContractTracker:
+    """Ask for `objections` before a call, and tell it when the call starts and how it ends."""
+
+    def __init__(self, contract: Contract) -> None:
+        self._only_tools = None if contract.only_tools is None else frozenset(contract.only_tools)
+        self._policies = [_Policy(each) for each in _distinct(contract) if each.once or each.attempts is not None]
+        self.is_empty = self._only_tools is None and not self._policies
+
+    def objections(self, call: MonitoredCall, evidence: CallEvidence) -> list[Objection]:
+        if call.tool is None:
+            return []
+        found: dict[str, Objection] = {}
+        if self._only_tools is not None and call.tool not in self._only_tools:
+            found["only-tools"] = _objection(call, Breach("only-tools"), "is not listed in `only-tools`")
+        for policy in self._policies if call.identity else ():
+            for objection in policy.objections(call, evidence):
+                found.setdefault(objection.breach.line, objection)
+        return list(found.values())
+
+    def start(self, call: MonitoredCall, evidence: CallEvidence) -> None:
+        for policy in self._policies if call.identity else ():
+            policy.start(call, evidence)
+
+    def finish(self, call: MonitoredCall, ending: Ending) -> None:
+        for policy in self._policies:
+            policy.finish(call, ending)
+
+
+def has_failed(ending: Ending, fails_when: tuple[str, ...]) -> bool:
+    """In the globs of `fails_when`, only `*` is special."""
+    if ending.failed is not None or ending.text is None:
+        return bool(ending.failed)
+    return any(globs.matches(tuple(glob.split("*")), ending.text) for glob in fails_when)
+
+
+class _Holder(NamedTuple):
+    """The call of a `once` tool that has succeeded, or still may."""
+
+    call: MonitoredCall
+    is_certain: bool
+
+
+class _Policy:
+    def __init__(self, contract: Contract) -> None:
+        self._contract = contract
+        self._holders: dict[str, _Holder] = {}
+        self._failures: dict[str, int] = {}
+
+    def objections(self, call: MonitoredCall, evidence: CallEvidence) -> Iterator[Objection]:
+        attempts, attempt = self._contract.attempts, self._failures.get(call.identity, 0) + 1
+        if attempts is not None and attempt > attempts:
+            predicate = f"has used up its `attempts {attempts}` with these arguments"
+            yield _objection(call, Breach("attempts", attempt, attempts), predicate)
+        holder = self._holders.get(call.identity)
+        if holder and not self._is_known_to_fail(evidence):
+            earlier = "did or still may" if holder.is_certain else "may have"
+            predicate = f"may succeed only once with these arguments, and an earlier call {earlier}"
+            objection = _objection(call, Breach(f"once {call.tool}", earlier_call=holder.call.id), predicate)
+            yield objection if holder.is_certain else objection._replace(status=Status.UNPROVEN)
+
+    def start(self, call: MonitoredCall, evidence: CallEvidence) -> None:
+        if call.tool in self._contract.once and not self._is_known_to_fail(evidence):
+            holder = self._holders.get(call.identity)
+            if holder is None or (evidence.learns_ending and not holder.is_certain):
+                self._holders[call.identity] = _Holder(call, evidence.learns_ending)
+
+    def finish(self, call: MonitoredCall, ending: Ending) -> None:
+        if has_failed(ending, self._contract.fails_when):
+            self._failures[call.identity] = self._failures.get(call.identity, 0) + 1
+            if (holder := self._holders.get(call.identity)) and holder.call is call:
+                del self._holders[call.identity]
+        elif self._failures and (call.tool in self._contract.once or _changes_files(call.action)):
+            self._failures.clear()  # After a change, trying the same thing again is progress and not a loop.
+        else:
+            self._failures.pop(call.identity, None)
+
+    def _is_known_to_fail(self, evidence: CallEvidence) -> bool:
+        return evidence.ending is not None and has_failed(evidence.ending, self._contract.fails_when)
+
+
+def _objection(call: MonitoredCall, breach: Breach, predicate: str) -> Objection:
+    return Objection(Status.REFUSED, breach, f"`{shown(call.tool, 80)}` {predicate}")
+
+
+def _distinct(contract: Contract) -> Iterator[Contract]:
+    """A ceiling's lines also hold as it wrote them, since a plan's own `fails-when` or `once` could excuse a repeat."""
+    yield contract
+    ceiling = contract.ceiling
+    while ceiling:
+        if (ceiling.once, ceiling.fails_when) != (contract.once, contract.fails_when):
+            yield ceiling
+        ceiling = ceiling.ceiling
+
+
+def _changes_files(action: Action) -> bool:
+    families = (*(need.effect.family for need in action.needs), *(unknown.family for unknown in action.unknowns))
+    return any(family in _CHANGES for family in families)

@@ -1,0 +1,81 @@
+"""What a recording adds to a call: how it ended, the size of its result, and the files that a search showed."""
+
+from heapq import heappop, heappush
+from itertools import count
+
+from planbound.actions.action import Action
+from planbound.algebra.permit import Permit
+from planbound.algebra.restrictions import UNRESTRICTED
+from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence, Ending, MonitoredCall
+from planbound.monitor.contract import ContractTracker
+from planbound.monitor.ruling import Ruling, Status
+from planbound.runs.run import Call, Outcome
+
+NEVER_RAN = (Outcome.REFUSED, Outcome.NOT_FOUND)
+
+
+def monitored(call: Call) -> MonitoredCall:
+    return MonitoredCall(
+        call.action, call.tool, call.agent, call.time or 0, call.fingerprint, call.id, call.arguments, call.folder
+    )
+
+
+def ending_of(call: Call) -> Ending | None:
+    if call.outcome is Outcome.OK:
+        return SUCCEEDED
+    if call.outcome is Outcome.UNKNOWN:
+        return Ending(None, call.result_text)
+    return None if call.outcome is Outcome.PENDING else FAILED
+
+
+class Endings:
+    """Tells the contract how calls ended, in the order of their results, which need not be that of the calls."""
+
+    def __init__(self, contract: ContractTracker) -> None:
+        self._contract = contract
+        self._waiting: list[tuple[int, int, MonitoredCall, Ending]] = []
+        self._order = count()
+
+    def expect(self, call: Call, decided: MonitoredCall) -> None:
+        if not self._contract.is_empty and call.result_index is not None and (ending := ending_of(call)):
+            heappush(self._waiting, (call.result_index, next(self._order), decided, ending))
+
+    def pass_on(self, before: Call) -> None:
+        while self._waiting and self._waiting[0][0] < before.event_index:
+            self._contract.finish(*heappop(self._waiting)[2:])
+
+
+class ResultEvidence(CallEvidence):
+    __slots__ = ("_call",)
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self.result_size = call.result_size
+        self.ending = ending_of(call)
+        self.learns_ending = self.ending is not None
+
+    def complete(self, action: Action, permit: Permit) -> Action:
+        """The search has paid for what it met, so only restrictions look at the files that its output names."""
+        named, restrictions = self._call.named_files, permit.restrictions
+        if not named or not restrictions.about("read"):
+            return action
+        met = (need for need in named if restrictions.judge(need.effect, need.view) is not UNRESTRICTED)
+        seen = [need._replace(view=need.view._replace(observed=True)) for need in met]
+        needed = {need.effect for need in action.needs}
+        return action._replace(needs=(*action.needs, *(need for need in seen if need.effect not in needed)))
+
+    def review(self, rulings: list[Ruling], action: Action, permit: Permit) -> list[Ruling]:
+        return _without_settled_doubts(rulings) if self._call.named_files else rulings
+
+
+def _without_settled_doubts(rulings: list[Ruling]) -> list[Ruling]:
+    """A search that is seen to meet a line is reported once: the doubt whether it might is gone."""
+    met = {ruling.restriction for ruling in rulings if ruling.view.observed and ruling.status > Status.UNPROVEN}
+    if not met:
+        return rulings
+    return [
+        ruling._replace(status=Status.ALLOWED, restriction=None, note="is paid for, but met a restricted file")
+        if ruling.status is Status.UNPROVEN and ruling.restriction in met
+        else ruling
+        for ruling in rulings
+    ]
