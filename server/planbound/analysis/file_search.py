@@ -20,17 +20,24 @@ class FoundFiles(NamedTuple):
     ignored: list[str]  # Those that git ignores one by one. A folder that it ignores is not looked into.
 
 
-def find_plan_files(folder: str) -> FoundFiles:
+def find_plan_files(folder: str, most_entries: int | None = None) -> FoundFiles:
     """Leaves out what git ignores, other tools' files, installed packages, most hidden folders and links to folders."""
     top, found, ignored = os.path.abspath(folder), FoundFiles([], [], []), set[str]()
 
     def report(error: OSError) -> None:
         found.problems.append(f"cannot read the folder {error.filename}: {str(error.strerror).lower()}")
 
+    entries = 0
     for here, folders, names in os.walk(top, onerror=report):
+        entries += len(folders) + len(names)
+        if most_entries is not None and entries > most_entries:
+            found.problems.append(f"{top} holds more than the limit of {most_entries:,} files and folders")
+            break
         if ".git" in folders or ".git" in names or (here == top and work_tree_of(top)):
             with suppress(GitError):  # Then too much is found, and nothing is missed.
-                ignored |= ignored_under(here)
+                listed = ignored_under(here)
+                # Git also lists a folder in which it happens to ignore each file, along with those files.
+                ignored |= listed.difference(map(os.path.dirname, listed))
         folders[:] = sorted(name for name in folders if _is_searched(name) and os.path.join(here, name) not in ignored)
         for path in (os.path.join(here, name) for name in sorted(names) if has_our_ending(name)):
             if not is_foreign_file(path):

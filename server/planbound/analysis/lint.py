@@ -25,12 +25,13 @@ from planbound.analysis.rules import (
     unused_grant,
     wider_than_used,
 )
+from planbound.analysis.rules.unused_ignore import can_be_ignored, diagnostics_of, rule_for
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.plans.disk import DiskSource
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver
 
-RULES = (
+_RULES_ON_STATEMENTS = (
     form.SYNTAX,
     form.INVALID_SCOPE,
     form.INVALID_BUDGET,
@@ -54,6 +55,7 @@ RULES = (
     secret_can_leave.RULE,
     trace_failed.RULE,
 )
+RULES = (*_RULES_ON_STATEMENTS, rule_for(_RULES_ON_STATEMENTS))
 SEVERITIES = ("error", "warning", "info", "hint")
 
 
@@ -81,11 +83,6 @@ def errors_of(plan: ResolvedPlan) -> list[Diagnostic]:
 
 
 def run_rule(rule: Rule, snapshot: FileSnapshot) -> Iterator[Diagnostic]:
-    if isinstance(snapshot, PlanSnapshot):
-        diagnostics = rule.check(snapshot) if rule.check else ()
-    else:
-        diagnostics = rule.check_effects(snapshot) if rule.check_effects else ()
-    for diagnostic in diagnostics:
-        can_be_ignored = diagnostic.severity != "error" and rule is not needs_approval.RULE
-        if not (can_be_ignored and rule.name in snapshot.document.lines[diagnostic.line].ignores):
+    for diagnostic in diagnostics_of(rule, snapshot):
+        if not (rule.name in snapshot.document.lines[diagnostic.line].ignores and can_be_ignored(diagnostic)):
             yield diagnostic

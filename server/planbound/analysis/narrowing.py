@@ -72,6 +72,11 @@ def misfit_fixes(document: Document, number: int, fitted: Fit, index: int, outer
 def ask_fixes(document: Document, number: int, ask: Restriction, outer: Permit) -> Iterator[Fix]:
     asked = ask.permits
     assert asked is not None
+    inherited = outer.restrictions.about(ask.pattern.family)
+    own = (line for _, line in document.block_at(number).restrictions)
+    if any(line.verb == "deny" and line.covers(ask) for line in (*own, *inherited)):
+        yield from removals(document, number, "Remove this `ask`, which a `deny` overrules")
+        return
     grants = (outer.grants[position] for position in outer.index.meeting(asked))
     scopes = [scope for _, scope in outer.restrictions.permitting] + [g.effect for g in grants if g.budget == UNBOUNDED]
     pieces = list(dict.fromkeys(piece for scope in scopes for piece in scope.intersect(asked)))

@@ -7,7 +7,7 @@ from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.analysis.inference.headroom import round_calls
 from planbound.analysis.inference.scopes import can_be_written, generalize
-from planbound.checks.report import ScenarioReport, SuiteReport
+from planbound.checks.report import RunReport, ScenarioReport, SuiteReport
 from planbound.plans.agents import Agent
 from planbound.plans.resolved import ResolvedPlan
 from planbound.syntax.statements import TraceLine
@@ -48,10 +48,8 @@ class Checked:
             for key in run.maybe_used:
                 self.uses.setdefault(key, Use()).in_doubt = True
         # What a file that is missing, or a record that could not be read, would have used is not known.
-        unread = any(scenario.errors or not scenario.files for scenario in report.scenarios) or any(
-            finding.rule == "unreadable-record" and finding.severity == "error"
-            for run in report.traces
-            for finding in run.evidence
+        unread = any(scenario.errors or not scenario.reports for scenario in report.scenarios) or any(
+            map(_has_gaps, report.traces)
         )
         # A test of what must not happen says nothing of what is needed.
         tasks = (
@@ -86,6 +84,15 @@ class Checked:
             known = effects, generalize(effects, within=grant.effect)
         self._scopes[key] = known
         return known[1]
+
+
+def _has_gaps(run: RunReport) -> bool:
+    """Whether the run may have made calls that were not read. A call that is unproven marks only what it may need."""
+    return run.malformed or any(
+        each.rule in ("unreadable-record", "audit")
+        or (each.rule == "unproven" and (each.call is None or bool(each.call.action.doubts)))
+        for each in run.evidence
+    )
 
 
 def _tighten(grant: Grant, use: Use, loans: Sequence[Grant], scopes: list[Effect]) -> list[Grant]:

@@ -1,4 +1,4 @@
-"""Fixes for a failed trace: allow, ask for or deny what it did. Each is offered only if the plan stays valid."""
+"""Fixes for a failed trace: allow, or ask for, what it did. Each is offered only if the plan stays valid."""
 
 from collections.abc import Iterator, Sequence
 
@@ -37,7 +37,7 @@ def trace_fixes(snapshot: PlanSnapshot, failed: Sequence[RunReport]) -> Iterator
     for group in groups[:_MOST_CHOICES]:
         line = max(group, key=lambda each: len(each.agent))
         if line.replaces is None:
-            yield from _restricting(snapshot, line, group, alone=len(groups) == 1)
+            yield from _asking(snapshot, line, group, alone=len(groups) == 1)
 
 
 def _funds(parent: Missing, child: Missing) -> bool:
@@ -57,15 +57,12 @@ def _allowing(plan: ResolvedPlan, lines: Sequence[Missing]) -> list[Edit]:
     return edits
 
 
-def _restricting(snapshot: PlanSnapshot, line: Missing, group: Sequence[Missing], *, alone: bool) -> Iterator[Fix]:
+def _asking(snapshot: PlanSnapshot, line: Missing, group: Sequence[Missing], *, alone: bool) -> Iterator[Fix]:
     blocks = {agent.chain: agent.block for agent in snapshot.plan.agents}
     scope, document = line.grant.effect, snapshot.document
     asking = [insert_into(document, blocks[each.agent], [f"ask   {each.grant.effect}"]) for each in group]
     if edits := _valid(snapshot, asking):
         yield Fix(f"Ask for `{shown(scope)}`", edits, resolves=alone)
-    # The run still fails, now by a line that says so.
-    denial = insert_into(document, blocks[line.agent], [f"deny  {scope}"])
-    yield Fix(f"Deny `{shown(scope)}`", (denial,), narrows=True, resolves=False)
 
 
 def _valid(snapshot: PlanSnapshot, edits: Sequence[Edit]) -> tuple[Edit, ...]:

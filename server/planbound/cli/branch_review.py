@@ -11,12 +11,12 @@ from planbound.base.errors import InputError
 from planbound.cli.output import progress
 from planbound.cli.review import Review
 from planbound.hosts.registry import hook_settings_changes
-from planbound.plans.branch import Branch, ChangedPlan, is_under, work_tree_around
+from planbound.plans.branch import Branch, ChangedPlan, work_tree_around
 from planbound.plans.changes import diff_plans
 from planbound.plans.git import CommitSource, find_baseline
 from planbound.plans.git_runner import GitError
 from planbound.plans.resolver import Resolver
-from planbound.plans.source import Source
+from planbound.plans.source import Source, is_under
 from planbound.plans.sparse_checkout import WholeWorkTree
 
 _MOST_ERRORS = 10

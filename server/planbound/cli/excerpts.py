@@ -2,7 +2,7 @@
 
 from unicodedata import combining, east_asian_width
 
-from planbound.analysis.diagnostic import Diagnostic
+from planbound.analysis.diagnostic import Diagnostic, Fix
 from planbound.analysis.snapshot import FileSnapshot
 from planbound.base.masking import mask_credentials
 from planbound.base.text import printable
@@ -12,15 +12,15 @@ from planbound.syntax.statements import Span
 _CONTEXT = 80
 
 
-def render(snapshot: FileSnapshot, diagnostic: Diagnostic) -> str:
+def render(snapshot: FileSnapshot, diagnostic: Diagnostic, fix: Fix | None) -> str:
     style, number = SEVERITY_STYLES[diagnostic.severity], str(diagnostic.line + 1)
     before, marked, after = _pieces(snapshot.document.lines[diagnostic.line].text, diagnostic.span)
     margin = " " * len(number)
     notes = list(diagnostic.notes)
     for (path, line, _), message in diagnostic.related:
         notes.append(f"{message} ({f'line {line + 1}' if path == snapshot.path else f'{shown_path(path)}:{line + 1}'})")
-    if fix := next(iter(diagnostic.fixes()), None):
-        notes.append(f"fix: {fix.title[0].lower()}{fix.title[1:]}")
+    if fix:
+        notes.append(f"{'unsafe fix' if fix.unsafe else 'fix'}: {fix.title[0].lower()}{fix.title[1:]}")
     heading = paint(f"{diagnostic.severity}[{diagnostic.rule.name}]", style)
     where = f"{printable(shown_path(snapshot.path))}:{number}:{diagnostic.span.start + 1}"
     return "\n".join(

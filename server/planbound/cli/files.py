@@ -1,32 +1,64 @@
-"""The files that a command is pointed at, and rewriting them."""
+"""The files that a command is pointed at."""
 
 import glob
 import os
+import sys
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from planbound.analysis.file_search import find_plan_files, has_our_ending
 from planbound.base.errors import InputError
-from planbound.hosts.registry import SETTINGS_FOLDERS
-from planbound.plans.disk import expand, read_bytes, write_atomically
+from planbound.base.text import printable
+from planbound.cli.output import shown_path
+from planbound.plans.disk import expand
+from planbound.plans.foreign_files import is_foreign_file
+from planbound.plans.source import is_under
+from planbound.syntax.document import Document
 
 TRACE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".effects")
-_ENDINGS = (".plan", ".effects")
-_SKIPPED = ("node_modules", "__pycache__", "site-packages")
-_MARK = "\ufeff".encode()
 
 
-def find_files(paths: Sequence[str]) -> list[str]:
-    """Files as given, and those under folders, leaving out hidden folders and installed packages."""
-    found = []
-    for given in paths or ["."]:
-        path = os.path.abspath(given)
-        if not os.path.isdir(path):
+class GivenFiles(NamedTuple):
+    paths: list[str]
+    problems: list[str]
+    links_out: set[str]  # Found in a folder, though they lead out of it.
+
+    def to_rewrite(self) -> list[str]:
+        """Says which are left out."""
+        for path in sorted(self.links_out):
+            print(
+                f"note: {printable(shown_path(path))} is a link out of the folder, and is left alone", file=sys.stderr
+            )
+        return [path for path in self.paths if path not in self.links_out]
+
+
+def find_files(operands: Sequence[str]) -> GivenFiles:
+    """Files as given, and the plans and effect files under folders."""
+    given, found, problems = list(map(os.path.abspath, operands or ["."])), [], []
+    for path in given:
+        if os.path.isdir(path):
+            search = find_plan_files(path)
+            found += search.files
+            problems += search.problems
+        elif is_foreign_file(path):
+            problems.append(f"{path} is another tool's file, and neither a plan nor an effect file")
+        else:
             found.append(path)
-        for folder, folders, names in os.walk(path):
-            folders[:] = sorted(name for name in folders if name not in _SKIPPED and _is_looked_into(name))
-            found += [os.path.join(folder, name) for name in sorted(names) if _is_ours(name)]
-    if not found:
-        raise InputError(f"there is no `.plan` or `.effects` file under {', '.join(paths or ['.'])}")
-    return list(dict.fromkeys(found))
+    if not found and not problems:
+        raise InputError(f"there is no `.plan` or `.effects` file under {', '.join(operands or ['.'])}")
+    real = set(map(os.path.realpath, given))
+    links = (path for path in found if os.path.islink(path) and os.path.exists(path))
+    links_out = {link for link in links if not any(is_under(os.path.realpath(link), top) for top in real)}
+    return GivenFiles(list(dict.fromkeys(found)), problems, links_out)
+
+
+def is_surely_ours(path: str, document: Document) -> bool:
+    """Whether a file may be rewritten. Its name alone does not tell, since a `.plan` may be somebody's notes."""
+    sound, broken = sum(line.statement is not None for line in document.lines), len(document.problems)
+    real = os.path.realpath(path)
+    if has_our_ending(real):
+        return sound >= broken
+    return sound > 0 and not broken and not real.lower().endswith(".md")
 
 
 def traces_named_by(name: str) -> list[str]:
@@ -44,16 +76,3 @@ def traces_named_by(name: str) -> list[str]:
 
 def or_stdin(name: str) -> str:
     return "/dev/stdin" if name == "-" else name
-
-
-def rewrite(path: str, text: str) -> None:
-    """Keeps a byte-order mark."""
-    write_atomically(path, _MARK * read_bytes(path).startswith(_MARK) + text.encode())
-
-
-def _is_looked_into(folder: str) -> bool:
-    return not folder.startswith(".") or folder in (*SETTINGS_FOLDERS, ".github", ".planbound")
-
-
-def _is_ours(name: str) -> bool:
-    return name.lower().endswith(_ENDINGS) and not name.startswith((".#", "._"))  # Emacs's locks, macOS's forks

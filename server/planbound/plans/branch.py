@@ -12,7 +12,7 @@ from planbound.plans.foreign_files import is_foreign, is_foreign_file
 from planbound.plans.git import CommitSource
 from planbound.plans.git_runner import list_files
 from planbound.plans.resolver import Resolver, referenced_name
-from planbound.plans.source import MissingFile, locate
+from planbound.plans.source import MissingFile, is_under, locate
 from planbound.plans.sparse_checkout import WholeWorkTree
 from planbound.syntax.document import split_lines
 
@@ -138,10 +138,6 @@ def work_tree_around(path: str) -> str:
     if work_tree is None:
         raise InputError(f"{path} is not in a git work tree")
     return work_tree
-
-
-def is_under(path: str | None, folder: str) -> bool:
-    return path is not None and (path == folder or path.startswith(os.path.join(folder, "")))
 
 
 def _chain_of(resolver: Resolver, path: str) -> list[Content]:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from planbound.base import limits
 from planbound.base.errors import InputError
+from planbound.plans.file_patterns import matching_files
 from planbound.plans.source import Baseline, MissingFile, locate
 
 
@@ -84,17 +85,14 @@ def work_tree_of(path: str) -> str | None:
 
 def expand(pattern: str, holder: str) -> list[str]:
     """The files that a `trace` line of the plan `holder` names, in order. Raises `InputError`."""
-    from glob import escape, iglob
-
     whole = locate(pattern, holder)
     if os.path.isfile(whole):
         return [whole]
     # Only what the line itself spells is a pattern: the plan's folder may have brackets in its name.
-    start = locate("~/" if pattern.startswith("~/") else ".", holder) if not os.path.isabs(pattern) else ""
-    files = []
-    for path in iglob(os.path.join(escape(start), pattern.removeprefix("~/")), recursive=True):
-        if os.path.isfile(path):
-            files.append(os.path.normpath(path))
+    anchor = "~/" if pattern.startswith("~/") else os.path.splitdrive(pattern)[0] + "/" * os.path.isabs(pattern)
+    files = set()
+    for path in matching_files(locate(anchor or ".", holder), pattern.removeprefix(anchor)):
+        files.add(path)
         if len(files) > limits.FILES_PER_GLOB:
             raise InputError(f"`{pattern}` matches more than the limit of {limits.FILES_PER_GLOB:,} files")
     return sorted(files)

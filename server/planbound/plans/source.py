@@ -44,6 +44,10 @@ def locate(name: str, holder: str) -> str:
     return os.path.normpath(path)
 
 
+def is_under(path: str | None, folder: str) -> bool:
+    return path is not None and (path == folder or path.startswith(os.path.join(folder, "")))
+
+
 def name_from(holder: str, path: str) -> str:
     """How the file `holder` best names `path`: from its own folder, else from home, else in full."""
     for folder, lead in ((os.path.dirname(holder), ""), (os.path.expanduser("~"), "~/")):

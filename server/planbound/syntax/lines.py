@@ -12,7 +12,7 @@ from planbound.syntax.statements import Language, Line, Problem, Span, Word
 from planbound.syntax.values import UNITS
 
 _ARGUMENT = re.compile(r"[\w./=:@+-]+")
-_IGNORE = re.compile(r"#\s*planbound:\s*ignore\[([^\]\[]*)\]", re.IGNORECASE)
+IGNORE_COMMENT = re.compile(r"#\s*planbound:\s*ignore\[([^\]\[]*)\]", re.IGNORECASE)
 
 
 def parse_line(text: str, language: Language) -> Line:
@@ -24,7 +24,7 @@ def parse_line(text: str, language: Language) -> Line:
     code, unclosed = split_code(text)
     if len(code) < len(text) and not unclosed:
         line.comment = Span(len(code), len(text))
-        named = (name for match in _IGNORE.finditer(text, len(code)) for name in match[1].split(","))
+        named = (name for match in IGNORE_COMMENT.finditer(text, len(code)) for name in match[1].split(","))
         line.ignores = tuple(name.strip().lower() for name in named)
     if unclosed:
         line.words = loose_words(code + text[len(code) :], 0)

@@ -31,7 +31,8 @@ RULE = Rule(
     "Over-authority",
     "warning",
     "Traces were checked, and none of them needs this grant. A grant that a delegate draws on, or that an unproven "
-    "call may have needed, is not reported; nor is any while a `trace` line has no file, or one that cannot be read.",
+    "call may have needed, is not reported; nor is any while a `trace` line has no file, or one that cannot be read "
+    "whole. Its fix is unsafe, since a later run may need what these did not.",
     Example(
         'allow read:README.md\nallow net:pypi.org,GET\ntrace "run.effects"\n',
         others=(("run.effects", "read:README.md\n"),),

@@ -39,7 +39,8 @@ RULE = Rule(
     "wider-than-used",
     "Over-authority",
     "info",
-    "The traces need much less than this grant gives: a narrower scope, or at most a quarter of its calls.",
+    "The traces need much less than this grant gives: a narrower scope, or at most a quarter of its calls. Its fix is "
+    "unsafe, since a later run may need what these did not.",
     Example(
         'allow exec-prefix:git\ntrace "run.effects"\n',
         others=(("run.effects", "exec:git,log,-3\nexec:git,log,--oneline\n"),),
