@@ -58,7 +58,7 @@ def test_an_unsafe_fix_needs_all_the_evidence(run, tmp_path, gap):
     "others",
     [
         {"far/task.plan": 'within "../policy/team.plan"\nallow read:src/b\nallow exec:make  calls 30\n'},
-        {"far/local.plan": 'within "../link.plan"\nallow read:src/b\nallow exec:make  calls 30\n'},
+        {"far/local.plan": 'within "../policy/link.plan"\nallow read:src/b\nallow exec:make  calls 30\n'},
         {"far/t.effects": 'against "../policy/team.plan"\nread:src/b\nexec:make  repeat 30\n'},
     ],
     ids=["within", "ignored-through-a-link", "against"],
@@ -67,7 +67,7 @@ def test_an_unsafe_fix_needs_all_the_evidence(run, tmp_path, gap):
 def test_a_plan_keeps_what_another_file_needs(run, tmp_path, others, in_git):
     write_files(tmp_path, {"policy/team.plan": TEAM, "policy/team.effects": TEAM_RUN, ".gitignore": "local.plan\n"})
     write_files(tmp_path, others)
-    os.symlink("policy/team.plan", "link.plan")
+    os.symlink("team.plan", "policy/link.plan")
     if in_git:
         commit_all(tmp_path)
         assert offered(tmp_path, "policy/team.plan") == ["Remove this unused grant"]
@@ -81,6 +81,12 @@ def test_a_plan_keeps_what_another_file_needs(run, tmp_path, others, in_git):
 def test_a_file_that_is_not_understood_may_need_anything(run, tmp_path, text):
     write_files(tmp_path, {"team.plan": TEAM, "team.effects": TEAM_RUN, "task.plan": text})
     assert "task.plan" in run(*UNSAFE, "team.plan")[1] and (tmp_path / "team.plan").read_text() == TEAM
+
+
+def test_a_plan_keeps_what_the_runs_beside_a_link_to_it_need(run, tmp_path):
+    write_files(tmp_path, {"a.plan": TWO, "runs/a/a.effects": "read:a\n", "far/runs/b/b.effects": "read:b\n"})
+    os.symlink("../a.plan", "far/a.plan")
+    assert run(*UNSAFE)[0] == 0 and (tmp_path / "a.plan").read_text() == TWO
 
 
 def test_a_ceiling_gains_no_deny_that_fails_a_run_under_it(run, tmp_path):

@@ -42,7 +42,8 @@ class References:
     def resting_on(self, path: str) -> list[str]:
         found = [path]
         for each in found:
-            found += [other for other in self._index[0].get(os.path.realpath(each), ()) if other not in found]
+            others = dict.fromkeys(self._index[0].get(os.path.realpath(each), ()))
+            found += [other for other in others if other not in found]
         return found[1:]
 
     @cached_property
@@ -53,6 +54,8 @@ class References:
         found = (file for search in searches for file in (*search.files, *search.ignored))
         named_by: dict[str, list[str]] = {}
         for path in dict.fromkeys([*self._files, *found]):
+            # Through a link, the same text is another plan, with traces of its own.
+            named_by.setdefault(os.path.realpath(path), []).append(path)
             try:
                 for named in {os.path.realpath(locate(name, path)) for name in self._names_in(path)}:
                     named_by.setdefault(named, []).append(path)
