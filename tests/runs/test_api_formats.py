@@ -167,7 +167,7 @@ def test_spans_that_cannot_show_calls_do_not_pass(tmp_path):
     with pytest.raises(InputError, match="no span that follows"):
         run_of(tmp_path, [otlp(span("1", "", 0, {"http.method": "GET"}))])
     asking = span("1", "", 0, {"gen_ai.output.messages": '[{"parts": [{"type": "tool_call"}]}]'})
-    assert problems(run_of(tmp_path, [otlp(asking)])) == [(1, "error")]
+    assert problems(run_of(tmp_path, [otlp(asking)])) == [(1, "warning")]
 
 
 def test_a_call_beside_the_messages_is_not_passed_over(tmp_path):

@@ -11,6 +11,7 @@ from planbound.base.text import count
 from planbound.checks.contracts import event_findings_under
 from planbound.checks.effect_files import EffectFile, check_effect_file
 from planbound.checks.judging import Judge, LoggedCall, Recording
+from planbound.checks.listing import read_trace
 from planbound.checks.memo import Memo
 from planbound.checks.receipt_logs import ReceiptLog
 from planbound.checks.recheck_cache import RecheckCache
@@ -25,13 +26,15 @@ _CALLS_BETWEEN_LOOKS = 256
 _KEYWORD_OF_CODE = {"AGC003": "attempts", "AGC012": "only-tools"}
 
 
-def check_trace(plan: Plan, trace: Trace | str | os.PathLike[str], *, strict: bool = False) -> SuiteReport:
-    """Check a trace, or the file at a path, against a plan. Raises `InputError` when the file cannot be used.
+def check_trace(plan: Plan, trace: object, *, strict: bool = False) -> SuiteReport:
+    """Check a `Trace`, the file at a path, or messages in memory. Raises `InputError` when they cannot be used.
 
     With `strict`, any error or warning fails it. The result is true when no run failed.
     """
     if not isinstance(plan, Plan):
         raise TypeError(f"expected a Plan, as `load_plan` gives, and got {type(plan).__name__}")
+    if not isinstance(trace, Trace | str | bytes | os.PathLike):
+        trace = read_trace(trace)
     if isinstance(trace, Trace):
         if not trace.runs:
             raise InputError("the trace has no run")

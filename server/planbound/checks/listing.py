@@ -9,15 +9,18 @@ from planbound.base.errors import InputError
 from planbound.checks.effect_files import NAME, EffectFile, call_of_step
 from planbound.checks.receipt_logs import ReceiptLog
 from planbound.checks.store import Loaded, TraceStore
+from planbound.hosts.reading import read_messages
 from planbound.monitor.effect_steps import local_places, steps_of
 from planbound.runs.recorder import operation_id_of, succeeded, unreadable_record
 from planbound.runs.run import Call, Event, Run
 from planbound.runs.trace import Trace
 
 
-def read_trace(path: str | os.PathLike[str], *, input_format: str | None = None, root: str | None = None) -> Trace:
-    """Read a trace file of any known format. Raises `InputError` when it cannot be used."""
+def read_trace(path: object, *, input_format: str | None = None, root: str | None = None) -> Trace:
+    """Read a trace file of any known format, or messages in memory. Raises `InputError` when it cannot be used."""
     root = root and os.fsdecode(root)
+    if not isinstance(path, str | bytes | os.PathLike):
+        return Trace._of_runs(read_messages(path, input_format=input_format, root=root))
     loaded = TraceStore(remembers=False).load(os.fsdecode(path), root, input_format)
     return Trace._of_runs(runs_in(loaded, root), loaded if isinstance(loaded, EffectFile | ReceiptLog) else None)
 

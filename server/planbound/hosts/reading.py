@@ -7,15 +7,19 @@ from typing import Any, Protocol
 
 from planbound.base import limits
 from planbound.base.errors import InputError
+from planbound.base.text import listing
 from planbound.hosts import model_apis
 from planbound.hosts.claude_code import transcripts
 from planbound.hosts.codex import rollouts
+from planbound.runs.objects import MemorySource
 from planbound.runs.readers import (
     anthropic_messages,
     event_log,
+    langchain,
     openai_chat,
     openai_responses,
     otel,
+    pydantic_ai,
     responses_annotated,
 )
 from planbound.runs.records import Broken, Record, Source
@@ -39,6 +43,8 @@ _READERS: tuple[Reader, ...] = (
     rollouts,
     otel,
     event_log,
+    pydantic_ai,
+    langchain,
     responses_annotated,
     openai_responses,
     anthropic_messages,
@@ -65,14 +71,25 @@ def read_runs(
             progress(total)
 
     with closing(Source(path, root, advance, model_apis.TOOLS)) as source:
-        asked = None if input_format is None else FORMATS[input_format]
+        return _runs_of(source, input_format)
+
+
+def read_messages(messages: object, *, input_format: str | None = None, root: str | None = None) -> list[Run]:
+    """The runs of messages or items in memory, at least one."""
+    if input_format is not None and input_format not in FORMATS:
+        raise InputError(f"`{input_format}` is not a format of messages; use {listing(list(FORMATS))}")
+    return _runs_of(MemorySource(messages, root, model_apis.TOOLS), input_format)
+
+
+def _runs_of(source: Source, input_format: str | None) -> list[Run]:
+    path, asked = source.path, None if input_format is None else FORMATS[input_format]
+    try:
         found = _reader_for(source, asked)
         if (reader := asked or found) is None:
             raise InputError(f"{path} is in no known trace format ({', '.join(FORMATS)})")
-        try:
-            runs = list(reader.read(source))
-        except RecursionError as error:
-            raise InputError(f"{path} is nested too deeply") from error
+        runs = list(reader.read(source))
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply") from error
     # Finding nothing with the wrong reader must not look like a clean run.
     if not runs or (reader is not found and not any(run.events or run.problems for run in runs)):
         hint = f"; it looks like {found.NAME}" if found and found is not reader else ""

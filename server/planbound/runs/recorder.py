@@ -180,6 +180,10 @@ class Recorder:
         """A request repeats the reply before it; these calls, and any results that they hold, then count once."""
         self._echoes = {(call.id, call.fingerprint) for call in calls}
 
+    def pass_over_result(self, call_id: str) -> None:
+        """A result with this id may come that answers no open call, and that is no fault."""
+        self._echoed_ids.add(call_id)
+
     def unreadable(self, line: int, cause: str | Broken) -> None:
         self.run.problems.append(unreadable_record(self.path, line, cause))
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from planbound.runs.readers.conversations import messages_in, read_conversations
+from planbound.runs.readers.conversations import read_conversations
+from planbound.runs.readers.text_calls import note_text_calls
 from planbound.runs.readers.values import Fields, list_of, object_of, skip_unless_call, string_of, text_of
+from planbound.runs.readers.wrappers import messages_in
 from planbound.runs.recorder import Recorder
 from planbound.runs.records import Source
 from planbound.runs.run import Call, Outcome, Run
@@ -23,8 +25,21 @@ _ANSWERED = {
     "computer_call": ("computer", "action"),
     "tool_search_call": ("tool_search", "arguments"),
 }
-_CALLS = ("function_call", "custom_tool_call", "mcp_call", "apply_patch_call", "program", *_HOSTED, *_ANSWERED)
-_QUIET = ("reasoning", "mcp_list_tools", "mcp_approval_request", "additional_tools", "compaction")
+# The server runs these too, but gives their results as items. All but the bookkeeping fields are arguments.
+_SERVED = ("clock_call", "video_metadata_call", "video_read_call", "multi_agent_call")
+_BOOKKEEPING = ("type", "id", "call_id", "status", "execution", "agent", "caller", "created_by")
+_CALLS = (
+    *("function_call", "custom_tool_call", "mcp_call", "apply_patch_call", "program"),
+    *(*_HOSTED, *_ANSWERED, *_SERVED),
+)
+_QUIET = (
+    "reasoning",
+    "mcp_list_tools",
+    "mcp_approval_request",
+    "additional_tools",
+    "compaction",
+    "configuration_update",
+)
 _PATCH_HEADERS = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}
 
 
@@ -33,7 +48,7 @@ def recognises(value: Any) -> bool:
 
 
 def read(source: Source) -> Iterator[Run]:
-    return read_conversations(source, NAME, _read_item)
+    return read_conversations(source, NAME, read_item)
 
 
 def is_call(item: Fields) -> bool:
@@ -47,6 +62,8 @@ def is_output(item: Fields) -> bool:
 
 def id_of(item: Fields) -> object:
     # `id` names the item and not the call, so it serves only where there is no `call_id`.
+    if item.get("type") in ("tool_search_call", "tool_search_output"):
+        return item.get("call_id")  # The server's own searches have none, and pair in order.
     return item.get("call_id") or item.get("id")
 
 
@@ -67,7 +84,11 @@ def read_call(recorder: Recorder, line: int, item: Fields) -> Call | None:
         return recorder.call(line, call_id, "program", {"code": item.get("code")})
     if kind in _ANSWERED:
         tool, key = _ANSWERED[kind]
-        return recorder.call(line, call_id, tool, item.get(key))
+        arguments = {"actions": item["actions"]} if item.get("actions") else item.get(key)
+        return recorder.call(line, call_id, tool, arguments)
+    if kind in _SERVED:
+        arguments = {key: value for key, value in item.items() if key not in _BOOKKEEPING and value is not None}
+        return recorder.call(line, call_id, kind.removesuffix("_call"), arguments)
     call_id = call_id or f"{kind}#{len(recorder.run.calls) + 1}"
     if kind == "mcp_call":
         name = item.get("name")
@@ -81,12 +102,17 @@ def read_call(recorder: Recorder, line: int, item: Fields) -> Call | None:
     return call
 
 
-def _read_item(recorder: Recorder, line: int, item: Fields, source: Source) -> None:
+def read_item(recorder: Recorder, line: int, item: Fields, source: Source) -> None:
     if is_call(item):
+        # The name is a path, such as `/root/reviewer`.
+        path = string_of(object_of(item.get("agent")).get("agent_name"))
+        recorder.agent = tuple(filter(None, f"{path}/".removeprefix("/root/").split("/")))
         read_call(recorder, line, item)
     elif is_output(item):
         recorder.result(line, id_of(item), *_outcome_and_text(item))
     elif item.get("type") not in _QUIET:
+        if item.get("role") == "assistant":
+            note_text_calls(recorder, line, item.get("content"), 0)
         skip_unless_call(recorder, line, item)
 
 

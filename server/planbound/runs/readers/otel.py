@@ -2,154 +2,126 @@
 
 import ast
 import json
-import math
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from planbound.actions.identity import identity_of
-from planbound.base import limits
 from planbound.base.errors import InputError
-from planbound.runs.readers.otel_spans import Span, is_span, raw_spans, span_of
-from planbound.runs.readers.values import Fields, is_object, object_of, skip_unless_call, string_of, text_of
-from planbound.runs.recorder import Recorder, seconds_of
+from planbound.base.text import quoted
+from planbound.runs.readers.otel_requests import Request, calls_in_event, unanswered
+from planbound.runs.readers.otel_spans import LogRecord, event_of, is_span, raw_spans, span_of
+from planbound.runs.readers.otel_traces import SpanTree
+from planbound.runs.readers.values import is_object, object_of, skip_unless_call, string_of, text_of
+from planbound.runs.recorder import Mention, Recorder
 from planbound.runs.records import Source
 from planbound.runs.run import Outcome, Run
 
 NAME = "otel"
-_NAMES = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
-_IDS = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id")
-_ARGUMENTS = (
-    *("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "ai.toolCall.args", "tool_arguments"),
-    *("input.value", "traceloop.entity.input"),
-)
-_RESULTS = (
-    *("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "ai.toolCall.result", "tool_response"),
-    *("output.value", "traceloop.entity.output"),
-)
 _CONVENTIONS = ("gen_ai.", "openinference.", "llm.", "ai.", "traceloop.")
 _OUTCOMES = {True: Outcome.FAILED, False: Outcome.OK, None: Outcome.UNKNOWN}
 _LONGEST_LITERAL = 100_000
 
 
-class _Node(NamedTuple):
-    parent: str
-    agent: str
-
-
-class _Trace:
-    def __init__(self) -> None:
-        self.nodes: dict[str, _Node] = {}
-        self.tools: dict[tuple[str, str], tuple[float, int, Span]] = {}
-        self.start = math.inf
-        self.conversation = ""
-        self.request_line: int | None = None  # Where a model first asks for a tool.
-
-
 def recognises(value: Any) -> bool:
     return "resourceSpans" in object_of(value) or any(
         is_span(span) and ("name" in span or "operationName" in span) and "type" not in span
-        for span in raw_spans(value)
+        for span, _, _ in raw_spans(value)
     )
 
 
 def read(source: Source) -> Iterator[Run]:
     """One run a trace; traces of one conversation are one run."""
     strays = Recorder(source.path, NAME, source.root, source.tools)
-    traces: dict[str, _Trace] = {}
+    traces: dict[str, SpanTree] = defaultdict(SpanTree)
+    logged: list[Request] = []  # By log records that name no trace.
     is_about_models = False
     for record_line, record in source.records:
-        for raw in raw_spans(record):
+        for raw, trace_id, parent in raw_spans(record):
             line = source.line_of(raw, record_line)
-            if is_span(raw):
-                span = span_of(raw)
+            if isinstance(raw, LogRecord):
+                if calls := list(calls_in_event(*event_of(raw.raw))):
+                    requests = traces[trace_id].requests if trace_id else logged
+                    requests.append(Request(source.line_of(raw.raw, line), 0, calls))
+            elif is_span(raw):
+                span = span_of(raw, trace_id, parent)
                 is_about_models = is_about_models or any(key.startswith(_CONVENTIONS) for key in span.attributes)
-                _add(traces.setdefault(span.trace, _Trace()), line, span)
+                traces[trace_id].add(line, span)
             elif is_object(strays, line, raw):
                 if "execute_tool" in text_of([raw, None]):
                     strays.unreadable(line, "it may be a tool's span, but it has no span id")
                 else:
                     skip_unless_call(strays, line, raw)
-    runs: dict[str, list[_Trace]] = {}
-    for trace_id, trace in traces.items():
-        if trace.tools or trace.request_line:
-            runs.setdefault(trace.conversation or trace_id, []).append(trace)
+    runs = {name: members for name, members in _conversations(traces).items() if any(map(_may_have_calls, members))}
     if not runs and not is_about_models:
         raise InputError(f"{source.path} has no span that follows the GenAI or OpenInference conventions")
+    if not runs and not any(trace.replies for trace in traces.values()):
+        strays.missing(None, "no span records a tool's call or a model's reply, so calls may be missing")
+    _note_unanswered(strays, logged, list(traces.values()))
+    problems = strays.finish().problems
     for name, members in (runs or {"": []}).items():
         recorder = Recorder(source.path, NAME, source.root, source.tools, name)
-        recorder.run.problems, strays.run.problems = strays.run.problems, []
+        recorder.run.problems, problems = problems, []
         _record(recorder, members)
         yield recorder.finish()
 
 
-def _add(trace: _Trace, line: int, span: Span) -> None:
-    attributes = span.attributes
-    operation = attributes.get("gen_ai.operation.name")
-    kind = string_of(_first(attributes, ("openinference.span.kind", "traceloop.span.kind"))).upper()
-    is_agent = operation == "invoke_agent" or kind == "AGENT"
-    agent = string_of(_first(attributes, ("gen_ai.agent.name", "agent.name"))) if is_agent else ""
-    trace.nodes[span.id] = _Node(span.parent, agent)
-    trace.conversation = trace.conversation or string_of(_first(attributes, ("gen_ai.conversation.id", "session.id")))
-    start = seconds_of(span.start)
-    if start is not None:
-        trace.start = min(start, trace.start)
-    by_name = (
-        span.name.startswith("execute_tool") or "ai.toolCall.name" in attributes or "gen_ai.tool.name" in attributes
-    )
-    if operation == "execute_tool" or kind == "TOOL" or (operation is None and not kind and by_name):
-        # Google's ADK adds one span that sums up parallel calls, each of which has its own.
-        if not string_of(attributes.get("gen_ai.tool.name")).startswith("(merged"):
-            kept = {key: attributes[key] for key in (*_NAMES, *_IDS, *_ARGUMENTS, *_RESULTS) if key in attributes}
-            # An exporter that retries sends the same span twice.
-            key = span.id, identity_of(span.name, [start, kept])
-            trace.tools.setdefault(key, (start or 0, line, span._replace(attributes=kept)))
-    elif trace.request_line is None and _asks_for_tool(attributes):
-        trace.request_line = line
+def _may_have_calls(trace: SpanTree) -> bool:
+    return bool(trace.tools or trace.requests or trace.cut_lines or any(trace.silent_agents()))
 
 
-def _asks_for_tool(attributes: Fields) -> bool:
-    outputs = ("llm.output_messages.", "gen_ai.completion.")
-    if any(key.startswith(outputs) and ".tool_calls." in key for key in attributes):
-        return True
-    return '"tool_call"' in text_of(attributes.get("gen_ai.output.messages"))
+def _conversations(traces: dict[str, SpanTree]) -> dict[str, list[SpanTree]]:
+    """Traces belong together when they share a conversation's id, or one's history holds a call of the other."""
+    leaders = {trace_id: trace_id for trace_id in traces}
+
+    def leader_of(trace_id: str) -> str:
+        while leaders[trace_id] != trace_id:
+            leaders[trace_id] = leaders[leaders[trace_id]]
+            trace_id = leaders[trace_id]
+        return trace_id
+
+    makers = {tool.call_id: trace_id for trace_id, trace in traces.items() for tool in trace.tools if tool.call_id}
+    starters: dict[str, str] = {}
+    for trace_id, trace in traces.items():
+        own = {tool.call_id for tool in trace.tools}
+        told = (call.id for request in trace.requests for call in request.calls if call.id not in own)
+        others = [starters.setdefault(conversation, trace_id) for conversation in trace.conversations]
+        for other in (*others, *(makers[call_id] for call_id in told if call_id in makers)):
+            leaders[leader_of(trace_id)] = leader_of(other)
+    groups: dict[str, list[SpanTree]] = defaultdict(list)
+    for trace_id, trace in traces.items():
+        groups[leader_of(trace_id)].append(trace)
+    named: dict[str, list[SpanTree]] = defaultdict(list)
+    for leader, members in groups.items():
+        named[next((each for trace in members for each in trace.conversations), leader)] += members
+    return named
 
 
-def _record(recorder: Recorder, traces: list[_Trace]) -> None:
+def _record(recorder: Recorder, traces: list[SpanTree]) -> None:
     recorder.tick(min((trace.start for trace in traces), default=None))
-    tools = [(*tool, trace) for trace in traces for tool in trace.tools.values()]
-    for _, line, span, trace in sorted(tools, key=lambda tool: tool[0]):
-        attributes = span.attributes
+    tools = [(tool, trace) for trace in traces for tool in trace.tools]
+    for tool, trace in sorted(tools, key=lambda each: each[0].start):
+        span, call_id = tool.span, tool.call_id or tool.span.id
         recorder.tick(span.start)
-        recorder.agent = _agents_above(trace, span)
-        call_id = _first(attributes, _IDS) or span.id
-        name = _first(attributes, _NAMES) or span.name.removeprefix("execute_tool").strip()
-        arguments = _first(attributes, _ARGUMENTS)
-        if call := recorder.call(line, call_id, name, _without_repr(arguments), free_text=True):
-            if arguments is None:
+        recorder.agent = trace.agents_above(span)
+        if call := recorder.call(tool.line, call_id, tool.name, _without_repr(tool.arguments), free_text=True):
+            if tool.arguments is None:
                 # Recording arguments is opt-in. Without them, nothing says that two calls are the same.
                 call.fingerprint = identity_of(call.tool, len(recorder.run.calls))
-            recorder.result(line, call_id, _OUTCOMES[span.failed], text_of(_first(attributes, _RESULTS)))
+            recorder.result(tool.line, call_id, _OUTCOMES[span.failed], text_of(tool.result))
+    _note_unanswered(recorder, [request for trace in traces for request in trace.requests], traces)
     for trace in traces:
-        if trace.request_line is not None and not tools:
-            recorder.unreadable(trace.request_line, "a model asks for a tool here, but no span records any tool's call")
+        for line in trace.silent_agents():
+            recorder.missing(line, "an agent ran here, but no span records its tools' calls or its model's replies")
+        for line in trace.cut_lines:
+            recorder.missing(line, "the exporter dropped attributes of this span, which may be a tool's call")
 
 
-def _agents_above(trace: _Trace, span: Span) -> tuple[str, ...]:
-    """The agents that a span lies under, but the outermost. Two layers may each open a span for one agent."""
-    chain: list[str] = []
-    node = trace.nodes.get(span.parent) if span.parent else None
-    for _ in range(limits.JSON_DEPTH):
-        if node is None:
-            break
-        if node.agent and (not chain or chain[-1].replace("-", "_") != node.agent.replace("-", "_")):
-            chain.append(node.agent)
-        node = trace.nodes.get(node.parent) if node.parent else None
-    return tuple(reversed(chain[:-1]))
-
-
-def _first(attributes: Fields, keys: tuple[str, ...]) -> object:
-    return next((attributes[key] for key in keys if attributes.get(key) is not None), None)
+def _note_unanswered(recorder: Recorder, requests: list[Request], traces: list[SpanTree]) -> None:
+    tools = [(tool.start, Mention(tool.call_id, string_of(tool.name))) for trace in traces for tool in trace.tools]
+    for line, name in unanswered(requests, tools):
+        recorder.missing(line, f"this tells of a call of {quoted(name) if name else 'a tool'} that no span records")
 
 
 def _without_repr(arguments: object) -> object:

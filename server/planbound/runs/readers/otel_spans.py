@@ -1,5 +1,6 @@
 """Spans, out of the containers that exporters and trace stores put them in."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -11,6 +12,9 @@ _CONTAINERS = (
     *("resourceSpans", "resource_spans", "batches", "scopeSpans", "scope_spans", "instrumentationLibrarySpans"),
     *("spans", "data", "trace", "result"),
 )
+_LOG_CONTAINERS = ("resourceLogs", "resource_logs", "scopeLogs", "scope_logs")
+_CHILDREN = ("child_spans", "childSpans", "children", "spans")
+_HEX = re.compile(r"(?:0x)?([0-9a-fA-F]{16}|[0-9a-fA-F]{32})")
 _ID_KEYS = ("spanId", "span_id", "spanID", "context.span_id")
 
 
@@ -22,19 +26,47 @@ class Span(NamedTuple):
     start: object  # As `Recorder.tick` takes it.
     failed: bool | None  # None when the status is not set.
     attributes: Fields
+    events: tuple[tuple[str, Fields], ...] = ()  # Each with its name.
+    is_cut: bool = False  # The exporter dropped some of its attributes.
 
 
-def raw_spans(value: object) -> Iterator[Any]:
-    """The spans of a record, and in their place whatever is neither a span nor a container."""
-    pending = [value]
+class LogRecord(NamedTuple):
+    """An event that was exported apart from its span."""
+
+    raw: Fields
+
+
+def raw_spans(value: object) -> Iterator[tuple[Any, str, str]]:
+    """The spans of a record, and in their place whatever is neither a span nor a container.
+
+    Each has the trace and the parent that it lies in, where a store nests them.
+    """
+    pending = [(value, "", "")]
     while pending:
-        value = pending.pop()
+        value, trace, parent = pending.pop()
         if isinstance(value, list):
-            pending += reversed(value)
-        elif isinstance(value, dict) and not is_span(value) and any(key in value for key in _CONTAINERS):
-            pending += (value[key] for key in _CONTAINERS if value.get(key))
+            pending += ((member, trace, parent) for member in reversed(value))
+            continue
+        fields = object_of(value)
+        trace = _trace_of(fields) or trace
+        if is_span(value):
+            yield value, trace, parent
+            pending += ((fields[key], trace, _id_of(fields)) for key in _CHILDREN if list_of(fields.get(key)))
+        elif keys := [key for key in (*_CONTAINERS, *_LOG_CONTAINERS) if key in fields]:
+            pending += ((fields[key], trace, parent) for key in keys if fields[key])
+        elif records := list_of(_first(fields, "logRecords", "log_records")):
+            yield from ((LogRecord(each), _trace_of(each), "") for each in map(object_of, records))
         else:
-            yield value
+            yield value, trace, parent
+
+
+def event_of(raw: Fields) -> tuple[str, Fields]:
+    """The name and the attributes of a span's event, or of a log record."""
+    attributes = _attributes(raw.get("attributes") or raw.get("fields"))
+    if "body" in raw:
+        attributes["body"] = _value(raw["body"], 0)
+    name = _first(raw, "name", "eventName", "event_name") or _first(attributes, "event.name", "event")
+    return string_of(name), attributes
 
 
 def is_span(value: object) -> bool:
@@ -42,7 +74,7 @@ def is_span(value: object) -> bool:
     return any(key in fields for key in _ID_KEYS) or "span_id" in object_of(fields.get("context"))
 
 
-def span_of(raw: Fields) -> Span:
+def span_of(raw: Fields, trace: str, outer: str) -> Span:
     fields = {**object_of(raw.get("context")), **raw}
     attributes = _attributes(raw.get("attributes") or raw.get("tags"))
     attributes.update((key.removeprefix("attributes."), raw[key]) for key in raw if key.startswith("attributes."))
@@ -51,14 +83,31 @@ def span_of(raw: Fields) -> Span:
     parent = _first(fields, "parentSpanId", "parent_span_id", "parent_id", "parentSpanID")
     reference = object_of(next(iter(list_of(raw.get("references"))), None))
     return Span(
-        text_id(_first(fields, "traceId", "trace_id", "traceID", "context.trace_id")),
-        text_id(_first(fields, *_ID_KEYS)),
-        text_id(parent or reference.get("spanID")),
+        trace,
+        _id_of(raw),
+        _plain_id(parent or reference.get("spanID")) or outer,
         string_of(_first(raw, "name", "operationName")),
         _start(raw),
         _failed(raw, attributes),
         attributes,
+        tuple(event_of(object_of(event)) for event in list_of(_first(raw, "events", "logs"))),
+        _first(raw, "droppedAttributesCount", "dropped_attributes_count") not in (None, "0"),
     )
+
+
+def _trace_of(raw: Fields) -> str:
+    keys = "traceId", "trace_id", "traceID", "context.trace_id"
+    return _plain_id(_first(raw, *keys) or _first(object_of(raw.get("context")), *keys))
+
+
+def _id_of(raw: Fields) -> str:
+    return _plain_id(_first(raw, *_ID_KEYS) or _first(object_of(raw.get("context")), *_ID_KEYS))
+
+
+def _plain_id(value: object) -> str:
+    """Letter case means nothing in a hexadecimal id, unlike in base64. All zeros is no id."""
+    match = _HEX.fullmatch(text := text_id(value))
+    return text if match is None else match[1].lower() if match[1].strip("0") else ""
 
 
 def _first(fields: Fields, *keys: str) -> object:

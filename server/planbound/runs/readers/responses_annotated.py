@@ -5,8 +5,8 @@ from typing import Any
 
 from planbound.base.text import quoted
 from planbound.runs.annotated import AnnotatedRun
-from planbound.runs.readers.conversations import conversation_in, messages_in
 from planbound.runs.readers.values import Fields, string_of
+from planbound.runs.readers.wrappers import exchange_in, messages_in
 from planbound.runs.recorder import unreadable_record
 from planbound.runs.records import Broken, Record, Source
 from planbound.runs.run import Event, Run
@@ -35,8 +35,8 @@ def read(source: Source) -> Iterator[Run]:
 
 def _items(source: Source) -> Iterator[Record]:
     for line, value in source.items():
-        if conversation := conversation_in(value):
-            for item in (*conversation.history, *conversation.reply):
+        if exchange := exchange_in(value):
+            for item in (*exchange.history, *exchange.reply):
                 yield source.line_of(item, line), item
         else:
             yield line, value

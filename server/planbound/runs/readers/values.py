@@ -4,8 +4,9 @@ import json
 from collections.abc import Container, Iterator
 from typing import Any
 
+from planbound.actions.identity import identity_of
 from planbound.base.text import quoted
-from planbound.runs.recorder import Mention, Recorder, text_id, unreadable_record
+from planbound.runs.recorder import Mention, Recorder, parsed_arguments, text_id, unreadable_record
 from planbound.runs.records import Broken
 
 Fields = dict[str, Any]
@@ -56,47 +57,75 @@ def is_object(recorder: Recorder, line: int, value: object) -> bool:
 
 def skip_unless_call(recorder: Recorder, line: int, value: object, known_ids: Container[object] = ()) -> None:
     """Producers keep adding kinds of record. One counts against the run only if it holds a call that is not read."""
-    if held := [call for call in calls_in(value) if not call.id or call.id not in known_ids]:
+    mentions = map(mention_of, calls_in(value))
+    _report(recorder, line, value, [each for each in mentions if not each.id or each.id not in known_ids])
+
+
+def report_calls_in(
+    recorder: Recorder, line: int, value: object, read: Container[int] = (), *, is_sure: bool = False
+) -> None:
+    """The same for what lies beside the messages. `read` has the `id()` of each object to leave out."""
+    _report(recorder, line, value, [mention_of(call) for call in calls_in(value, read, is_sure=is_sure)])
+
+
+def _report(recorder: Recorder, line: int, value: object, mentions: list[Mention]) -> None:
+    if mentions:
         kind = object_of(value).get("type")
         shape = f"type {quoted(kind)}" if isinstance(kind, str) else "shape"
         cause = f"it may be a tool call, but its {shape} is not known in {recorder.run.format}"
-        recorder.unless_read(held, unreadable_record(recorder.path, line, cause))
+        recorder.unless_read(mentions, unreadable_record(recorder.path, line, cause))
 
 
-def calls_in(value: object) -> Iterator[Mention]:
-    """Whatever looks like a tool call, at any depth. A tool's schema does not."""
+def calls_in(value: object, left_out: Container[int] = (), *, is_sure: bool = False) -> Iterator[Fields]:
+    """Whatever looks like a call, at any depth, in order. With `is_sure`, a name and arguments need an id too."""
     pending = [(value, False)]
     while pending:
         value, is_call = pending.pop()
         if isinstance(value, list):
-            pending += ((member, is_call) for member in value)
+            pending += ((member, is_call) for member in reversed(value))
         elif not isinstance(value, dict):
             if is_call and value:
-                yield Mention("", "")
-        elif (is_call and value) or _looks_like_call(value):
-            yield _mention_of(value)
+                yield {}
+        elif id(value) in left_out:
+            continue
+        elif (is_call and value) or _looks_like_call(value, is_sure):
+            yield value
             # Its arguments are data, but other calls may lie beside them.
             pending += ((value[key], key in _LIST_KEYS) for key in value if key not in _OWN_KEYS)
         elif not _is_schema(value):
             pending += ((member, key in _CALL_KEYS) for key, member in value.items())
 
 
-def _looks_like_call(fields: Fields) -> bool:
-    if string_of(fields.get("type")).endswith(_CALL_TYPES):
-        return True
-    if "command" in fields and any(text_id(fields.get(key)) for key in _ID_KEYS):
+def mention_of(call: Fields) -> Mention:
+    fields = _flattened(call)
+    return Mention(_id_in(fields), next(filter(None, (string_of(fields.get(key)) for key in _NAME_KEYS)), ""))
+
+
+def content_mark_of(call: Fields) -> str:
+    """Equal for one call in a reply and in the next request, however each spells it. Empty if it has no id."""
+    fields, mention = _flattened(call), mention_of(call)
+    arguments = next((fields[key] for key in sorted(_ARGUMENT_KEYS) if key in fields), None)
+    return mention.id and identity_of(mention.tool, [mention.id, parsed_arguments(arguments, free_text=True)[0]])
+
+
+def _looks_like_call(fields: Fields, is_sure: bool) -> bool:
+    if string_of(fields.get("type")).endswith(_CALL_TYPES) or ("command" in fields and _id_in(fields)):
         return True
     function = object_of(fields.get("function"))
+    if _ARGUMENT_KEYS.isdisjoint(fields) and _ARGUMENT_KEYS.isdisjoint(function):
+        return False
     has_name = any(isinstance(fields.get(key), str) for key in _NAME_KEYS) or "name" in function
-    return has_name and not (_ARGUMENT_KEYS.isdisjoint(fields) and _ARGUMENT_KEYS.isdisjoint(function))
+    return has_name and (not is_sure or bool(_id_in(fields)))
 
 
 def _is_schema(fields: Fields) -> bool:
     return "$schema" in fields or (fields.get("type") == "object" and isinstance(fields.get("properties"), dict))
 
 
-def _mention_of(call: Fields) -> Mention:
+def _flattened(call: Fields) -> Fields:
     fields = {**object_of(call.get("tool_call")), **call}
-    fields = {**object_of(fields.get("function")), **fields}
-    call_id = next(filter(None, (text_id(fields.get(key)) for key in _ID_KEYS)), "")
-    return Mention(call_id, next(filter(None, (string_of(fields.get(key)) for key in _NAME_KEYS)), ""))
+    return {**object_of(fields.get("function")), **fields}
+
+
+def _id_in(fields: Fields) -> str:
+    return next(filter(None, (text_id(fields.get(key)) for key in _ID_KEYS)), "")
