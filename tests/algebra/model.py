@@ -57,6 +57,7 @@ class Path(NamedTuple):
         name = "/" + _glob(self.name)
         tail = {"one": "", "tree": "(/.+)?", "children": name, "below": "(/.+)?" + name}[self.shape]
         pattern = "".join("/" + re.escape(folder) for folder in self.folders) + tail
+        pattern += "(/.+)?" * (role == "restriction")  # It covers what lies under a path too.
         path = "".join("/" + each for each in member.where[1:])
         return bool(re.fullmatch(pattern, path, re.IGNORECASE if role == "restriction" else 0))
 

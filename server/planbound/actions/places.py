@@ -208,7 +208,9 @@ def _scope_and_view(
         parts = tuple(PathScope(family, anchor, (), name=name, deep=True) for anchor in inside)
     except ScopeError as error:
         return f"cannot be a scope: {error}"
-    return scope, View(tuple(aliases), parts, skips_hidden and scope.is_set)
+    return scope, View(
+        tuple(aliases), parts, skips_hidden and scope.is_set, trusts_extensions=deep and name is not None
+    )
 
 
 def _is_rooted(path: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from planbound.algebra import globs
-from planbound.algebra.abilities import Abilities, with_brought
+from planbound.algebra.abilities import EVERY_ABILITY, Abilities, with_brought
 from planbound.algebra.commands import (
     AbilityScope,
     CommandReading,
@@ -35,6 +35,7 @@ class CommandPattern(ScopePattern):
     def __init__(self, scope: CommandScope, argument: Glob | None) -> None:
         super().__init__(_with(scope.text, argument), (scope,))
         self.scope = scope
+        self.argv = scope.argv
         self.argument = argument
 
     def holds(self, effect: Effect) -> bool:
@@ -118,7 +119,7 @@ class AbilityPattern(Pattern):
         return other.family != "exec"
 
     def samples(self) -> list[Effect]:
-        return []
+        return [AbilityScope(EVERY_ABILITY, self.argv)] if self.argv else []
 
 
 def _with(text: str, argument: Glob | None) -> str:

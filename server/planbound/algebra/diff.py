@@ -13,7 +13,15 @@ from planbound.algebra.index import GrantIndex
 from planbound.algebra.items import quote
 from planbound.algebra.misfit import Misfit, explain_misfit, limit_index
 from planbound.algebra.permit import Permit, require_permit
-from planbound.algebra.witness import Witness, find_witness, is_unrestricted, witness_for_ask, witness_for_lost_line
+from planbound.algebra.witness import (
+    NO_PROGRAMS,
+    Programs,
+    Witness,
+    find_witness,
+    is_unrestricted,
+    witness_for_ask,
+    witness_for_lost_line,
+)
 
 _NONE = "none"
 
@@ -94,7 +102,12 @@ def diff_permits(approved: Permit, requested: Permit) -> Diff:
     """Compare what each agent holds on either side."""
     require_permit(approved)
     require_permit(requested)
-    pairings = pair_agents(approved, requested)
+    return diff_with_programs(approved, requested, NO_PROGRAMS)
+
+
+def diff_with_programs(approved: Permit, requested: Permit, programs: Programs) -> Diff:
+    """The same verdicts, with real commands among the witnesses."""
+    pairings = pair_agents(approved, requested, programs)
     entries = [pairing.entry(index) for pairing in pairings for index in range(len(pairing.fitted.inner))]
     entries += [entry for pairing in pairings for entry in pairing.asks()]
     entries.sort(key=lambda entry: entry.agent)
@@ -104,7 +117,8 @@ def diff_permits(approved: Permit, requested: Permit) -> Diff:
 class Pairing:
     """One approved permit, and the requested ones of all the agents that held it. They share its budgets."""
 
-    def __init__(self, approved: Permit, requested: dict[str, Permit]) -> None:
+    def __init__(self, approved: Permit, requested: dict[str, Permit], programs: Programs) -> None:
+        self.programs = programs
         self.approved = approved
         self.requested = requested
         outer = GrantIndex(tuple(left for _, left in approved.held())) if approved.kept else approved.index
@@ -132,10 +146,11 @@ class Pairing:
             return DiffEntry(grant.effect, grant.budget, DiffVerdict.COVERED, cover.text, said, None, agent, False, own)
         misfit = self._in_declared_numbers(explain_misfit(self.fitted, index), grant, declared)
         explanation = f"{misfit.explanation}; {misfit.caveat}" if misfit.caveat else misfit.explanation
-        witness = find_witness(self.fitted, index, self.requested[agent].restrictions)
+        witness = find_witness(self.fitted, index, self.requested[agent].restrictions, self.programs)
         # The earlier calls may be another agent's, whose own lines could stop them.
         earlier = [effect for effect, _ in witness.after] if witness else []
-        if not all(is_unrestricted(each, one.restrictions) for each in earlier for one in self.requested.values()):
+        lines = [permit.restrictions for permit in self.requested.values()]
+        if not all(is_unrestricted(each, own_lines, self.programs) for each in earlier for own_lines in lines):
             witness = None
         verdict = DiffVerdict.NEEDS_APPROVAL
         return DiffEntry(grant.effect, grant.budget, verdict, None, explanation, witness, agent, False, own)
@@ -173,7 +188,7 @@ class Pairing:
                 explanation = f"inside `{cover}`" if cover else "no `ask` or unlimited grant contains it"
                 if line.text in unchanged:
                     cover, explanation = line.text, "unchanged"
-                witness = None if cover else witness_for_ask(scope, permit.restrictions, self.approved)
+                witness = None if cover else witness_for_ask(scope, permit.restrictions, self.approved, self.programs)
                 yield DiffEntry(scope, UNBOUNDED, verdict, cover, explanation, witness, agent, asks=True)
 
 
@@ -182,7 +197,7 @@ def _reserved(limit: int, declared: Grant, held: Grant) -> str:
     return spell_limit(limit, amount) if amount else _NONE
 
 
-def pair_agents(approved: Permit, requested: Permit) -> list[Pairing]:
+def pair_agents(approved: Permit, requested: Permit, programs: Programs = NO_PROGRAMS) -> list[Pairing]:
     """Follow every chain of sub-agent types on both sides, since a name with no block holds its parent's permit."""
     reached = [("", approved, requested)]
     seen = {(id(approved), id(requested))}
@@ -197,7 +212,7 @@ def pair_agents(approved: Permit, requested: Permit) -> list[Pairing]:
     groups: dict[int, tuple[Permit, dict[str, Permit]]] = {}
     for agent, old, new in reached:
         groups.setdefault(id(old), (old, {}))[1][agent] = new
-    return [Pairing(old, news) for old, news in groups.values()]
+    return [Pairing(old, news, programs) for old, news in groups.values()]
 
 
 def lost_restrictions(pairings: list[Pairing]) -> Iterator[Loosening]:
@@ -210,4 +225,5 @@ def lost_restrictions(pairings: list[Pairing]) -> Iterator[Loosening]:
                     continue
                 if not any(other.covers(line) for other in permit.restrictions.about(line.pattern.family)):
                     reported.add(line.text)
-                    yield Loosening(line.text, "removed or weakened", witness_for_lost_line(line, permit), agent)
+                    witness = witness_for_lost_line(line, permit, pairing.programs)
+                    yield Loosening(line.text, "removed or weakened", witness, agent)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from planbound.algebra.permit import Permit
-from planbound.algebra.records import Delegation, Reason, Receipt, Verdict
+from planbound.algebra.records import RULES, Delegation, Reason, Receipt, Verdict
 from planbound.algebra.runtime import Runtime
 from planbound.algebra.stored import (
     Json,
@@ -163,7 +163,10 @@ def _read_data(line: int, data: Json) -> Entry:
 
 
 def _read_receipt(data: Json) -> Receipt:
-    data = {"restriction": None, "approved": False, "batch": 1, **data}
+    data = {"restriction": None, "approved": False, "batch": 1, "rules": 1, **data}
+    if not 1 <= typed(data, "rules", int) <= RULES:
+        raise ValueError(f"it was decided under rules {data['rules']}, which this Planbound does not know")
+    view = restore_view(typed(data, "view", dict)) if "view" in data else PLAIN
     return Receipt(
         typed(data, "sequence", int),
         typed(data, "invocation_id", str),
@@ -180,7 +183,7 @@ def _read_receipt(data: Json) -> Receipt:
         typed(data, "restriction", str, None),
         typed(data, "approved", bool),
         typed(data, "batch", int),
-        restore_view(typed(data, "view", dict)) if "view" in data else PLAIN,
+        view if data["rules"] == RULES else view._replace(named_paths_only=True),
     )
 
 

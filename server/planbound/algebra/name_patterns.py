@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Generic, TypeVar
 
 from planbound.algebra.effect import Effect
+from planbound.algebra.globs import Glob
 from planbound.algebra.paths import PathScope
 
 T = TypeVar("T")
@@ -23,5 +24,13 @@ class NamePatternIndex(Generic[T]):
 
     def candidates(self, effect: Effect) -> list[T]:
         name = (effect.name or effect.segments[-1:]) if isinstance(effect, PathScope) else ()
+        return [*self._plain, *self._matching(name)]
+
+    def candidates_above(self, effect: Effect) -> list[T]:
+        """Also those that could contain a folder on the way to this one path."""
+        names = effect.segments if isinstance(effect, PathScope) else ()
+        return [*self._plain, *(item for name in set(names) for item in self._matching((name,)))]
+
+    def _matching(self, name: Glob) -> list[T]:
         ends = {(name[0][:head], name[-1][-tail:] if tail else "") for head, tail in self._lengths} if name else ()
-        return [*self._plain, *(item for key in ends for item in self._by_ends.get(key, ()))]
+        return [item for key in ends for item in self._by_ends.get(key, ())]

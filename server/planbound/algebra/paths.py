@@ -131,6 +131,10 @@ class PathScope(Effect):
             self._folded = PathScope(self.family, self.anchor, segments, name=name, deep=self.deep, compose=False)
         return self._folded
 
+    def tree(self) -> PathScope:
+        """All at and under `segments`."""
+        return PathScope(self.family, self.anchor, self.segments, deep=True, compose=False)
+
     def _at(self, *below: str, name: Glob | None = None, deep: bool = False) -> PathScope:
         return PathScope(self.family, self.anchor, (*self.segments, *below), name=name, deep=deep)
 

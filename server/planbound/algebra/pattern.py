@@ -13,6 +13,16 @@ class Pattern(ABC):
     family: str
     keys: tuple[str, ...]  # Where an index files it.
 
+    @property
+    def named_only(self) -> Pattern:
+        """Without what lies under the paths that it names."""
+        return self
+
+    @property
+    def for_aliases(self) -> Pattern:
+        """As it applies to an effect's further spellings."""
+        return self
+
     @abstractmethod
     def holds(self, effect: Effect) -> bool:
         """Whether all of `effect` is inside. A network effect carries exactly its class."""

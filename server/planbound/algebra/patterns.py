@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from planbound.algebra.command_patterns import AbilityPattern, CommandException, CommandPattern
 from planbound.algebra.commands import (
     AbilityScope,
@@ -15,7 +13,8 @@ from planbound.algebra.errors import ScopeError
 from planbound.algebra.expressions import read_command_items, read_effect, read_network_items, split_expression
 from planbound.algebra.globs import Glob
 from planbound.algebra.network import DataClass, NetworkScope, canonical_host, canonical_methods, holds_hosts
-from planbound.algebra.paths import ANCHORS, PathScope
+from planbound.algebra.path_patterns import PathPattern, SubtreePattern
+from planbound.algebra.paths import PathScope
 from planbound.algebra.pattern import Pattern, ScopePattern
 
 
@@ -34,28 +33,11 @@ def parse_pattern(text: str, *, argument: Glob | None = None, exception: bool = 
     if isinstance(scope, CommandScope):
         return CommandPattern(scope, argument)
     if isinstance(scope, PathScope):
-        return PathPattern(scope, everywhere=items[0].lstrip('"').startswith("**"), fold=not exception)
+        everywhere = items[0].lstrip('"').startswith("**")
+        if exception:
+            return PathPattern(scope, everywhere=everywhere, fold=False)
+        return SubtreePattern(scope, everywhere=everywhere)
     return ScopePattern(scope.text, (scope,))
-
-
-class PathPattern(ScopePattern):
-    def __init__(self, scope: PathScope, *, everywhere: bool, fold: bool) -> None:
-        self.written = scope
-        self.fold = fold
-        text = scope.text
-        if everywhere and scope.is_tree:
-            text = f"{scope.family}:**"
-        elif not everywhere:
-            text = re.sub(r'^(\w+:"?)(?=\*\*/)', r"\1./", text)
-        anchors = ANCHORS if everywhere else (scope.anchor,)
-        scopes = (PathScope(scope.family, at, scope.segments, name=scope.name, deep=scope.deep) for at in anchors)
-        super().__init__(text, tuple(map(self._as_compared, scopes)))
-
-    def samples(self) -> list[Effect]:
-        return [self.written, *self.scopes[1:]]
-
-    def _as_compared(self, effect: Effect) -> Effect:
-        return effect.folded() if self.fold and isinstance(effect, PathScope) else effect
 
 
 class HostPattern(Pattern):

@@ -9,6 +9,8 @@ from planbound.algebra.permit import grant_to_json
 from planbound.algebra.stored import store_view
 from planbound.algebra.view import PLAIN, View
 
+RULES = 2  # The edition of the rules of deciding. An audit replays each receipt under the edition that it names.
+
 
 class Verdict(StrEnum):
     ALLOW = "Allow"
@@ -73,7 +75,9 @@ class Receipt(NamedTuple):
     def to_json(self) -> dict[str, object]:
         record = {**self._asdict(), "effect": self.effect.text}
         del record["view"]
-        if self.view != PLAIN:
+        if not self.view.named_paths_only:
+            record["rules"] = RULES
+        if self.view._replace(named_paths_only=False) != PLAIN:
             record["view"] = store_view(self.view)
         return record
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -17,9 +18,10 @@ from planbound.algebra.globs import Glob
 from planbound.algebra.index import GrantIndex, keys_below
 from planbound.algebra.name_patterns import CROWDED, NamePatternIndex
 from planbound.algebra.network import DataClass
+from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.paths import PATH_FAMILIES, PathScope
 from planbound.algebra.pattern import Pattern
-from planbound.algebra.patterns import HostPattern, PathPattern, parse_pattern
+from planbound.algebra.patterns import HostPattern, parse_pattern
 from planbound.algebra.view import PLAIN, View
 
 Verb = Literal["deny", "ask", "classify"]
@@ -55,7 +57,7 @@ class Restriction:
 
     def holds(self, spellings: Sequence[Effect]) -> bool:
         """Whether the effect with these spellings is wholly inside this line, and outside all its exceptions."""
-        if not any(map(self.pattern.holds, spellings)):
+        if not self.pattern.holds(spellings[0]) and not any(map(self.pattern.for_aliases.holds, spellings[1:])):
             return False
         return not any(pattern.may_lift(spellings) for pattern in self.exceptions)
 
@@ -64,7 +66,7 @@ class Restriction:
         if any(self._lifts(effect) for effect in spellings):
             return False
         for effect in spellings:
-            for piece in self.pattern.overlap(effect):
+            for piece in (self.pattern if effect is spellings[0] else self.pattern.for_aliases).overlap(effect):
                 if skips_hidden and _is_hidden(piece, effect):
                     continue
                 # A piece of a path pattern stands for every letter case, and an exception lifts only one.
@@ -84,6 +86,13 @@ class Restriction:
                 for mine in self.exceptions
             )
         )
+
+    @cached_property
+    def of_named_paths(self) -> Restriction:
+        """The line without what lies under the paths that it names."""
+        line = Restriction(*self.spelled)
+        line.pattern = self.pattern.named_only
+        return line
 
     def _lifts(self, effect: Effect) -> bool:
         return any(pattern.holds(effect) for pattern in self.exceptions)
@@ -116,7 +125,7 @@ class Restrictions:
         self._by_family: dict[str, list[Restriction]] = {}
         self._by_key: dict[str, list[Restriction]] = {}
         self._name_indexes: dict[str, NamePatternIndex[Restriction]] = {}
-        self._permitted = GrantIndex(tuple(Grant(scope) for _, scope in self.permitting))
+        self.permitted = GrantIndex(tuple(Grant(scope) for _, scope in self.permitting))  # In the same order.
         self._known: dict[object, Judgement] = {}
         for line in self.lines:
             self._by_family.setdefault(line.pattern.family, []).append(line)
@@ -134,7 +143,7 @@ class Restrictions:
         return next(iter(self.permitters(effect, view)), None) if self.permitting else None
 
     def permitters(self, effect: Effect, view: View) -> list[Restriction]:
-        return [self.permitting[position][0] for position in self._permitted.paying(effect, view)]
+        return [self.permitting[position][0] for position in self.permitted.paying(effect, view)]
 
     def names(self, secret: Effect) -> bool:
         """Whether a line is about this secret. `secret:*` is about all secrets, and makes no variable one."""
@@ -158,7 +167,7 @@ class Restrictions:
         met_by = None
         certain = possible = DataClass.PUBLIC
         for line in self._candidates((*spellings, *view.parts)):
-            wholly = line.holds(spellings)
+            wholly = (line.of_named_paths if view.named_paths_only else line).holds(spellings)
             if not wholly and not _may_meet(line, spellings, view):
                 continue
             if line.verb == "classify":
@@ -191,7 +200,7 @@ class Restrictions:
             else:
                 for key in seen.lookup_keys:
                     lines = self._by_key.get(key, ())
-                    found.update(lines if len(lines) < CROWDED else self._name_index(key).candidates(seen))
+                    found.update(lines if len(lines) < CROWDED else self._name_index(key).candidates_above(seen))
         return sorted(found, key=attrgetter("text"))
 
     def _name_index(self, key: str) -> NamePatternIndex[Restriction]:
@@ -211,10 +220,19 @@ NO_RESTRICTIONS = Restrictions()
 
 
 def _may_meet(line: Restriction, spellings: Sequence[Effect], view: View) -> bool:
+    if view.named_paths_only or (view.trusts_extensions and _has_extension(line.pattern)):
+        line = line.of_named_paths
     is_open = spellings[0].is_set or (view.command is not None and not view.command.known)
     if is_open and not view.settled and line.meets(spellings, skips_hidden=view.skips_hidden):
         return True
     return any(line.meets((part,), skips_hidden=view.skips_hidden) for part in view.parts)
+
+
+def _has_extension(pattern: Pattern) -> bool:
+    if not isinstance(pattern, PathPattern) or pattern.written.is_tree:
+        return False
+    stem, _, extension = "*".join(pattern.written.name or pattern.written.segments[-1:]).rpartition(".")
+    return bool(stem) and extension.isalnum()
 
 
 def _takes_in(spellings: Sequence[Effect], pattern: Pattern) -> bool:

@@ -22,6 +22,10 @@ class View(NamedTuple):
     command: CommandFacts | None = None
     # The launchers that only pass this command on, as they are written. A grant for one of them can pay.
     passed_by: tuple[Effect, ...] = ()
+    # No disk has been seen, so this search for certain names is taken not to enter a restricted `keys.ini` or `*.pem`.
+    trusts_extensions: bool = False
+    # The receipt was decided under rules 1, when a restriction on a path left alone what lies under it.
+    named_paths_only: bool = False
 
     def readings(self, effect: Effect) -> tuple[CommandReading, ...]:
         return (CommandReading(self.command, open_ended=effect.is_set),) if self.command else ()

@@ -1,14 +1,18 @@
 """Witnesses: a concrete call that one side lets through and the other does not."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
+from planbound.algebra.abilities import unexamined
 from planbound.algebra.budget import Budget, Grant, spell_limit, within
+from planbound.algebra.commands import AbilityScope, CommandScope, Words
 from planbound.algebra.effect import Effect
 from planbound.algebra.fitting import Fit
+from planbound.algebra.index import GrantIndex
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import Restriction, Restrictions
+from planbound.algebra.view import PLAIN, View
 from planbound.base.text import count
 
 _FRESH_NAMES = ("a", "x1", "new-7q")
@@ -37,21 +41,92 @@ class Witness(NamedTuple):
         return f"{text}, after {earlier}" if earlier else text
 
 
-def find_witness(fitted: Fit, index: int, restrictions: Restrictions) -> Witness | None:
+class Programs:
+    """What a search for witnesses asks of the catalogue. This one knows no program, so it finds fewer."""
+
+    def view_of(self, command: CommandScope) -> View:
+        return View(command=unexamined(command.argv))
+
+    def commands(self, words: Words) -> Iterable[CommandScope]:
+        """Real commands of the program that these words start with."""
+        return ()
+
+
+NO_PROGRAMS = Programs()
+
+
+class _Example(NamedTuple):
+    effect: Effect
+    view: View = PLAIN
+
+    @property
+    def is_unexamined(self) -> bool:
+        return isinstance(self.effect, CommandScope) and self.view.command == unexamined(self.effect.argv)
+
+    def payers(self, index: GrantIndex) -> list[int] | None:
+        """None when only the catalogue could tell."""
+        payers = index.paying(*self)
+        if self.is_unexamined and isinstance(command := self.effect, CommandScope):
+            has_options = any(word.startswith("-") for word in command.argv)
+            for position in set(index.nearby(CommandScope(command.argv[:1], prefix=True))) - set(payers):
+                scope = index.grants[position].effect
+                if isinstance(scope, AbilityScope) or (scope.is_set and has_options):
+                    return None
+        return payers
+
+    def is_unrestricted(self, restrictions: Restrictions) -> bool:
+        judgement = restrictions.judge_afresh(*self)
+        return not (judgement.denied_by or judgement.asked_by or judgement.met_by)
+
+
+def find_witness(
+    fitted: Fit, index: int, restrictions: Restrictions, programs: Programs = NO_PROGRAMS
+) -> Witness | None:
     """A call that a misfit lets through, under its side's restrictions, and that no outer grant could pay for."""
     grant = fitted.inner[index]
     if grant.budget.expires == 0:
         return None
     covered = []
-    for example in _unrestricted(grant.effect, restrictions):
-        budgets = [fitted.outer.grants[position].budget for position in fitted.outer.containing(example)]
-        if not budgets:
-            return Witness(example)
-        covered.append((example, budgets))
-    for example, budgets in covered:
-        if witness := _beyond(example, grant.budget, budgets):
+    for example in _unrestricted(grant.effect, restrictions, programs):
+        payers = example.payers(fitted.outer)
+        if payers == []:
+            return Witness(example.effect)
+        if payers:
+            covered.append((example.effect, [fitted.outer.grants[position].budget for position in payers]))
+    for effect, budgets in covered:
+        if witness := _beyond(effect, grant.budget, budgets):
             return witness
-    return _after_rivals(fitted, grant, restrictions)
+    return _after_rivals(fitted, grant, restrictions, programs)
+
+
+def is_unrestricted(example: Effect, restrictions: Restrictions, programs: Programs = NO_PROGRAMS) -> bool:
+    return _examined(example, programs).is_unrestricted(restrictions)
+
+
+def witness_for_ask(
+    scope: Effect, restrictions: Restrictions, outer: Permit, programs: Programs = NO_PROGRAMS
+) -> Witness | None:
+    """A call that a permitting `ask` lets a person approve, and that the outer side refuses outright."""
+    for example in _examples_of(scope, programs):
+        if restrictions.judge_afresh(*example).denied_by is None:
+            is_denied = outer.restrictions.judge_afresh(*example).denied_by
+            if is_denied or example.payers(outer.index) == example.payers(outer.restrictions.permitted) == []:
+                return Witness(example.effect)
+    return None
+
+
+def witness_for_lost_line(line: Restriction, permit: Permit, programs: Programs = NO_PROGRAMS) -> Witness | None:
+    """A call inside `line` that `permit` lets through."""
+    if line.verb == "classify":
+        return None
+    samples = line.pattern.samples()
+    for kept in permit.restrictions.about(line.pattern.family):
+        samples += [sample for exception in kept.exceptions for sample in exception.samples()]
+    for scope in islice(_granted_parts(permit, samples, line.pattern.family), _MOST_TRIES):
+        for example in _unrestricted(scope, permit.restrictions, programs):
+            if line.holds((example.effect, *example.view.readings(example.effect))):
+                return Witness(example.effect)
+    return None
 
 
 def examples_of(scope: Effect) -> Iterator[Effect]:
@@ -60,33 +135,14 @@ def examples_of(scope: Effect) -> Iterator[Effect]:
         yield from filter(scope.contains, scope.examples(fresh))
 
 
-def is_unrestricted(example: Effect, restrictions: Restrictions) -> bool:
-    judgement = restrictions.judge_afresh(example)
-    return judgement.denied_by is None and judgement.asked_by is None
+def _examples_of(scope: Effect, programs: Programs) -> Iterator[_Example]:
+    real = programs.commands(scope.argv) if isinstance(scope, CommandScope | AbilityScope) and scope.is_set else ()
+    examples = (_examined(effect, programs) for effect in chain(examples_of(scope), real))
+    return (example for example in examples if example.view.is_in(scope, example.effect))
 
 
-def witness_for_ask(scope: Effect, restrictions: Restrictions, outer: Permit) -> Witness | None:
-    """A call that a permitting `ask` lets a person approve, and that the outer side refuses outright."""
-    for example in examples_of(scope):
-        if restrictions.judge_afresh(example).denied_by is None:
-            before = outer.restrictions.judge_afresh(example)
-            if before.denied_by or not (before.permitted_by or outer.index.containing(example)):
-                return Witness(example)
-    return None
-
-
-def witness_for_lost_line(line: Restriction, permit: Permit) -> Witness | None:
-    """A call inside `line` that `permit` lets through."""
-    if line.verb == "classify":
-        return None
-    samples = line.pattern.samples()
-    for kept in permit.restrictions.about(line.pattern.family):
-        samples += [sample for exception in kept.exceptions for sample in exception.samples()]
-    for scope in islice(_granted_parts(permit, samples, line.pattern.family), _MOST_TRIES):
-        for example in examples_of(scope):
-            if line.holds((example,)) and is_unrestricted(example, permit.restrictions):
-                return Witness(example)
-    return None
+def _examined(effect: Effect, programs: Programs) -> _Example:
+    return _Example(effect, programs.view_of(effect) if isinstance(effect, CommandScope) else PLAIN)
 
 
 def _granted_parts(permit: Permit, samples: list[Effect], family: str) -> Iterator[Effect]:
@@ -101,8 +157,8 @@ def _granted_parts(permit: Permit, samples: list[Effect], family: str) -> Iterat
     yield from (permit.grants[position].effect for position in filter(is_usable, permit.index.of_family(family)))
 
 
-def _unrestricted(scope: Effect, restrictions: Restrictions) -> Iterator[Effect]:
-    return (example for example in examples_of(scope) if is_unrestricted(example, restrictions))
+def _unrestricted(scope: Effect, restrictions: Restrictions, programs: Programs) -> Iterator[_Example]:
+    return (example for example in _examples_of(scope, programs) if example.is_unrestricted(restrictions))
 
 
 def _beyond(example: Effect, budget: Budget, outer: list[Budget]) -> Witness | None:
@@ -116,7 +172,7 @@ def _beyond(example: Effect, budget: Budget, outer: list[Budget]) -> Witness | N
     return None
 
 
-def _after_rivals(fitted: Fit, grant: Grant, restrictions: Restrictions) -> Witness | None:
+def _after_rivals(fitted: Fit, grant: Grant, restrictions: Restrictions, programs: Programs) -> Witness | None:
     """Where several grants draw on one budget of calls, spend the others first."""
     able = fitted.outer.containing(grant.effect)
     left = fitted.remaining(able[0]).calls if len(able) == 1 else None
@@ -128,10 +184,10 @@ def _after_rivals(fitted: Fit, grant: Grant, restrictions: Restrictions) -> Witn
     spent = []
     for each in (*rivals, grant):
         alone = (
-            example
-            for example in _unrestricted(each.effect, restrictions)
-            if fitted.outer.containing(example) == able
-            and sum(other.effect.contains(example) for other in fitted.inner) == 1
+            example.effect
+            for example in _unrestricted(each.effect, restrictions, programs)
+            if example.payers(fitted.outer) == able
+            and sum(example.view.is_in(other.effect, example.effect) for other in fitted.inner) == 1
         )
         example = next(alone, None)
         if example is None or each.budget.expires == 0:

@@ -127,7 +127,7 @@ def _call_of(
         path,
         line,
         -1,
-        Action(tuple(Need(receipt.effect, receipt.view, receipt.byte_cost) for receipt in receipts)),
+        Action(tuple(_needs_of(receipts))),
         shown(" ".join(receipt.effect.text for receipt in receipts[:8] if not receipt.view.observed)),
         str(line),
         agent,
@@ -142,6 +142,17 @@ def _call_of(
         # No effect and no `ask` line led to the question, so the hook could not tell what the call does.
         call.action = call.action._replace(doubts=(record.reason,))
     return call
+
+
+def _needs_of(receipts: list[Receipt]) -> Iterator[Need]:
+    """To be judged by today's rules, and perhaps under another plan."""
+    paid = [receipt for receipt in receipts if receipt.effect.family == "exec" and not receipt.view.observed]
+    for receipt in receipts:
+        view = receipt.view._replace(named_paths_only=False)
+        if view.command and view.command.launches and paid and receipt is paid[-1]:
+            # What it started has no receipt, so only a grant that covers that too may hold it.
+            view = view._replace(command=view.command._replace(known=False))
+        yield Need(receipt.effect, view, receipt.byte_cost)
 
 
 def _refusal(receipts: Iterable[Receipt]) -> str:

@@ -9,8 +9,8 @@ from planbound.actions.action import NOT_NARROWED, Action, Narrowing, Need, Unkn
 from planbound.actions.places import Places
 from planbound.algebra import globs
 from planbound.algebra.effect import Effect
+from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.paths import PathScope
-from planbound.algebra.patterns import PathPattern
 from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
 from planbound.base import limits
 from planbound.monitor.ignored_files import IgnoredFiles
@@ -68,7 +68,8 @@ class _Survey:
         if not isinstance(scope, PathScope) or not scope.is_set or folder is None or not os.path.lexists(folder):
             return [need]
         # A write can make a name that is not there yet, so the disk proves nothing about it.
-        is_open = scope.family != "write" and self.restrictions.judge(scope, need.view) is not UNRESTRICTED
+        view = need.view._replace(trusts_extensions=False)  # `chart.js` may be a folder.
+        is_open = scope.family != "write" and self.restrictions.judge(scope, view) is not UNRESTRICTED
         lines = list(self.restrictions.about(scope.family)) if is_open else []
         follows = may_follow and self._follows_links(need, scope)
         if not lines and not follows:
@@ -171,8 +172,7 @@ class _Watched:
 
     def meet(self, path: str) -> list[Need]:
         folded = _folded(path)
-        name = folded.rpartition(os.sep)[2]
-        suspects = [line for line, scope in self.lines.items() if _may_hold(scope, folded, name)]
+        suspects = [line for line, scope in self.lines.items() if _may_hold(scope, folded)]
         if not suspects:
             return []
         file = Places.need(self.places, self.family, path, size=0)  # As it is named, even if it is a link.
@@ -186,12 +186,12 @@ class _Watched:
         return [file._replace(view=file.view._replace(observed=True))] if holding else []
 
 
-def _may_hold(scope: Effect, folded_path: str, name: str) -> bool:
+def _may_hold(scope: Effect, folded_path: str) -> bool:
     """A quick test that spares most files the full one."""
     if not isinstance(scope, PathScope):
         return True
     if scope.name is not None:
-        return globs.matches(scope.name, name)
+        return max(scope.name, key=len) in folded_path
     return scope.segments in ((), ("tmp",)) or scope.segments[-1] in folded_path
 
 

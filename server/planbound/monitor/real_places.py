@@ -8,8 +8,8 @@ from planbound.actions.action import Need, Unknown
 from planbound.actions.places import Places, path_of_uri
 from planbound.algebra.effect import Effect
 from planbound.algebra.globs import Glob
+from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.paths import PathScope
-from planbound.algebra.patterns import PathPattern
 from planbound.algebra.restrictions import Restrictions
 from planbound.base.text import printable, shorten
 

@@ -1,12 +1,16 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
-from planbound.algebra.command_patterns import CommandException, CommandPattern
-from planbound.algebra.commands import CommandScope
+from planbound.algebra.command_patterns import AbilityPattern, CommandPattern
+from planbound.algebra.commands import CommandScope, spell_command
 from planbound.algebra.network import METHODS
-from planbound.algebra.pattern import Pattern
-from planbound.algebra.patterns import HostPattern, PathPattern
+from planbound.algebra.path_patterns import PathPattern
+from planbound.algebra.paths import PathScope
+from planbound.algebra.patterns import HostPattern
+from planbound.algebra.permit import Permit
+from planbound.algebra.restrictions import Restriction
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import replace
 from planbound.analysis.snapshot import PlanSnapshot
@@ -15,42 +19,100 @@ from planbound.syntax.statements import Span
 
 _SHELL_PATTERN = re.compile(r"\?|\{[^{}]*,[^{}]*\}")
 _VARIABLE = re.compile(r"\$\{?[A-Z_]+\}?|%[A-Z_]+%")
+_CHOICE = re.compile(r"\{[\w.:-]+(?:,[\w.:-]+)+\}")
+_STARRED = re.compile(r"[\w:-]+\*")
+_SERVER_ALONE = re.compile(r"tool:mcp__([A-Za-z0-9-]+(?:_[A-Za-z0-9-]+)*)")
+
+
+class _Slip(NamedTuple):
+    message: str  # What the line does not mean.
+    meant: str | None = None  # What was probably meant.
 
 
 def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     for agent in snapshot.plan.agents:
         for number, restriction in agent.block.restrictions:
             line = snapshot.document.lines[number]
-            if slip := _slip(restriction.pattern, line.text[slice(*line.subject)]):
-                yield RULE.at(number, line.subject, slip[0], fixes=partial(_fixes, number, line.subject, slip[1]))
+            if slip := _slip(restriction, agent.permit, line.text[slice(*line.subject)]):
+                yield RULE.at(
+                    number, line.subject, slip.message, fixes=partial(_fixes, number, line.subject, slip.meant)
+                )
 
 
-def _slip(pattern: Pattern, written: str) -> tuple[str, str | None] | None:
-    """What the line does not mean, and what was probably meant."""
+def _slip(restriction: Restriction, permit: Permit, written: str) -> _Slip | None:
+    pattern = restriction.pattern
+    if isinstance(pattern, CommandPattern | AbilityPattern):
+        return _shell_words(pattern) or _too_exact(restriction, permit)
+    if isinstance(pattern, PathPattern):
+        return _path_slip(restriction, pattern.written, written)
+    if isinstance(pattern, HostPattern):
+        return _method_slip(pattern, written)
+    if server := _SERVER_ALONE.fullmatch(pattern.text):
+        return _Slip(f"this is the server `{server[1]}`, and no tool has that name", f"{pattern.text}__*")
+    return None
+
+
+def _shell_words(pattern: CommandPattern | AbilityPattern) -> _Slip | None:
+    def spelled(*words: str, prefix: bool = False) -> str:
+        if isinstance(pattern, AbilityPattern):
+            return spell_command(pattern.listed, words)
+        return CommandScope(words, prefix=prefix or pattern.scope.is_set).text
+
+    if not pattern.argv:
+        return None
+    program, *arguments = pattern.argv
+    if " " in program.strip() and not re.search(r"[/\\]", program):
+        message = "this is one program with a space in its name; arguments are joined by commas"
+        return _Slip(message, spelled(*program.split(), *arguments))
+    if arguments[-1:] == ["*"]:
+        kind = "command" if isinstance(pattern, AbilityPattern) else "exec-prefix"
+        message = f"in a command, a star is only a star; `{kind}` takes any further arguments"
+        return _Slip(message, spelled(program, *arguments[:-1], prefix=True))
+    if _CHOICE.search(",".join(pattern.argv)):
+        return _Slip("braces stand for themselves, so this line matches no command; write a line for each word")
+    if starred := next((word for word in pattern.argv if _STARRED.fullmatch(word)), None):
+        message = f"in a command, a star is only a star, so `{shown(starred)}` matches no other word"
+        if arguments[-1:] != [starred] or pattern.argument:
+            return _Slip(message)
+        return _Slip(
+            f"{message}; `with` takes a pattern", f"{spelled(program, *arguments[:-1], prefix=True)}  with {starred}"
+        )
+    return None
+
+
+def _too_exact(restriction: Restriction, permit: Permit) -> _Slip | None:
+    pattern = restriction.pattern
+    if not isinstance(pattern, CommandPattern) or pattern.scope.is_set:
+        return None
+    prefix = CommandScope(pattern.argv, prefix=True)
+    # An exact `ask` is a way to permit one command. It misleads only where a grant lets longer ones by.
+    if restriction.verb == "ask" and not permit.index.containing(prefix):
+        return None
+    if any(line.holds((prefix,)) for line in permit.restrictions.about("exec")):
+        return None
+    words = shown(" ".join(pattern.argv), 60)
+    return _Slip(f"this stops only `{words}` with no further argument; `exec-prefix` stops it with any", prefix.text)
+
+
+def _path_slip(restriction: Restriction, path: PathScope, written: str) -> _Slip | None:
     kind, _, scope = written.partition(":")
-    if isinstance(pattern, CommandPattern | CommandException) and isinstance(pattern.scope, CommandScope):
-        program, *arguments = pattern.scope.argv
-        if " " in program.strip() and not re.search(r"[/\\]", program):
-            meant = CommandScope((*program.split(), *arguments), prefix=pattern.scope.is_set)
-            return "this is one program with a space in its name; arguments are joined by commas", meant.text
-        if arguments[-1:] == ["*"]:
-            message = "in a command, a star is only a star; `exec-prefix` takes any further arguments"
-            return message, CommandScope((program, *arguments[:-1]), prefix=True).text
-    elif isinstance(pattern, PathPattern):
-        path = pattern.written
-        if path.segments and _VARIABLE.fullmatch(path.segments[0]):
-            home = re.sub(r"\$HOME\b|\$\{HOME\}|%USERPROFILE%", "~", written, count=1)
-            return "variables are not expanded in a path", home if home != written else None
-        if _SHELL_PATTERN.search(scope):
-            return "`*` is the only wildcard, so `?` and `{a,b}` stand for themselves; write a line for each name", None
-        if not path.is_set and scope.rstrip('"').endswith("/"):
-            return f"this is the folder itself; `{path.family}-tree` also reaches what is in it", f"{kind}-tree:{scope}"
-    elif isinstance(pattern, HostPattern):
-        for method in sorted(set(pattern.methods or ()) - set(METHODS)):
-            if len(method) > 2 and (known := near_miss(method, map(str.lower, METHODS))) and len(known) == len(method):
-                host, methods, *rest = written.split(",")
-                meant_text = ",".join([host, methods.upper().replace(method, known.upper()), *rest])
-                return f"`{method}` is not an HTTP method; did you mean `{known.upper()}`?", meant_text
+    if path.segments and _VARIABLE.fullmatch(path.segments[0]):
+        home = re.sub(r"\$HOME\b|\$\{HOME\}|%USERPROFILE%", "~", written, count=1)
+        return _Slip("variables are not expanded in a path", home if home != written else None)
+    if _SHELL_PATTERN.search(scope):
+        return _Slip("`*` is the only wildcard, so `?` and `{a,b}` stand for themselves; write a line for each name")
+    if restriction.permits and not path.is_set and scope.rstrip('"').endswith("/"):
+        message = f"a yes permits only the folder itself; `{path.family}-tree` also permits what is in it"
+        return _Slip(message, f"{kind}-tree:{scope}")
+    return None
+
+
+def _method_slip(pattern: HostPattern, written: str) -> _Slip | None:
+    for method in sorted(set(pattern.methods or ()) - set(METHODS)):
+        if len(method) > 2 and (known := near_miss(method, map(str.lower, METHODS))) and len(known) == len(method):
+            host, methods, *rest = written.split(",")
+            meant = ",".join([host, methods.upper().replace(method, known.upper()), *rest])
+            return _Slip(f"`{method}` is not an HTTP method; did you mean `{known.upper()}`?", meant)
     return None
 
 
@@ -62,8 +124,8 @@ RULE = Rule(
     "misleading-restriction",
     "Containment",
     "warning",
-    "A `deny`, `ask` or `classify` line is well formed, but is written as it would be in a shell, and so misses what "
-    "it seems to stop.",
+    "A `deny`, `ask` or `classify` line is well formed, but misses what it seems to stop. It is written as it would "
+    "be in a shell, it can never match, or it stops one exact command and no longer one.",
     Example('deny  exec-prefix:"git push"\n'),
     "deny  exec-prefix:git,push\n",
     _check,
