@@ -50,7 +50,7 @@ def breach_findings(run: Run, contract: Contract) -> Iterator[Finding]:
         attempt, evidence = monitored(call), ResultEvidence(call)
         for objection in tracker.objections(attempt, evidence):
             yield breach_finding(run, call, objection.breach)
-        tracker.start(attempt, evidence)
+        tracker.start(tracker.track(attempt), evidence)
         endings.expect(call, attempt)
 
 

@@ -89,7 +89,7 @@ def _decide(run: LiveRun, event: HookEvent, log: RunLog, now: int) -> Decision:
         HOOK_TOOLS.started_by(tool, arguments),
     )
     if tool in contract.once and log.has_operation(call.identity):
-        run.monitor.contract.start(call, CallEvidence(learns_ending=False))
+        run.monitor.contract.start(run.monitor.contract.track(call), CallEvidence(learns_ending=False))
     action_on = partial(HOOK_TOOLS.action_of, tool, arguments, folder=event.folder)
     return run.decide(call, action_on, arguments, learns_ending=False)
 

@@ -51,6 +51,7 @@ class LiveRun:
         self, call: MonitoredCall, action_on: Callable[[RealPlaces], Action], arguments: object, *, learns_ending: bool
     ) -> Decision:
         """`action_on` gives the call's action on the disk as it is now. Spends nothing."""
+        call = call._replace(number=self.calls + 1)
         places = RealPlaces(self.places, self.monitor.permit(call.agent).restrictions)
         if call.arguments is None or call.tool not in self.plan.contract.defines:
             call = call._replace(action=action_on(places))

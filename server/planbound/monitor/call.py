@@ -20,6 +20,7 @@ class MonitoredCall(NamedTuple):
     folder: str | None = None
     # The type of the sub-agent that it starts, where that one's calls will not say who started it.
     starts: str | None = None
+    number: int = 0  # Tells it from the other calls of its run.
 
 
 class Ending(NamedTuple):

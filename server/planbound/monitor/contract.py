@@ -1,10 +1,11 @@
 """The contract lines `only-tools`, `once` and `attempts`, over the calls of one run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from planbound.actions.action import Action
 from planbound.algebra import globs
+from planbound.algebra.stored import Json
 from planbound.base.text import shown
 from planbound.monitor.call import CallEvidence, Ending, MonitoredCall
 from planbound.monitor.ruling import Breach, Status
@@ -17,6 +18,17 @@ class Objection(NamedTuple):
     status: Status
     breach: Breach
     sentence: str
+
+
+class TrackedCall(NamedTuple):
+    """All that the contract lines remember of a call. The hook logs it, so it holds digests and never a value."""
+
+    number: int
+    id: str
+    tool: str
+    identity: str
+    changes_files: bool
+    keys: Mapping[str, str]  # What a contract line compares of the call besides, by that line.
 
 
 class ContractTracker:
@@ -38,13 +50,25 @@ class ContractTracker:
                 found.setdefault(objection.breach.line, objection)
         return list(found.values())
 
-    def start(self, call: MonitoredCall, evidence: CallEvidence) -> None:
+    def track(self, call: MonitoredCall) -> TrackedCall:
+        return TrackedCall(call.number, call.id, call.tool or "", call.identity, _changes_files(call.action), {})
+
+    def start(self, call: TrackedCall, evidence: CallEvidence) -> None:
         for policy in self._policies if call.identity else ():
             policy.start(call, evidence)
 
-    def finish(self, call: MonitoredCall, ending: Ending) -> None:
+    def finish(self, call: TrackedCall, ending: Ending) -> None:
         for policy in self._policies:
             policy.finish(call, ending)
+
+    def store(self) -> list[Json]:
+        """What it remembers, for the hook's next process. Telling a new tracker of the same calls gives the same."""
+        return [{"holders": policy.holders, "failures": policy.failures} for policy in self._policies]
+
+    def restore(self, stored: list[Json]) -> None:
+        for policy, data in zip(self._policies, stored, strict=True):
+            policy.holders = {identity: _Holder(*holder) for identity, holder in data["holders"].items()}
+            policy.failures = data["failures"]
 
 
 def has_failed(ending: Ending, fails_when: tuple[str, ...]) -> bool:
@@ -57,43 +81,49 @@ def has_failed(ending: Ending, fails_when: tuple[str, ...]) -> bool:
 class _Holder(NamedTuple):
     """The call of a `once` tool that has succeeded, or still may."""
 
-    call: MonitoredCall
+    number: int
+    id: str
     is_certain: bool
 
 
 class _Policy:
     def __init__(self, contract: Contract) -> None:
         self._contract = contract
-        self._holders: dict[str, _Holder] = {}
-        self._failures: dict[str, int] = {}
+        self.holders: dict[str, _Holder] = {}
+        self.failures: dict[str, int] = {}
 
     def objections(self, call: MonitoredCall, evidence: CallEvidence) -> Iterator[Objection]:
-        attempts, attempt = self._contract.attempts, self._failures.get(call.identity, 0) + 1
+        attempts, attempt = self._contract.attempts, self.failures.get(call.identity, 0) + 1
         if attempts is not None and attempt > attempts:
             predicate = f"has used up its `attempts {attempts}` with these arguments"
             yield _objection(call, Breach("attempts", attempt, attempts), predicate)
-        holder = self._holders.get(call.identity)
+        holder = self.holders.get(call.identity)
         if holder and not self._is_known_to_fail(evidence):
             earlier = "did or still may" if holder.is_certain else "may have"
             predicate = f"may succeed only once with these arguments, and an earlier call {earlier}"
-            objection = _objection(call, Breach(f"once {call.tool}", earlier_call=holder.call.id), predicate)
+            objection = _objection(call, Breach(f"once {call.tool}", earlier_call=holder.id), predicate)
             yield objection if holder.is_certain else objection._replace(status=Status.UNPROVEN)
 
-    def start(self, call: MonitoredCall, evidence: CallEvidence) -> None:
+    def start(self, call: TrackedCall, evidence: CallEvidence) -> None:
         if call.tool in self._contract.once and not self._is_known_to_fail(evidence):
-            holder = self._holders.get(call.identity)
+            holder = self.holders.get(call.identity)
             if holder is None or (evidence.learns_ending and not holder.is_certain):
-                self._holders[call.identity] = _Holder(call, evidence.learns_ending)
+                self.holders[call.identity] = _Holder(call.number, call.id, evidence.learns_ending)
 
-    def finish(self, call: MonitoredCall, ending: Ending) -> None:
+    def finish(self, call: TrackedCall, ending: Ending) -> None:
+        holder = self.holders.get(call.identity)
         if has_failed(ending, self._contract.fails_when):
-            self._failures[call.identity] = self._failures.get(call.identity, 0) + 1
-            if (holder := self._holders.get(call.identity)) and holder.call is call:
-                del self._holders[call.identity]
-        elif self._failures and (call.tool in self._contract.once or _changes_files(call.action)):
-            self._failures.clear()  # After a change, trying the same thing again is progress and not a loop.
+            if self._contract.attempts is not None:
+                self.failures[call.identity] = self.failures.get(call.identity, 0) + 1
+            if holder and holder.number == call.number:
+                del self.holders[call.identity]
+            return
+        if call.tool in self._contract.once and call.identity and not (holder and holder.is_certain):
+            self.holders[call.identity] = _Holder(call.number, call.id, True)
+        if call.tool in self._contract.once or call.changes_files:
+            self.failures.clear()  # After a change, trying the same thing again is progress and not a loop.
         else:
-            self._failures.pop(call.identity, None)
+            self.failures.pop(call.identity, None)
 
     def _is_known_to_fail(self, evidence: CallEvidence) -> bool:
         return evidence.ending is not None and has_failed(evidence.ending, self._contract.fails_when)

@@ -72,10 +72,10 @@ class Monitor:
         self.classes = decision.classes
         self.charge(decision.call.agent, decision.draws, times)
         if not self.contract.is_empty:
-            self.contract.start(decision.call, decision.evidence)
+            self.contract.start(self.contract.track(decision.call), decision.evidence)
 
     def finish(self, decision: Decision, ending: Ending) -> None:
-        self.contract.finish(decision.call, ending)
+        self.contract.finish(self.contract.track(decision.call), ending)
 
     def charge(self, agent: tuple[str, ...], draws: Iterable[Draw], times: int = 1) -> None:
         ledger = self.runtime(agent).ledger

@@ -7,7 +7,7 @@ from planbound.actions.action import Action
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import UNRESTRICTED
 from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence, Ending, MonitoredCall
-from planbound.monitor.contract import ContractTracker
+from planbound.monitor.contract import ContractTracker, TrackedCall
 from planbound.monitor.ruling import Ruling, Status
 from planbound.runs.run import Call, Outcome
 
@@ -16,7 +16,16 @@ NEVER_RAN = (Outcome.REFUSED, Outcome.NOT_FOUND)
 
 def monitored(call: Call) -> MonitoredCall:
     return MonitoredCall(
-        call.action, call.tool, call.agent, call.time or 0, call.fingerprint, call.id, call.arguments, call.folder
+        call.action,
+        call.tool,
+        call.agent,
+        call.time or 0,
+        call.fingerprint,
+        call.id,
+        call.arguments,
+        call.folder,
+        None,
+        call.event_index,
     )
 
 
@@ -33,12 +42,12 @@ class Endings:
 
     def __init__(self, contract: ContractTracker) -> None:
         self._contract = contract
-        self._waiting: list[tuple[int, int, MonitoredCall, Ending]] = []
+        self._waiting: list[tuple[int, int, TrackedCall, Ending]] = []
         self._order = count()
 
     def expect(self, call: Call, decided: MonitoredCall) -> None:
         if not self._contract.is_empty and call.result_index is not None and (ending := ending_of(call)):
-            heappush(self._waiting, (call.result_index, next(self._order), decided, ending))
+            heappush(self._waiting, (call.result_index, next(self._order), self._contract.track(decided), ending))
 
     def pass_on(self, before: Call) -> None:
         while self._waiting and self._waiting[0][0] < before.event_index:
