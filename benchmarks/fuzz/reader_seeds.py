@@ -101,6 +101,41 @@ COMMAND = {
 }
 MCP = {"type": "mcp_tool_call_end", "call_id": "m", "invocation": {"server": "s", "tool": "t"}, "result": {"Ok": {}}}
 
+PARTS = [
+    {"kind": "response", "timestamp": TIME, "conversation_id": "c", "parts": [{"part_kind": "text", "content": "x"}]},
+    {"kind": "response", "parts": [{"part_kind": "tool-call", "tool_name": "a", "args": {}, "tool_call_id": "1"}]},
+    {"kind": "request", "parts": [{"part_kind": "tool-return", "tool_call_id": "1", "outcome": "denied"}]},
+    {"kind": "request", "parts": [{"part_kind": "retry-prompt", "tool_name": "a", "tool_call_id": "1"}]},
+]
+LANGCHAIN = [
+    {"type": "ai", "content": [use("1", "a")], "tool_calls": [{"id": "1", "name": "a", "args": {}}]},
+    {"type": "tool", "content": "x", "tool_call_id": "1", "status": "error"},
+    {"type": "ai", "content": [{"type": "server_tool_call", "name": "b"}], "invalid_tool_calls": [{"id": "2"}]},
+]
+CHUNKS = [
+    {"id": "c", "choices": [{"index": 0, "delta": {"content": "x", "tool_calls": [{"index": 0, **piece}]}}]}
+    for piece in ({"id": "1", "function": {"name": "bash"}}, {"function": {"arguments": '{"command": "ls"}'}})
+]
+BLOCK_EVENTS = [
+    {"type": "message_start", "message": {"role": "assistant", "content": []}},
+    {"type": "content_block_start", "index": 0, "content_block": use("1", "str_replace_editor")},
+    {"type": "content_block_delta", "index": 0, "delta": {"partial_json": '{"command": "view", "path": "a"}'}},
+    {"type": "message_delta", "delta": {"stop_reason": "tool_use"}},
+]
+ITEM_EVENTS = [
+    {"type": "response.output_item.done", "item": {**function("1", "a"), "agent": {"agent_name": "/root/x"}}},
+    {"type": "response.completed", "response": {"id": "r", "conversation": {"id": "c"}, "output": []}},
+]
+MCP = {"mcp.method.name": "tools/call", "gen_ai.tool.name": "a", "gen_ai.conversation.id": "c"}
+NESTED_SPAN = {
+    "name": "invoke_agent x",
+    "span_id": "0",
+    "attributes": {"gen_ai.operation.name": "invoke_agent", "gen_ai.response.finish_reasons": ["tool_calls"]},
+    "events": [{"name": "gen_ai.choice", "attributes": {"message": '{"tool_calls": [{"id": "1"}]}'}}],
+    "children": [{"span_id": "1", "attributes": MCP, "children": [{"span_id": "2", "attributes": MCP}]}],
+}
+LOGS = {"resourceLogs": [{"scopeLogs": [{"logRecords": [{"eventName": "x.tool_call", "body": {"stringValue": "x"}}]}]}]}
+
 SEEDS = {
     "claude-code": [
         [
@@ -144,10 +179,13 @@ SEEDS = {
         ],
     ],
     "openai-chat": [
+        [{"messages": [ASK], "response": CHUNKS}, *CHUNKS, {"role": "assistant", "content": "<tool_call>{}"}],
         CHAT,
         [{"messages": [ASK], "response": {"choices": [{"message": CHAT[1]}]}}, {"task_id": 1, "traj": CHAT}],
     ],
     "openai-responses": [
+        ITEM_EVENTS,
+        [{"object": "list", "has_more": True, "data": [{"type": "compaction"}, {"type": "item_reference"}, *ITEMS]}],
         ITEMS,
         [
             {"request": {"input": "hi"}, "response": {"output": ITEMS[:1]}},
@@ -155,10 +193,14 @@ SEEDS = {
         ],
     ],
     "anthropic-messages": [
+        BLOCK_EVENTS,
         BLOCKS,
         [{"request": {"messages": [ASK]}, "response": BLOCKS[0]}, {"messages": [ASK, *BLOCKS]}],
     ],
+    "pydantic-ai": [[PARTS], [PARTS[:1], PARTS]],
+    "langchain": [[LANGCHAIN], [{"type": each["type"], "data": each} for each in LANGCHAIN]],
     "otel": [
+        [{"resourceSpans": [{"scopeSpans": [{"spans": SPANS}]}]}, NESTED_SPAN, LOGS],
         [{"resourceSpans": [{"scopeSpans": [{"spans": SPANS}]}]}],
         [
             {

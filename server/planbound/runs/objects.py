@@ -29,7 +29,7 @@ class MemorySource(Source):
         value = self._value
         for members in value.values() if isinstance(value, dict) else [value]:
             if isinstance(members, list):
-                self._lines.update((id(each), at) for at, each in enumerate(members, 1) if isinstance(each, dict))
+                self._lines.update((id(each), at) for at, each in enumerate(members, 1))
         yield 1, value
 
 

@@ -105,17 +105,19 @@ class Threads:
             signs += [mark for message in history for mark in message.marks if mark][-1:]
             signs += (mark for message in reply for mark in message.marks if mark)
             signs += _pairs([*history[-2:], *reply[:1]])
+            signs += (("reply", message.key) for message in reply)
         thread.signs += signs
         self._by_sign.update(dict.fromkeys(signs, thread))
 
 
 def _signs_in(exchange: Exchange, history: list[Message]) -> Iterator[object]:
-    """The surest first: a call, a whole earlier request, and the end of one whose start was dropped."""
+    """The surest first: a call, a whole earlier request, the end of one, and its reply alone."""
     if not exchange.is_sample:
         yield from (mark for message in reversed(history) for mark in message.marks)
     yield from reversed([*_beginnings(history[:-1])])
     if not exchange.is_sample:
         yield from reversed([*_pairs(history[:-1])])
+        yield from (("reply", message.key) for message in reversed(history[:-1]))
 
 
 def _beginnings(history: list[Message]) -> Iterator[str]:
