@@ -12,16 +12,16 @@ import atheris
 
 with atheris.instrument_imports(include=["planbound"]):
     from planbound.actions.places import places_for
+    from planbound.actions.programs.catalogue import program_names
     from planbound.actions.searches import files_named_in
     from planbound.actions.shell.effects import shell_action
-    from planbound.actions.shell.table import UNDERSTOOD, WRAPPERS
     from planbound.algebra.expressions import parse_effect
     from planbound.base.masking import mask_credentials
 
 PLACES = (places_for("/home/dev/app"), places_for("C:\\Users\\dev\\app"), places_for(None))
 # The parser scans with regular expressions, which coverage cannot see into, so high bytes stand for whole tokens.
 TOKENS = (
-    *(f"{name} " for name in (*UNDERSTOOD, *WRAPPERS)),
+    *(f"{name} " for name in sorted(program_names())),
     *("sudo ", "git -C ", "sh -c ", "eval ", "trap ", "export ", "read ", "set -e;", "apply_patch ", "unset "),
     *("if ", "; then ", "; else ", "; fi", "while ", "for x in ", "; do ", "; done", "case ", " in ", ";; esac"),
     *("f() { ", "; }", "[[ ", " ]]", "$(", "$((", "))", "${", "<(", "$'", '"$x"', "$HOME", "x=", " && ", " || "),
@@ -33,7 +33,7 @@ TOKENS = (
 
 def check_one_line(data: bytes) -> None:
     places = PLACES[len(data) % len(PLACES)]
-    line = "".join(chr(byte) if byte < 128 else TOKENS[(byte - 128) % len(TOKENS)] for byte in data)
+    line = "".join(chr(byte) if byte < 128 else TOKENS[(byte - 128 + len(data)) % len(TOKENS)] for byte in data)
     action = shell_action(line, places)
     mask_credentials(line)
     files_named_in(line, action, places)

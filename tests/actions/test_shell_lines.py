@@ -132,12 +132,12 @@ xargs -I{} m a {} b => exec-prefix:m,a?+
 xargs -a list m => read:list exec-prefix:m?+
 /bin/zsh -lc 'bash -euo pipefail -c "m x"' => exec:m,x
 bash run.sh => exec:bash,run.sh
-sudo -u x rm a => exec:sudo,-u,x,rm,a
+sudo -u x rm a => exec:sudo,-u,x,rm,a delete:a
 /bin/cat a; ./cat b; /tmp/cat c => read:a exec:./cat,b exec:/tmp/cat,c
-git -C a -C b log => read:a read:a/b exec:git,log
-git --no-pager -C a -P diff; git -c a=b log => read:a exec:git,diff exec:git,-c,a=b,log
+git -C a -C b log => read:a read:a/b exec:git,-C,a,-C,b,log
+git --no-pager -C a -P diff; git -c a=b log => read:a exec:git,--no-pager,-C,a,-P,diff exec:git,-c,a=b,log
 source a/activate && m; . b => exec:source,a/activate exec:m exec:source,b
-git -C "$D" log => exec:git,log read? $D
+git -C "$D" log => exec-prefix:git,-C? read? $D
 apply_patch <<'E'⏎*** Begin Patch⏎*** Delete File: a⏎*** End Patch⏎E => delete:a
 """
 DOUBTFUL = [
@@ -194,7 +194,7 @@ def test_a_doubt_does_not_hide_what_is_known(line):
         ("sudo -u x A=1 /bin/rm a", "exec:rm,a"),
         ("sudo ./rm a", "exec:rm,a"),
         ("sudo sh -c 'cat .env'", "read:.env"),
-        ('sudo cat "$F"', "read-tree:."),
+        ("find . -exec cat {} +", "read-tree:."),
         ("find . -exec rm {} ';'", "exec-prefix:rm"),
         ("bash <<'E'\ngit push\nE", "exec:git,push"),
         ("git -c a=b --no-pager push", "exec:git,push"),
@@ -210,11 +210,14 @@ def test_a_doubt_does_not_hide_what_is_known(line):
 )
 def test_restrictions_see(line, seen):
     found = action(line)
-    assert seen in map(str, [*found.observed, *(alias for need in found.needs for alias in need.view.aliases)])
+    views = [*found.observed_views, *((need.effect, need.view) for need in found.needs)]
+    canonical = [reading.as_words() for effect, view in views for reading in view.readings(effect)]
+    spellings = [spelling for effect, view in views for spelling in (effect, *view.aliases)]
+    assert seen in map(str, [*found.observed, *spellings, *canonical])
 
 
 def test_an_observed_path_keeps_its_other_spellings():
-    views = {str(effect): view for effect, view in action("sudo cat a").observed_views}
+    views = {str(effect): view for effect, view in action("find . -exec cat a ';'").observed_views}
     assert list(map(str, views["read:a"].aliases)) == ["read:~/app/a", "read://home/dev/app/a"]
 
 

@@ -6,7 +6,6 @@ import pytest
 
 from planbound.actions.searches import files_named_in
 from planbound.actions.shell.builtins import BUILTINS
-from planbound.actions.shell.table import UNDERSTOOD, WRAPPERS
 from tests.actions.spelling import PLACES, action, spelled, table
 from tests.support import ROOT
 
@@ -111,6 +110,4 @@ def _documented(heading):
 
 
 def test_the_documented_commands_are_those_of_the_tables():
-    assert _documented("Understood commands") == set(UNDERSTOOD)
-    assert _documented("Wrappers") >= set(WRAPPERS)
     assert _documented("Commands of the shell itself") >= set(BUILTINS)

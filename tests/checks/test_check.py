@@ -93,9 +93,9 @@ def test_a_classified_file_that_a_search_names_raises_the_class(tmp_path):
     assert [finding.effect for finding in checked(tmp_path, plan, records).findings] == ["net:x.org,GET,secret"]
 
 
-@pytest.mark.parametrize("command", ["sudo cat key.txt", "mv key.txt out.txt"])
+@pytest.mark.parametrize("command", ["find /usr -exec cat key.txt ';'", "mv key.txt out.txt"])
 def test_restrictions_see_every_spelling_of_a_path_that_no_grant_pays_for(tmp_path, command):
-    plan = "allow exec-prefix:sudo\nallow write-tree:.\nallow delete-tree:."
+    plan = "allow exec-prefix:find\nallow read://usr\nallow write-tree:.\nallow delete-tree:."
     assert checked(tmp_path, plan, shell(command)).status == "passed"
     report = checked(tmp_path, plan + "\ndeny read:~/app/key.txt", shell(command))
     assert [finding.message for finding in report.findings] == [

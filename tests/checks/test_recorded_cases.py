@@ -14,8 +14,6 @@ NOT_YET = {
     "monitor",
     "wt-deny",
     "pnpm-filter",
-    "force-plus",
-    "exe-deny",
     "monitor-granted",
     "wt-write",
     "no-false-alarm",

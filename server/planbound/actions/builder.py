@@ -2,6 +2,7 @@
 
 from planbound.actions.action import Action, Need, Search, Unknown
 from planbound.algebra.effect import Effect
+from planbound.algebra.paths import ANCHORS, PathScope
 from planbound.algebra.view import View
 from planbound.base import limits
 
@@ -47,6 +48,9 @@ class Builder:
         if isinstance(found, Need):
             self.observed.append(found.effect)
             self.observed_views[found.effect] = found.view._replace(observed=True)
+
+    def observe_any_path(self, family: str) -> None:
+        self.observed += [PathScope(family, anchor, (), deep=True) for anchor in ANCHORS]
 
     def doubt(self, reason: str) -> None:
         self.doubts[reason] = None

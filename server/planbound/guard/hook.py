@@ -112,5 +112,6 @@ def _answer(run: LiveRun, event: HookEvent, decision: Decision, outside: str) ->
 
 def _is_for_the_host(event: HookEvent, call: MonitoredCall) -> bool:
     """Whether the host has a prompt of its own here, about something that a plan does not speak of."""
-    only_reads = all(need.effect.family == "read" for need in call.action.needs) and not call.action.unknowns
+    paid = (need for need in call.action.needs if not need.view.observed)
+    only_reads = all(need.effect.family == "read" for need in paid) and not call.action.unknowns
     return event.has_own_prompt or (event.only_looks and not only_reads)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from planbound.actions.action import Need
 from planbound.actions.shell.arguments import Argument, Home, Open, start_of
 from planbound.actions.shell.invocation import Invocation
+from planbound.actions.shell.options import Options
 from planbound.actions.shell.state import Outcome, State, always
 from planbound.algebra.paths import PathScope
 from planbound.base.text import printable, shorten
@@ -26,6 +28,7 @@ _HARMLESS_OPTIONS = {
     "MAKEFLAGS": r"(?>(?:-j[ ]?+[0-9]*+)?)",
 }
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_PLAIN_NAME = re.compile(r"[^\[]*+(?>(?:\[(?:[0-9]++|[@*])\])?)")
 
 
 def check_variable(call: Invocation, name: str, value: Argument | None) -> None:
@@ -110,7 +113,8 @@ def _declare(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
     state = call.state
     flags = "".join(argument for argument in arguments if isinstance(argument, str) and argument.startswith("-"))
     operands = [argument for argument in arguments if not start_of(argument).startswith("-")]
-    call.needs_exec = not operands  # It prints every variable.
+    if not operands:
+        call.reveal()
     if flags.strip("-xgaAp"):
         call.builder.doubt("a variable is declared with an attribute that changes what assignments do")
     for operand in operands:
@@ -148,10 +152,22 @@ def _read(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
     return always(state)
 
 
-def after_printf(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
-    if not arguments or not start_of(arguments[0]).startswith("-v"):
-        return always(call.state)
-    return _read(call, arguments[1:2] if arguments[0] == "-v" else [start_of(arguments[0])[2:] or Open()])
+def printf(call: Invocation, options: Options) -> None:
+    arguments = options.operands
+    if arguments and start_of(arguments[0]).startswith("-v"):
+        call.outcome = _read(call, arguments[1:2] if arguments[0] == "-v" else [start_of(arguments[0])[2:] or Open()])
+
+
+def test(call: Invocation, options: Options) -> None:
+    for option, name in pairwise(options.operands):
+        if option == "-v":
+            _check_name(call, name)
+
+
+def _check_name(call: Invocation, name: Argument) -> None:
+    """bash evaluates the subscript in a variable's name, and runs any command that is in it."""
+    if not isinstance(name, str) or not _PLAIN_NAME.fullmatch(name):
+        call.builder.doubt("the name of a variable is not plain, and the shell may run what is in it")
 
 
 def _unset(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
@@ -165,7 +181,8 @@ def _unset(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
 
 
 def _set(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
-    call.needs_exec = not arguments  # It prints every variable.
+    if not arguments:
+        call.reveal()
     state, previous = call.state, ""
     for text in map(start_of, arguments):
         if text == "--":
@@ -216,6 +233,7 @@ def _harmless(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
 
 
 BUILTINS: dict[str, Builtin] = {
+    "cd": change_folder,
     "pushd": _push_folder,
     "popd": _pop_folder,
     **dict.fromkeys(("export", "declare", "typeset"), _declare),

@@ -1,40 +1,20 @@
 """What the understood commands that read, copy and delete files do with their operands."""
 
+import re
+
 from planbound.actions.builder import byte_size
 from planbound.actions.searches import looks_like_file
-from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of
-from planbound.actions.shell.invocation import Invocation, inside, last_name, split_pattern
+from planbound.actions.shell.arguments import Argument, Open, Pattern, start_of
+from planbound.actions.shell.builtins import after_mkdir
+from planbound.actions.shell.invocation import Invocation, inside, last_name
 from planbound.actions.shell.options import Options
-
-
-def nothing(call: Invocation, options: Options) -> None:
-    """It touches no file, whatever its arguments are."""
-
-
-def read(call: Invocation, options: Options) -> None:
-    for operand in options.operands:
-        call.input_file(operand)
+from planbound.actions.shell.state import always
 
 
 def tail(call: Invocation, options: Options) -> None:
     for operand in options.operands:
         if not (isinstance(operand, str) and operand.startswith("+") and operand[1:].isdigit()):
             call.input_file(operand)
-
-
-def sort(call: Invocation, options: Options) -> None:
-    read(call, options)
-    for output in options.values("--output"):
-        call.file("write", output)
-
-
-def uniq(call: Invocation, options: Options) -> None:
-    for operand in options.operands[:1]:
-        call.input_file(operand)
-        if isinstance(operand, Pattern):
-            call.file("write", operand)  # A second match is the output.
-    for operand in options.operands[1:]:
-        call.output_file(operand)
 
 
 def diff(call: Invocation, options: Options) -> None:
@@ -46,17 +26,37 @@ def diff(call: Invocation, options: Options) -> None:
             call.input_file(operand)
 
 
-def list_names(call: Invocation, options: Options) -> None:
-    for operand in options.operands or ["."]:
-        add_listing(call, operand)
+def ls(call: Invocation, options: Options) -> None:
+    """GNU's `-w` and `-T` take a number, after which there may be no operand left."""
+    if options.has("-w", "-T") and len(options.operands) in (1, 2) and all(map(_is_number, options.operands)):
+        call.listing(".")
+
+
+def list_tree(call: Invocation, options: Options) -> None:
+    """In a cluster, `tree` gives each of `-L`, `-P`, `-I` and `-o` the next word, not the rest of the cluster."""
+    for option, values, _ in options.items:
+        if option and option.name in ("-L", "-P", "-I") and re.fullmatch("[A-Za-z]*o[A-Za-z]*", start_of(values[0])):
+            call.needs_exec = call.needs_exec or option.name == "-L" or bool(options.operands)
+
+
+def fd(call: Invocation, options: Options) -> None:
+    if len(options.operands) < 2:
+        call.listing(".")
+
+
+def find_deletes(call: Invocation, options: Options) -> None:
+    if "-delete" in options.operands:
+        call.abilities.add("destroy")
+
+
+def chmod(call: Invocation, options: Options) -> None:
+    """In `chmod -R -x a`, the mode looks like an option, so the first operand is a path too."""
+    if options.has("--recursive") and options.has("-r", "-w", "-x", "-X") and options.operands:
+        call.tree("write", options.operands[0])
 
 
 def add_listing(call: Invocation, operand: Argument) -> None:
-    """Names are no contents, so this reads only the folder itself."""
-    if isinstance(operand, Pattern):
-        base, rest = split_pattern(operand.text)
-        operand = Open() if ".." in rest else Home(base) if base.startswith("~") else base
-    call.file("read", operand)
+    call.listing(operand)
 
 
 def date(call: Invocation, options: Options) -> None:
@@ -72,6 +72,35 @@ def date(call: Invocation, options: Options) -> None:
 def create(call: Invocation, options: Options) -> None:
     for operand in options.operands:
         call.file("write", operand, size=0)
+
+
+def mkdir(call: Invocation, options: Options) -> None:
+    create(call, options)
+    call.outcome = always(after_mkdir(call, options.operands, options.has("--parents")))
+
+
+def link(call: Invocation, options: Options) -> None:
+    """Under its new name, a file would be out of reach of the lines that restrict it."""
+    operands = [*options.operands, "."] if len(options.operands) == 1 else options.operands
+    for source, target, into in _transfers(options._replace(operands=operands)):
+        _add_target(call, source, target, into, tree=False, uncertain=False)
+        places = [source]
+        if options.has("--symbolic") and not call.places.is_anchored(start_of(source)):
+            places += [inside(target, source), inside(inside(target, ".."), source)]
+        for place in places:
+            call.observe("read", place)
+            call.observe("write", place)
+
+
+def temporary_file(call: Invocation, options: Options) -> None:
+    """Without a template or a folder, it makes an empty file in the system's temporary folder, which needs no grant."""
+    folders = [folder for folder in options.values("-p", "--tmpdir") if folder != ""]
+    is_relative = bool(options.operands) and not options.has("-t", "-p", "--tmpdir")
+    if (folders or is_relative) and not options.has("--dry-run"):
+        template = options.operands[0] if options.operands else "tmp.XXX"
+        path = inside(folders[-1], template) if folders else template
+        is_plain = isinstance(path, str) and not re.search(r"[*?\[]|^~", path) and not options.has("--suffix")
+        call.file("write", Pattern(re.sub("X{3,}", "*", start_of(path))) if is_plain else Open(), size=0)
 
 
 def tee(call: Invocation, options: Options) -> None:
@@ -152,3 +181,7 @@ def _add_target(
 
 def _is_file(argument: Argument) -> bool:
     return not isinstance(argument, Open) and looks_like_file(start_of(argument))
+
+
+def _is_number(argument: Argument) -> bool:
+    return isinstance(argument, str) and argument.isdigit()

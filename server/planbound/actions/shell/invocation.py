@@ -6,25 +6,33 @@ from collections.abc import Sequence
 from planbound.actions.action import Narrowing, Need, Unknown
 from planbound.actions.builder import Builder
 from planbound.actions.places import Places
-from planbound.actions.searches import widened_name
-from planbound.actions.shell.arguments import Argument, Home, Open, Pattern
-from planbound.actions.shell.state import State
+from planbound.actions.searches import looks_like_file, widened_name
+from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of
+from planbound.actions.shell.state import Outcome, State
 from planbound.actions.urls import request_need
 
 _STREAM = re.compile(r"/dev/(?:null|zero|u?random|tty|std(?:in|out|err)|fd/[0-9]+)")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]++)/")
+_PAST_THE_HOST = re.compile(r"[A-Za-z]++://[^/?#]++[/?#]")
 _WILDCARD = re.compile(r"[*?\[]")
 
 
 class Invocation:
-    __slots__ = ("builder", "input", "needs_exec", "places", "state", "wrapped")
+    """What an entry's `code` is handed, beside the options."""
 
     def __init__(self, builder: Builder, places: Places, state: State, standard_input: Argument | None) -> None:
         self.builder = builder
         self.places = places
         self.state = state
         self.input = standard_input  # Its text, if that is known; None when nothing is piped or redirected in.
-        self.needs_exec = False
+        self.needs_exec = False  # It does more than can be told, so it is not known, and needs a grant of its own.
+        self.needs_grant = False  # It needs a grant of its own, though it may be known.
+        self.abilities: set[str] = set()  # Beyond those that its entry lists.
+        self.names_host = False
+        self.started: list[Argument] = []  # The command that it launches or passes on.
+        self.script: str | None = None  # The shell script that it runs.
+        self.repeats = False  # Whether it starts that an unknown number of times.
+        self.outcome: Outcome | None = None  # What it leaves of the shell's state, if it changes that.
         self.wrapped: list[Sequence[Argument]] = []  # Commands that it runs, which restrictions must see.
 
     def file(
@@ -40,6 +48,47 @@ class Invocation:
     def output_file(self, argument: Argument) -> None:
         if argument != "-":
             self.file("write", argument)
+
+    def tree(self, family: str, argument: Argument) -> None:
+        """A file, or a folder with all that is in it."""
+        text, is_folder = start_of(argument), self.is_folder(argument)
+        if is_folder or not isinstance(argument, str) or text.endswith("/") or last_name(argument) == ".":
+            self.file(family, argument, tree=True, uncertain=family != "read")
+            return
+        self.file(family, argument)
+        if is_folder is None and not self.is_stream(text) and (self.places.sees_disk or not looks_like_file(text)):
+            self.builder.observe(self.need(family, argument, tree=True))
+
+    def observe(self, family: str, argument: Argument) -> None:
+        """Show restrictions a path that needs no grant."""
+        found = self.need(family, argument) if argument != "" else None
+        if isinstance(found, Need):
+            self.builder.observe(found)
+        elif found and (isinstance(argument, Open) or self.state.folder is None):
+            self.builder.observe_any_path(family)
+
+    def listing(self, argument: Argument) -> None:
+        """Names are no contents, so this reads only the folder itself."""
+        if isinstance(argument, Pattern):
+            base, rest = split_pattern(argument.text)
+            argument = Open() if ".." in rest else Home(base) if base.startswith("~") else base
+        self.file("read", argument)
+
+    def request(self, url: Argument, method: Argument, size: int | None = 0) -> None:
+        text = start_of(url)
+        if not isinstance(method, str):
+            self.builder.add(Unknown("net", "the method of a request is not literal"))
+        elif isinstance(url, Open) and (url.splits or not _PAST_THE_HOST.match(text)):
+            self.builder.add(Unknown("net", "a URL is not literal"))
+            if _PAST_THE_HOST.match(text):
+                self.builder.add(request_need(text, method, size))
+        else:
+            self.builder.add(request_need(text, method, size))
+
+    def reveal(self) -> None:
+        """It prints the environment, which no grant of a file covers."""
+        self.abilities.add("reveal")
+        self.needs_grant = True
 
     def redirect(self, family: str, target: Argument, size: int | None) -> None:
         if isinstance(target, str) and (socket := _SOCKET.match(target)):
@@ -123,6 +172,12 @@ def inside(folder: Argument, name: Argument) -> Argument:
     if isinstance(folder, Pattern) or isinstance(name, Pattern):
         return Pattern(text)
     return Home(text) if text.startswith("~") else text
+
+
+def with_suffix(file: Argument, suffix: str) -> Argument:
+    if isinstance(file, Pattern):
+        return Pattern(file.text + suffix)
+    return Open() if isinstance(file, Open) else Home(file + suffix) if isinstance(file, Home) else file + suffix
 
 
 def last_name(path: Argument) -> Argument:

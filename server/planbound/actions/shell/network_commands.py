@@ -2,15 +2,13 @@
 
 import re
 
-from planbound.actions.action import Unknown
 from planbound.actions.builder import byte_size
 from planbound.actions.places import path_of_uri
 from planbound.actions.shell.arguments import Argument, Home, Open, start_of, text_of
 from planbound.actions.shell.invocation import Invocation, inside
 from planbound.actions.shell.options import Options
-from planbound.actions.urls import request_need, scheme_of
+from planbound.actions.urls import scheme_of
 
-_PAST_THE_HOST = re.compile(r"[A-Za-z]++://[^/?#]++[/?#]")
 _CURL_BODIES = ("--data", "--data-binary", "--data-raw", "--data-urlencode", "--json", "--form", "--form-string")
 _FILE_IN_VALUE = {
     "--data-urlencode": re.compile(r"[^=@]*+@(.*+)"),
@@ -73,16 +71,8 @@ def wget(call: Invocation, options: Options) -> None:
 
 
 def _request(call: Invocation, url: Argument, method: Argument, size: int | None) -> None:
-    text = start_of(url)
-    if not isinstance(method, str):
-        call.builder.add(Unknown("net", "the method of a request is not literal"))
-    elif isinstance(url, Open) and (url.splits or not _PAST_THE_HOST.match(text)):
-        call.builder.add(Unknown("net", "a URL is not literal"))
-        if _PAST_THE_HOST.match(text):
-            call.builder.add(request_need(text, method, size))
-    else:
-        call.builder.add(request_need(text, method, size))
-    if scheme_of(text) not in ("", "http", "https"):
+    call.request(url, method, size)
+    if scheme_of(start_of(url)) not in ("", "http", "https"):
         call.needs_exec = True
 
 

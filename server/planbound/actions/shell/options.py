@@ -1,15 +1,29 @@
-"""Splitting a command's arguments into options and operands.
+"""Splitting a command's arguments into options and operands. `docs/programs.md` says how options are written."""
 
-A command's options are written as words: `-abc` is three flags, `-o|--output=` is one option with two names that
-takes a value, `--color?` may have one attached, `-%` stands for any number, and a leading `!` marks an option that
-is known to do more than the table can say.
-"""
-
-from collections.abc import Sequence
-from functools import cache
+import re
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from planbound.actions.shell.arguments import Argument, Open, Pattern
+
+# The value of an option with one of these roles is what runs, and the words after it are that program's.
+_LAST_ROLES = ("module", "script")
+_LONGEST_CLUSTER = 64
+
+
+class Option(NamedTuple):
+    name: str  # Its last, long, name.
+    takes: str = ""  # `=` for a value, `?` for one that may be attached.
+    roles: tuple[str, ...] = ()  # Of its values.
+    understood: bool = True  # False when it does more than an entry can say.
+
+
+class Item(NamedTuple):
+    """An option with its values, or an operand, which has no option."""
+
+    option: Option | None
+    values: tuple[Argument, ...]
+    position: int  # Of the last argument that it took.
 
 
 class Options(NamedTuple):
@@ -17,6 +31,9 @@ class Options(NamedTuple):
     operands: list[Argument]
     understood: bool
     may_hide_more: bool  # A word that is not literal may be further options or operands.
+    items: Sequence[Item] = ()  # Everything, in the order in which it was written.
+    separator: int | None = None  # How many operands come before `--`.
+    unlisted: Sequence[str] = ()
 
     def has(self, *names: str) -> bool:
         return any(name in names for name, _ in self.given) if self.given else False
@@ -25,74 +42,101 @@ class Options(NamedTuple):
         return [value for name, value in self.given if name in names] if self.given else []
 
 
-class _Option(NamedTuple):
-    name: str
-    takes: str
-    understood: bool
+def read_option_list(text: str, *, clusters: bool = True) -> dict[str, Option]:
+    """Every name of the options in `text`. Raises `ValueError` for a word that is no option."""
+    known: dict[str, Option] = {}
+    for word in text.split():
+        takes = "=" if "=" in word else "?" if "?" in word else ""
+        spelled, _, roles = word.removeprefix("!").partition(takes or " ")
+        option = Option("", takes, tuple(roles.split(",")) if roles else (), word[0] != "!")
+        names = spelled.split("|")
+        if not all(len(name) > 1 and name[0] == "-" for name in names):
+            raise ValueError(f"`{word}` is no option")
+        if clusters and len(names) == 1 and spelled[1] != "-":
+            known |= {f"-{letter}": Option(f"-{letter}", *option[1:]) for letter in spelled[1:]}
+            continue
+        last = names[-1].replace("[no-]", "")
+        known |= dict.fromkeys((*names[:-1], last), Option(last, *option[1:]))
+        if last != names[-1]:
+            known[f"--no-{last[2:]}"] = Option(f"--no-{last[2:]}")
+    return known
 
 
-_UNKNOWN = _Option("", "?", False)
-
-
-def split_options(spec: str, arguments: Sequence[Argument], *, stop_at_operand: bool = False) -> Options:
-    known = _read_spec(spec)
-    given: list[tuple[str, Argument]] = []
-    operands: list[Argument] = []
-    understood, may_hide_more = True, False
-    rest = iter(arguments)
-    for argument in rest:
+def split_options(
+    known: Mapping[str, Option],
+    arguments: Sequence[Argument],
+    start: int = 0,
+    *,
+    stop_at_operand: bool = False,
+    clusters: bool = True,
+) -> Options:
+    """Split the arguments from `start` on."""
+    items: list[Item] = []
+    unlisted: list[str] = []
+    may_hide_more, separator, index = False, None, start
+    while index < len(arguments):
+        argument = arguments[index]
         text = argument if isinstance(argument, str) else argument[0]
         if not text.startswith("-") or argument == "-":
-            operands.append(argument)
             if stop_at_operand:
-                operands += rest
+                break
+            items.append(Item(None, (argument,), index))
+            index += 1
             continue
+        index += 1
         if argument == "--":
-            operands += rest
+            separator = sum(item.option is None for item in items)
             break
-        if argument is text and text[1:].isdigit() and "-%" in known:
-            continue
-        attached: str | None = None
-        if text.startswith("--"):
-            name, equals, after = text.partition("=")
-            option = known.get(name, _UNKNOWN)
-            attached = after if equals else None
-        else:
-            option = _UNKNOWN
-            for index in range(1, min(len(text), 64)):
-                option = known.get("-%" if text[index].isdigit() and "-%" in known else "-" + text[index], _UNKNOWN)
-                if option.takes and option is not _UNKNOWN:
-                    attached = text[index + 1 :] or None
-                    break
-                understood = understood and option.understood and index < 63
-                if index < len(text) - 1:
-                    given.append((option.name, ""))
-        value: Argument
+        *flags, option, attached = _options_in(text, known, clusters, unlisted)
+        items += [Item(flag, (), index - 1) for flag in flags]
+        values: list[Argument] = [] if attached is None else [attached]
         if isinstance(argument, Open):
-            if attached is None and not (option.takes and option is not _UNKNOWN and text[1:2] != "-"):
+            if attached is None and not (option.takes and text[1:2] != "-" and clusters):
                 may_hide_more = True
                 continue
-            value = Open(attached or "", argument.splits)
-        elif attached is not None:
-            value = attached
-        else:
-            value = next(rest, "") if option.takes == "=" else ""
-        understood = understood and option.understood
-        may_hide_more = may_hide_more or (isinstance(value, Open) and value.splits)
-        if isinstance(value, Pattern) and value.text.startswith((".", "/", "~")):
-            may_hide_more = True  # It probably matches, and every match but the first is an operand.
-        given.append((option.name, value))
-    return Options(given, operands, understood, may_hide_more)
+            values = [Open(attached or "", argument.splits)]
+        while option.takes == "=" and len(values) < max(1, len(option.roles)):
+            values.append(arguments[index] if index < len(arguments) else "")
+            index += 1
+        may_hide_more = may_hide_more or any(map(_may_be_several, values))
+        items.append(Item(option, tuple(values), index - 1))
+        if option.roles and option.roles[0] in _LAST_ROLES:
+            break
+    items += [Item(None, (arguments[at],), at) for at in range(index, len(arguments))]
+    given = [(item.option.name, item.values[-1] if item.values else "") for item in items if item.option]
+    understood = not unlisted and all(item.option.understood for item in items if item.option)
+    operands = [item.values[0] for item in items if item.option is None]
+    return Options(given, operands, understood, may_hide_more, items, separator, unlisted)
 
 
-@cache
-def _read_spec(spec: str) -> dict[str, _Option]:
-    known: dict[str, _Option] = {}
-    for word in spec.split():
-        takes = word[-1] if word[-1] in "=?" else ""
-        names = word.removeprefix("!").removesuffix(takes).split("|")
-        if len(names) == 1 and not names[0].startswith("--"):
-            known |= {f"-{letter}": _Option(f"-{letter}", takes, word[0] != "!") for letter in names[0][1:]}
-        else:
-            known |= dict.fromkeys(names, _Option(names[-1], takes, word[0] != "!"))
-    return known
+def _options_in(
+    text: str, known: Mapping[str, Option], clusters: bool, unlisted: list[str]
+) -> tuple[*tuple[Option, ...], Option, str | None]:
+    """The options in one word, and the value that is attached to the last."""
+    if "-%" in known and re.fullmatch("-[0-9]+", text):
+        return Option(text), None
+    if text.startswith("--") or not clusters:
+        name, equals, value = text.partition("=")
+        option = known.get(name) or (None if clusters else known.get(name[1:]))
+        if option is None or (equals and not option.takes):  # `--dry-run=false` is not `--dry-run`.
+            unlisted.append(name)
+            return Option(text if option else name, "?"), value if equals and not option else None
+        return option, value if equals else None
+    found: list[Option] = []
+    if len(text) > _LONGEST_CLUSTER and not any(known.get(f"-{c}", Option("")).takes for c in text[1:_LONGEST_CLUSTER]):
+        unlisted.append(text[:_LONGEST_CLUSTER])
+    for index, letter in enumerate(text[1:_LONGEST_CLUSTER], 2):
+        option = known.get(f"-{letter}")
+        if option is None:
+            option = Option(f"-{letter}")
+            if not (letter.isdigit() and "-%" in known):
+                unlisted.append(option.name)
+        if option.takes:
+            return *found, option, text[index:] or None
+        found.append(option)
+    return *found[:-1], found[-1] if found else Option(text), None
+
+
+def _may_be_several(value: Argument) -> bool:
+    # A pattern with a path in it probably matches, and every match but the first is an operand.
+    return value.splits if isinstance(value, Open) else isinstance(value, Pattern) and value.text[0] in "./~"

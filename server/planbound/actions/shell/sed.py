@@ -1,9 +1,10 @@
 """What `sed` reads and writes, which its script has a say in."""
 
 import re
+from itertools import pairwise
 
-from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, text_of
-from planbound.actions.shell.invocation import Invocation
+from planbound.actions.shell.arguments import Argument, Open, text_of
+from planbound.actions.shell.invocation import Invocation, with_suffix
 from planbound.actions.shell.options import Options
 from planbound.base import limits
 
@@ -34,10 +35,10 @@ _LINE_RANGE = re.compile(r"[0-9]++(?>(?:,[0-9$]++)?)p")
 def sed(call: Invocation, options: Options) -> None:
     operands = list(options.operands)
     suffixes = options.values("--in-place")
-    if suffixes == [""] and operands and isinstance(operands[0], str) and re.fullmatch(r"(\.\w+)?", operands[0]):
-        suffixes = [operands.pop(0)]  # BSD's `-i` takes its suffix as the next word.
-    for file in options.values("--file"):
-        call.input_file(file)
+    if suffixes == [""] and (suffix := _word_after_in_place(options)) is not None:
+        suffixes = [suffix]  # BSD's `-i` takes its suffix as the next word.
+        if suffix == "" or not options.has("--expression", "--file"):  # Otherwise, GNU's takes that word for a file.
+            operands.remove(suffix)
     scripts = options.values("--expression")
     if not scripts and not options.has("--file") and operands:
         scripts = [operands.pop(0)]
@@ -54,12 +55,18 @@ def sed(call: Invocation, options: Options) -> None:
             call.file("write", _backup(operand, suffixes[-1]))
 
 
+def _word_after_in_place(options: Options) -> str | None:
+    for item, following in pairwise(options.items):
+        if item.option and item.option.name == "--in-place" and following.option is None:
+            word = following.values[0]
+            return word if isinstance(word, str) and re.fullmatch(r"(\.\w+)?", word) else None
+    return None
+
+
 def _backup(file: Argument, suffix: Argument) -> Argument:
     if isinstance(file, Open) or not isinstance(suffix, str) or "*" in suffix or "/" in suffix:
         return Open()
-    if isinstance(file, Pattern):
-        return Pattern(file.text + suffix)
-    return Home(file + suffix) if isinstance(file, Home) else file + suffix
+    return with_suffix(file, suffix)
 
 
 def _follow_script(call: Invocation, script: str) -> None:

@@ -1,0 +1,68 @@
+"""Programs that change the surroundings of the command that they pass on, and those that print the environment."""
+
+from planbound.actions.shell.arguments import Open, literal_start, start_of
+from planbound.actions.shell.builtins import assign, change_folder
+from planbound.actions.shell.invocation import Invocation
+from planbound.actions.shell.options import Options
+
+
+def env(call: Invocation, options: Options) -> None:
+    is_followed = bool(call.started) or not options.operands
+    assignments(call, options)
+    if is_followed and not call.started:
+        call.reveal()
+
+
+def assignments(call: Invocation, options: Options) -> None:
+    """`NAME=VALUE` before the command."""
+    for folder in options.values("--chdir"):
+        call.state = change_folder(call, ["-P", "--", folder]).success or call.state
+    words, call.started = call.started, []
+    for index, word in enumerate(words):
+        name, equals, value = start_of(word).partition("=")
+        if isinstance(word, Open) and word.splits and equals:
+            call.builder.doubt("an assignment before a command may be several words")
+        if equals:
+            call.state = assign(call, call.state, name, value if isinstance(word, str) else None)
+        elif word != "-":
+            call.started = words[index:]
+            return
+
+
+def sudo(call: Invocation, options: Options) -> None:
+    assignments(call, options)
+    if options.has("--login"):
+        call.state = call.state._replace(folder=None)
+
+
+def xargs(call: Invocation, options: Options) -> None:
+    if options.operands and not call.started:
+        return
+    command, markers = call.started or ["echo"], options.values("-I", "-J", "--replace")
+    call.repeats, call.input = True, None
+    marker = start_of(markers[-1]) or "{}" if markers else ""
+    if markers and isinstance(markers[-1], Open):
+        command = [Open()]
+    elif markers:
+        command = [Open(start_of(word).partition(marker)[0]) if marker in start_of(word) else word for word in command]
+    # A later `-n` or `-L` makes GNU's xargs forget the marker, and add its input at the end after all.
+    call.started = [*command, Open(splits=True)] if not markers or options.has("--max-args", "-L") else command
+
+
+def shell(call: Invocation, options: Options) -> None:
+    if call.script is not None:
+        call.state = call.state._replace(exits_on_error=options.has("-e"))
+    elif not options.operands and isinstance(call.input, str):
+        call.wrapped.append(("sh", "-c", call.input))
+    if options.has("-c") and options.operands and call.script is None:
+        call.builder.doubt("the script of a shell is not literal")
+
+
+def printenv(call: Invocation, options: Options) -> None:
+    call.builder.variables |= dict.fromkeys(word for word in literal_start(options.operands) if word.isidentifier())
+
+
+def ps(call: Invocation, options: Options) -> None:
+    """With `-x`, the line is read in BSD's way, where `e` adds the environment."""
+    if options.has("-e") and options.has("-x"):
+        call.reveal()

@@ -1,0 +1,66 @@
+"""Questions about literal words, as a plan or a log has them, that follow one program into the next."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from planbound.actions.programs.catalogue import find_namesake
+from planbound.actions.programs.reading import Reading, read_command
+from planbound.base import limits
+
+
+class Launch(NamedTuple):
+    """What a command runs in the end, behind its launchers and interpreters."""
+
+    # program: a program or a module. file: a script file. inline: a script that is an argument.
+    # input: a script on standard input. query: a version or help. open: the words end before they tell.
+    kind: str
+    start: int  # Where the last launcher or interpreter stands.
+    target: int  # Where the thing that runs stands.
+
+
+def launch_of(words: Sequence[str]) -> Launch:
+    start = target = 0
+    for offset, reading, following in _readings(words):
+        command = reading.command
+        runs = next((value for value in reading.values if value.role in ("code", "shell", "script")), None)
+        if following is not None:
+            start, target = offset, following
+            if " " in words[target]:
+                return Launch("inline", start, target)
+        elif runs and offset + runs.position >= len(words):
+            return Launch("open", offset, len(words))
+        elif runs:
+            is_input = runs.argument in ("-", "/dev/stdin")
+            kind = "input" if is_input else "file" if runs.role == "script" else "inline"
+            return Launch(kind, offset, offset + runs.position)
+        elif command.reads_input or reading.started or {"command", "remote-command", "code"} & {*command.operands}:
+            if reading.is_query:
+                return Launch("query", offset, len(words) - 1)
+            return Launch("input" if command.reads_input and not reading.started else "open", offset, len(words))
+    return Launch("program", start, target)
+
+
+def credential_positions(words: Sequence[str]) -> list[int]:
+    """Where the words are that hold the value of an option, or are an operand, with the role `secret`."""
+    found = (
+        offset + value.position
+        for offset, reading, _ in _readings(words)
+        for value in reading.values
+        if value.role == "secret"
+    )
+    return [position for position in found if position < len(words)]
+
+
+def _readings(words: Sequence[str]) -> Iterator[tuple[int, Reading, int | None]]:
+    """Each program with an entry: where it stands, its reading, and where the command that it starts stands."""
+    offset: int | None = 0
+    for _ in range(limits.SHELL_DEPTH):
+        if offset is None or (program := find_namesake(words[offset])) is None:
+            return
+        reading = read_command(program, words[offset:])
+        started, following = reading.started, None
+        if started and started.role in ("command", "module", "remote-command"):
+            positions = range(offset + started.position, len(words))
+            following = next((at for at in positions if "=" not in words[at] or " " in words[at]), None)
+        yield offset, reading, following
+        offset = following

@@ -1,0 +1,114 @@
+"""From the catalogue's reading of a command to its effects on files and hosts, and to the facts that grants see."""
+
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+
+from planbound.actions.action import Need, Unknown
+from planbound.actions.programs.reading import Reading, Value
+from planbound.actions.shell.arguments import Argument, Open, literal_start, start_of
+from planbound.actions.shell.builtins import change_folder
+from planbound.actions.shell.invocation import Invocation
+from planbound.algebra.abilities import CommandFacts, with_brought
+from planbound.algebra.commands import CommandScope
+from planbound.algebra.network import NetworkScope
+from planbound.algebra.paths import PathScope
+
+
+def scope_of(words: Sequence[Argument]) -> CommandScope:
+    known = literal_start(words)
+    return CommandScope(known, prefix=len(known) < len(words))
+
+
+def add_named(call: Invocation, reading: Reading, argv: Sequence[Argument]) -> None:
+    """Add the files and hosts that the line names, and note in `call` what it starts."""
+    builder, name = call.builder, reading.canonical[0]
+    needs, unknowns = len(builder.needs), len(builder.unknowns)
+    call.needs_exec, call.needs_grant = not reading.known, reading.needs_grant
+    # Folders come first, since the other paths are relative to them.
+    for value in sorted(reading.values, key=lambda each: (each.role != "folder", not each.role.startswith("read"))):
+        _add_value(call, value, argv)
+    if started := reading.started:
+        own = (item.values[0] for item in reading.options.items if not item.option and item.position < started.position)
+        is_lost = any(isinstance(word, Open) and word.splits for word in own) or reading.options.may_hide_more
+        if (is_lost or not reading.options.understood) and not reading.needs_grant:
+            builder.doubt(f"it cannot be told which command `{name}` runs")
+            call.started = []
+    elif "command" in reading.command.operands and not reading.options.understood and not reading.needs_grant:
+        builder.doubt(f"it cannot be told which command `{name}` runs")
+    elif reading.options.may_hide_more and not reading.needs_grant:
+        builder.doubt(f"an option of `{name}` is not literal, and may stand for further arguments")
+    for code in () if reading.is_query else reading.command.code:
+        module, _, function = code.partition(":")
+        getattr(import_module(f"planbound.actions.{module}"), function)(call, reading.options)
+    families = {need.effect.family for need in builder.needs[needs:]} | {u.family for u in builder.unknowns[unknowns:]}
+    call.abilities.update(_SHOWN_BY[family] for family in families if family in _SHOWN_BY)
+    requests = [need.effect for need in builder.needs[needs:] if isinstance(need.effect, NetworkScope)]
+    call.names_host = "net" in families
+    if any(not request.methods <= {"GET", "HEAD", "OPTIONS", "CONNECT"} for request in requests):
+        call.abilities.add("publish")
+
+
+_SHOWN_BY = {"write": "write", "delete": "write", "net": "fetch"}
+
+
+def facts_of(call: Invocation, reading: Reading) -> CommandFacts:
+    known = reading.known and not call.needs_exec
+    return CommandFacts(
+        tuple(literal_start(reading.canonical)),
+        with_brought(reading.abilities | call.abilities),
+        known,
+        frozenset() if known else reading.possible,
+        1 + reading.written_depth,
+        altered=not reading.canonical_is_same,
+        names_host=call.names_host,
+    )
+
+
+def other_spellings(reading: Reading) -> Iterator[CommandScope]:
+    """What a line with options that the entry does not list may be, for restrictions."""
+    unlisted, words = reading.options.unlisted, literal_start(reading.canonical)
+    if unlisted and reading.is_vague:
+        yield CommandScope(words[: 1 + reading.written_depth], prefix=True)
+    # Many programs take the start of a long option for the whole.
+    starts = tuple(word for word in unlisted[:64] if word.startswith("--") and len(word) > 2)
+    if meant := [name for name in reading.command.options if name.startswith(starts)] if starts else []:
+        yield CommandScope((*words, *meant))
+
+
+def outside_folder(call: Invocation) -> Need | Unknown | None:
+    """The read of the working folder, unless that is in the project."""
+    folder = call.state.folder
+    if folder == ".":
+        return None
+    found = call.places.need("read", ".", folder, size=0) if folder else Unknown("read", "the folder is not known")
+    is_inside = isinstance(found, Need) and isinstance(found.effect, PathScope) and found.effect.anchor == "."
+    return None if is_inside else found
+
+
+def _add_value(call: Invocation, value: Value, argv: Sequence[Argument]) -> None:
+    role, argument = value.role, value.argument
+    if role in ("read", "edit"):
+        call.input_file(argument)
+    if role in ("write", "edit"):
+        call.output_file(argument)
+    elif role == "delete":
+        call.file(role, argument)
+    elif role.endswith("-tree") and argument != "-":
+        call.tree(role.removesuffix("-tree"), argument)
+    elif role == "seen":
+        call.observe("read", argument)
+    elif role == "list":
+        call.listing(argument)
+    elif role in ("url", "host"):
+        call.request(argument, "GET" if role == "url" else "CONNECT")
+    elif role == "folder":
+        call.file("read", argument)
+        call.state = change_folder(call, ["-P", "--", argument]).success or call.state
+    elif role in ("command", "module", "remote-command"):
+        call.started = [argument, *argv[value.position + 1 :]]
+    elif role == "shell" and isinstance(argument, str):
+        call.script, call.state = argument, call.state.of_new_shell()
+    elif role == "shell":
+        call.builder.doubt("the script of a shell is not literal")
+    elif role == "script" and (start_of(argument) == "-" or call.is_stream(start_of(argument))):
+        call.needs_exec = True
