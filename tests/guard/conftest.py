@@ -24,3 +24,11 @@ def host(unaudited_host):
     """Whatever a test does through it, the logs must pass their audit."""
     yield unaudited_host
     assert unaudited_host.findings() == []
+
+
+@pytest.fixture
+def session(host):
+    """A host whose events name a transcript."""
+    host.transcript.touch()
+    host.fields["transcript_path"] = str(host.transcript)
+    return host

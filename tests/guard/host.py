@@ -3,10 +3,12 @@
 import json
 import subprocess
 import sys
+from binascii import crc32
 
 from planbound.algebra.audit import audit_receipts
 from planbound.algebra.log import recorded_permit
 from planbound.guard.hook import answer_event
+from planbound.guard.log_names import log_path_of
 from planbound.guard.run_log import read_whole
 
 
@@ -41,6 +43,37 @@ class Host:
 
     def read(self, path):
         return self.answer("Read", {"file_path": str(self.project / path)}).decision
+
+    @property
+    def transcript(self):
+        return self.project.parent / "transcript.jsonl"
+
+    def tell(self, event, call_id=None):
+        return self.answer("Bash", {}, hook_event_name=event, tool_use_id=call_id)
+
+    def result(self, call_id, text, is_error=False, **fields):
+        block = {"type": "tool_result", "tool_use_id": call_id, "content": text, "is_error": is_error}
+        with open(self.transcript, "a") as file:
+            print(json.dumps({"type": "user", "message": {"content": [block]}, **fields}), file=file)
+
+    def refuse(self, call_id):
+        self.result(
+            call_id, "The user doesn't want to proceed with this tool use.", True, toolDenialKind="user-rejected"
+        )
+
+    def continue_from(self, fixture, its_project):
+        """Put a stored log in this session's place, with only its folder and checksums changed."""
+        with open(fixture) as file:
+            lines = file.read().replace(its_project, str(self.project)).splitlines()
+        log = b""
+        for data in map(json.loads, lines):
+            del data["checksum"]
+            data |= {"log_checksum": crc32(log)} if "log_checksum" in data else {}
+            data["checksum"] = f"{crc32(json.dumps(data, sort_keys=True, separators=(',', ':')).encode()):08x}"
+            log += json.dumps(data, separators=(",", ":")).encode() + b"\n"
+        self.logs.mkdir()
+        with open(log_path_of(str(self.logs), str(self.plan), self.fields["session_id"]), "wb") as file:
+            file.write(log)
 
     def command(self, *words):
         return [sys.executable, "-m", "planbound", "hook", str(self.plan), "--log-dir", str(self.logs), *words]

@@ -54,7 +54,7 @@ def test_the_answer_follows_the_protocol(host):
         ({"tool_input": "make"}, "tool_input"),
         ({"cwd": 7}, "cwd"),
         ({"agent_type": []}, "agent_type"),
-        ({"hook_event_name": "PostToolUse"}, "PostToolUse"),
+        ({"hook_event_name": "Other"}, "Other"),
     ],
 )
 def test_a_bad_event_names_its_fault(host, change, cause):

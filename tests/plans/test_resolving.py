@@ -3,7 +3,7 @@ import pytest
 from planbound.analysis.loading import PlanError, load_plan
 from planbound.base import limits
 from planbound.base.errors import InputError
-from planbound.plans.disk import expand, write_atomically
+from planbound.plans.disk import expand, work_tree_of, write_atomically
 from tests.support import write_files
 
 PLAN = "# é\nplan p\n\nallow read-tree:café  calls 3\ndeny read:**/.env\n"
@@ -85,3 +85,9 @@ def test_an_interrupted_write_loses_nothing(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         write_atomically(str(tmp_path / "a.plan"), b"new")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.plan", "old")]
+
+
+def test_an_empty_git_folder_does_not_hide_the_work_tree_around_it(tmp_path):
+    write_files(tmp_path, {".git/HEAD": "ref: refs/heads/main\n"})
+    (tmp_path / "sub" / ".git").mkdir(parents=True)
+    assert work_tree_of(str(tmp_path / "sub" / "agent.plan")) == str(tmp_path)

@@ -1,12 +1,24 @@
 """The offline audit: decide every record of a log again, and compare."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
 from planbound.algebra.errors import PermitError
-from planbound.algebra.log import CallRecord, Entry, Header, balances_of, read_records
+from planbound.algebra.log import (
+    CallRecord,
+    EndRecord,
+    Entry,
+    Header,
+    OutcomeRecord,
+    VersionRecord,
+    balances_of,
+    read_records,
+    recorded_permit,
+)
 from planbound.algebra.permit import Permit, require_permit
+from planbound.algebra.recharge import CallHistory, recharged, refund
 from planbound.algebra.records import Delegation, Receipt, Request
 from planbound.algebra.runtime import Runtime
 from planbound.base.text import count, shown
@@ -40,11 +52,15 @@ class AuditReport(NamedTuple):
 def audit_receipts(permit: Permit, records: Iterable[object]) -> AuditReport:
     """Replay receipts and delegations, given as objects, JSON objects or lines, under `permit` and its delegates.
 
+    Where the log has new versions of its plan, each call is judged by that of its time. `permit` may be any of them.
     A dropped tail cannot be seen. Raises `InputError` for a log of a later version.
     """
     require_permit(permit)
+    entries = list(read_records(records))
+    if any(isinstance(record, VersionRecord) and record.permit == permit for _, record, _ in entries):
+        permit = recorded_permit(entries) or permit
     replay = _Replay(permit)
-    for entry in read_records(records):
+    for entry in entries:
         replay.take(entry)
     replay.close_batch()
     findings = sorted(replay.findings, key=lambda finding: finding.receipt_index)
@@ -61,6 +77,8 @@ class _Replay:
         self.batch: list[tuple[int, Receipt]] = []
         self.findings: list[AuditFinding] = []
         self.checked = self.calls = self.seen = 0
+        self.history = CallHistory()
+        self.calls_before_version = 0
 
     def take(self, entry: Entry) -> None:
         line, record, problem = entry
@@ -73,8 +91,12 @@ class _Replay:
             self.check_header(line, record)
         elif isinstance(record, CallRecord):
             self.check_call(line, record)
-        else:
+        elif isinstance(record, OutcomeRecord | VersionRecord):
+            self.charge_again(record)
+            self.check_balances(line, record.balances)
+        elif not isinstance(record, EndRecord):
             self.checked += 1
+        self.history.take(record)
         if isinstance(record, Delegation):
             self.replay_delegation(line, record)
         elif isinstance(record, Receipt):
@@ -142,9 +164,25 @@ class _Replay:
     def check_call(self, line: int, call: CallRecord) -> None:
         self.check_sequence(line, "call", call.sequence, self.calls + 1)
         self.calls = call.sequence
+        self.check_balances(line, call.balances)
+
+    def charge_again(self, record: OutcomeRecord | VersionRecord) -> None:
+        if isinstance(record, VersionRecord):
+            self.permit, self.calls_before_version = record.permit, self.calls
+        elif record.outcome != "refused" or (past := self.history.calls.pop(record.call, None)) is None:
+            return
+        elif record.call > self.calls_before_version:
+            with suppress(KeyError):  # A receipt of an unknown grant has been reported.
+                refund(self.runtimes[self.permit.acting(past.record.agent).id][0].ledger, past.receipts)
+            return
+        before = {name: runtimes[0] for name, runtimes in self.runtimes.items()}
+        after = recharged(self.permit, self.history.calls.values(), before)
+        self.runtimes = {name: [runtime] for name, runtime in after.items()}
+
+    def check_balances(self, line: int, balances: object) -> None:
         # After one finding every later balance is off too, and would only bury it.
-        if not self.findings and call.balances != balances_of(runtimes[0] for runtimes in self.runtimes.values()):
-            self.report(line, AuditCode.REPLAY_MISMATCH, "the call's balances are not what the receipts leave")
+        if not self.findings and balances != balances_of(runtimes[0] for runtimes in self.runtimes.values()):
+            self.report(line, AuditCode.REPLAY_MISMATCH, "the balances are not what the receipts leave")
 
     def check_sequence(self, line: int, kind: str, recorded: int, expected: int) -> None:
         if recorded != expected:

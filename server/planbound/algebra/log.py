@@ -5,6 +5,7 @@ from binascii import crc32
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from planbound.algebra.ledger import Ledger
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import RULES, Delegation, Reason, Receipt, Verdict
 from planbound.algebra.runtime import Runtime
@@ -21,8 +22,6 @@ from planbound.algebra.stored import (
 from planbound.algebra.view import PLAIN
 from planbound.base.errors import InputError
 from planbound.base.text import shown
-
-SCHEMA_VERSION = 1
 
 
 class Header(NamedTuple):
@@ -43,14 +42,45 @@ class CallRecord(NamedTuple):
     logical_time: int
     decision: str  # allow, ask, deny, or none when the host was left to decide
     reason: str
-    operation: str | None  # A digest of the tool and its arguments, for a `once` tool that may have run.
+    operation: str | None  # A digest of the tool and its arguments.
     data_class: str
     possible_class: str
     balances: Json  # See `balances_of`.
     log_checksum: int | None = None  # The CRC-32 of every byte before this line.
+    details: Json | None = None  # What the hook needs to carry on; see `docs/receipt-log.md`.
 
 
-Record = Receipt | Delegation | Header | CallRecord
+class OutcomeRecord(NamedTuple):
+    """What became of an earlier call. One that was refused has what it spent given back."""
+
+    call: int  # Its sequence.
+    outcome: str  # succeeded, failed or refused
+    balances: Json
+    ceilings: list[Json]  # What is left of each ceiling's grants.
+    log_checksum: int | None = None
+
+
+class VersionRecord(NamedTuple):
+    """From here on the run is held to another version of its plan, under which the calls so far are charged again."""
+
+    permit: Permit
+    plan: Json
+    cause: str  # narrowed, restricted or applied
+    data_class: str
+    possible_class: str
+    balances: Json
+    ceilings: list[Json]
+    log_checksum: int | None = None
+
+
+class EndRecord(NamedTuple):
+    """The agent's session has ended. It may yet be resumed."""
+
+    log_checksum: int | None = None
+
+
+Record = Receipt | Delegation | Header | CallRecord | OutcomeRecord | VersionRecord | EndRecord
+ClosingRecord = CallRecord | OutcomeRecord | VersionRecord | EndRecord  # The last of what the hook writes at once.
 
 
 class Entry(NamedTuple):
@@ -59,20 +89,36 @@ class Entry(NamedTuple):
     problem: str | None = None  # Why not, or that its checksum is wrong.
 
 
-_KINDS = {Receipt: "receipt", Delegation: "delegation", Header: "header", CallRecord: "call"}
+_KINDS: dict[type, str] = {
+    Receipt: "receipt",
+    Delegation: "delegation",
+    Header: "header",
+    CallRecord: "call",
+    OutcomeRecord: "outcome",
+    VersionRecord: "version",
+    EndRecord: "end",
+}
+# A line has the version that brought its kind, so that an older release reads all that it can, and names the rest.
+_VERSIONS = {kind: 2 if kind in ("outcome", "version", "end") else 1 for kind in _KINDS.values()}
+_OUTCOMES = ("succeeded", "failed", "refused")
 _ENVELOPE = ("schema_version", "record", "checksum")
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def record_to_json(record: Record) -> dict[str, object]:
     """One line of a log, as data. The checksum finds accidents and careless edits; it is no signature."""
-    if isinstance(record, Header):
+    if isinstance(record, Header | VersionRecord):
         fields = {**record._asdict(), "permit": store_permit(record.permit)}
     elif isinstance(record, CallRecord):
         fields = {**record._asdict(), "agent": list(record.agent)}
+        if record.details is None:
+            del fields["details"]
+    elif isinstance(record, OutcomeRecord | EndRecord):
+        fields = record._asdict()
     else:
         fields = record.to_json()
-    data = {"schema_version": SCHEMA_VERSION, "record": _KINDS[type(record)], **fields}
+    kind = _KINDS[type(record)]
+    data = {"schema_version": _VERSIONS[kind], "record": kind, **fields}
     return {**data, "checksum": _checksum(data)}
 
 
@@ -111,13 +157,13 @@ def recorded_permit(items: Iterable[object]) -> Permit | None:
 
 def balances_of(runtimes: Iterable[Runtime]) -> Json:
     """For each permit that has decided anything: how many receipts it gave, and what is left where it has spent."""
-    balances = {}
-    for runtime in runtimes:
-        if runtime.sequence:
-            permit, left = runtime.permit, sorted(runtime.ledger.left.items())
-            spent = {at: budget for at, budget in left if budget != permit.kept.get(at, permit.grants[at].budget)}
-            balances[permit.id] = {"receipts": runtime.sequence, "left": store_budgets(spent)}
-    return balances
+    spent = ((runtime, spent_of(runtime.ledger)) for runtime in runtimes)
+    return {each.permit.id: {"receipts": each.sequence, "left": left} for each, left in spent if each.sequence or left}
+
+
+def spent_of(ledger: Ledger) -> Json:
+    permit, left = ledger.permit, sorted(ledger.left.items())
+    return store_budgets({at: budget for at, budget in left if budget != permit.kept.get(at, permit.grants[at].budget)})
 
 
 def _checksum(data: Json) -> str:
@@ -139,15 +185,16 @@ def _read_line(line: int, item: str | bytes) -> Entry | None:
 
 def _read_data(line: int, data: Json) -> Entry:
     version = data.get("schema_version")
-    if type(version) is int and version > SCHEMA_VERSION:
+    known = _VERSIONS.get(str(data.get("record")), 1)
+    if type(version) is int and version > known:
         raise InputError(
             f"line {line} of the log has schema_version {version}, and this Planbound reads only "
-            f"version {SCHEMA_VERSION}; upgrade Planbound"
+            f"version {known} of such a line; upgrade Planbound"
         )
     try:
         if not any(key in data for key in _ENVELOPE):  # What a record's own `to_json` gives.
             return Entry(line, _read_delegation(data) if "child_id" in data else _read_receipt(data))
-        if typed(data, "schema_version", int) != SCHEMA_VERSION:
+        if typed(data, "schema_version", int) != known:
             raise ValueError(f"there is no schema_version {version}")
         if typed(data, "record", str) not in _READERS:
             raise ValueError("its `record` is of no known kind")
@@ -217,7 +264,24 @@ def _read_call(data: Json) -> CallRecord:
         typed(data, "possible_class", str),
         typed(data, "balances", dict),
         typed(data, "log_checksum", int, None),
+        typed(data, "details", dict) if "details" in data else None,
     )
+
+
+def _read_outcome(data: Json) -> OutcomeRecord:
+    if data["outcome"] not in _OUTCOMES:
+        raise ValueError("its `outcome` is of no known kind")
+    return OutcomeRecord(typed(data, "call", int), data["outcome"], *_read_balances(data))
+
+
+def _read_version(data: Json) -> VersionRecord:
+    permit, plan = restore_permit(typed(data, "permit", dict)), typed(data, "plan", dict)
+    cause, certain, possible = (typed(data, key, str) for key in ("cause", "data_class", "possible_class"))
+    return VersionRecord(permit, plan, cause, certain, possible, *_read_balances(data))
+
+
+def _read_balances(data: Json) -> tuple[Json, list[Json], int | None]:
+    return typed(data, "balances", dict), typed(data, "ceilings", list), typed(data, "log_checksum", int, None)
 
 
 _READERS: dict[str, Callable[[Json], Record]] = {
@@ -225,4 +289,7 @@ _READERS: dict[str, Callable[[Json], Record]] = {
     "delegation": _read_delegation,
     "header": _read_header,
     "call": _read_call,
+    "outcome": _read_outcome,
+    "version": _read_version,
+    "end": lambda data: EndRecord(typed(data, "log_checksum", int, None)),
 }

@@ -31,3 +31,5 @@ DIAGNOSTICS_PER_FILE = 200
 BACKGROUND_TRACE_BYTES = 64 * MIB
 RUNS_FOR_A_FIRST_PLAN = 10
 HOOK_SECONDS = 30  # Half of the time-out that the settings snippet gives the host.
+OPEN_CALLS = 128  # Of one run, those whose outcome the hook still looks out for.
+RUN_IDLE_SECONDS = 24 * 3600  # After so long with no call, a run is no longer in progress.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from planbound.actions.action import Action, Need
 from planbound.actions.places import places_for
 from planbound.algebra.audit import audit_receipts
-from planbound.algebra.log import CallRecord, Entry, Header, is_log_record, read_records
+from planbound.algebra.log import CallRecord, Entry, Header, OutcomeRecord, VersionRecord, is_log_record, read_records
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Delegation, Reason, Receipt, Verdict
 from planbound.base import limits
@@ -14,6 +14,8 @@ from planbound.base.errors import InputError
 from planbound.base.text import shown
 from planbound.checks.judging import LoggedCall, Recording
 from planbound.plans.plan import Plan
+from planbound.runs.readers.values import list_of
+from planbound.runs.recorder import succeeded
 from planbound.runs.records import first_records
 from planbound.runs.run import Event, Finding, Outcome, Run
 
@@ -34,7 +36,8 @@ class ReceiptLog(Recording):
 
     def earlier_permit(self, plan: Plan) -> Permit | None:
         """The permit in the header, if that is another version of this plan."""
-        if self.header is None or self.header.permit == plan.permit:
+        versions = [record for _, record, _ in self.entries if isinstance(record, Header | VersionRecord)]
+        if self.header is None or versions[-1].permit == plan.permit:
             return None
         same = self.header.permit.id == plan.id or self.header.plan.get("path") == plan.path
         return self.header.permit if same else None
@@ -82,13 +85,18 @@ def _lines(path: str, progress: Callable[[int], None] | None) -> Iterator[bytes]
 def _run_of(path: str, entries: list[Entry]) -> Run:
     run = Run(path, NAME, "", places_for(None), files=[path])
     parents = {each.child_id: each.permit_id for _, each, _ in entries if isinstance(each, Delegation)}
+    outcomes = {each.call: each.outcome for _, each, _ in entries if isinstance(each, OutcomeRecord)}
     for line, receipts, record in _calls_of(entries):
         agent = record.agent if record else _agent_of(receipts[0][1].permit_id, parents)
         call = _call_of(path, line, [receipt for _, receipt in receipts], record, agent)
+        if record and record.details is not None:
+            _add_what_became_of(call, record, outcomes.get(record.sequence))
         run.calls.append(call)
-        if record and record.tool and call.outcome is Outcome.OK:  # So that `only-tools` is checked.
+        if record and record.tool and call.outcome is not Outcome.REFUSED:  # So that contract lines are checked.
             call.event_index, call.result_index = len(run.events), len(run.events) + 1
-            run.events += (Event(kind, call.tool, call.id, None, True, path, line) for kind in ("call", "result"))
+            run.events += (
+                Event(kind, call.tool, call.id, None, succeeded(call), path, line) for kind in ("call", "result")
+            )
     return run
 
 
@@ -153,6 +161,22 @@ def _needs_of(receipts: list[Receipt]) -> Iterator[Need]:
             # What it started has no receipt, so only a grant that covers that too may hold it.
             view = view._replace(command=view.command._replace(known=False))
         yield Need(receipt.effect, view, receipt.byte_cost)
+
+
+def _add_what_became_of(call: LoggedCall, record: CallRecord, outcome: str | None) -> None:
+    details = record.details or {}
+    doubts = tuple(map(str, list_of(details.get("doubts"))))
+    is_observed = bool(details.get("observed"))  # Nobody was asked, and nothing was stopped.
+    if outcome == "refused":
+        call.outcome, call.approved, call.left_open = Outcome.REFUSED, False, False
+    elif outcome or is_observed:
+        call.outcome = Outcome.FAILED if outcome == "failed" else Outcome.OK
+        call.approved, call.left_open, call.denial = record.decision == "ask" and not is_observed, False, ""
+        if record.decision == "deny" and not call.action.needs:
+            doubts = (record.reason,)
+    if outcome and record.operation:
+        call.fingerprint = record.operation
+    call.action = call.action._replace(doubts=doubts)
 
 
 def _refusal(receipts: Iterable[Receipt]) -> str:

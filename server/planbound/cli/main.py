@@ -17,6 +17,7 @@ COMMANDS = {
     "show": "list a trace's calls and their effects",
     "diff": "show what a change needs approval for",
     "hook": "enforce a plan on an agent's tool calls",
+    "apply": "give a plan's runs in progress its new version",
     "audit": "replay a receipt log",
     "compile": "print the canonical permit",
     "check": "decide an effect and print its receipt",
@@ -48,19 +49,21 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _hook(words: list[str]) -> int:
     """Whatever goes wrong, even an import, the status is 2: an agent lets the call through on any other."""
+    failure = 0 if "--observe" in words else 2  # A hook that only observes never stops anything.
     gc.disable()  # The process lives for one call, and collecting would take a sixth of it.
     try:
         status = _dispatch(words)
         sys.stdout.flush()
-    except SystemExit:
-        raise  # From argparse: 0 after `--help`, else 2.
+    except SystemExit as exit:  # From argparse: 0 after `--help`, else 2.
+        raise SystemExit(exit.code and failure) from None
     except BaseException as error:
         try:
             # The error's own text could quote the call.
-            print(f"Planbound blocked the call: internal error ({type(error).__name__})", file=sys.stderr, flush=True)
+            lead = "Planbound blocked the call" if failure else "Planbound could not observe the call"
+            print(f"{lead}: internal error ({type(error).__name__})", file=sys.stderr, flush=True)
         except (OSError, ValueError):
-            os._exit(2)
-        return 2
+            os._exit(failure)
+        return failure
     finally:
         gc.freeze()
         gc.enable()

@@ -24,6 +24,7 @@ from planbound.base.errors import PlanboundError
 from planbound.guard.live import LiveRun
 from planbound.guard.log_file import extend_log
 from planbound.guard.pinning import pin
+from planbound.guard.reasons import reasons_for
 from planbound.hosts import model_apis
 from planbound.monitor.call import FAILED, SUCCEEDED, Ending, MonitoredCall
 from planbound.monitor.monitor import Decision
@@ -165,7 +166,7 @@ class Guard:
         with self._lock:
             # Budgets, the class and the disk may all have changed while a person thought, so judge afresh.
             decision = attempt.decision = self._decide(attempt, now)
-            status, reasons = decision.status, tuple(run.reasons(decision.rulings))
+            status, reasons = decision.status, tuple(reasons_for(run.plan, decision.rulings, run.monitor.time))
             doubts = {(each.effect, each.restriction, each.note) for each in decision.rulings if each.status}
             if status is not Status.REFUSED and doubts <= attempt.approved:
                 self._write(decision, "allow", ("approved", *reasons) if doubts else reasons)
@@ -194,7 +195,8 @@ class Guard:
         return self._run.decide(call, attempt.action_on, arguments, learns_ending=True)
 
     def _write(self, decision: Decision, answer: str, reasons: tuple[str, ...]) -> None:
-        self._lines += map(record_to_line, self._run.conclude(decision, answer, "; ".join(reasons)))
+        receipts, record = self._run.conclude(decision, answer, "; ".join(reasons))
+        self._lines += [*map(record_to_line, receipts), record_to_line(record)]
 
     def _finish(self, attempt: "_Attempt", ending: Ending) -> None:
         assert attempt.decision is not None

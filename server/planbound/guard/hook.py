@@ -1,117 +1,184 @@
-"""One call that an agent is about to make, decided and logged."""
+"""One event of an agent: a call that it is about to make, or news of an earlier one."""
 
 import os
-import re
 import time
-from binascii import crc32
 from functools import partial
 
 from planbound.actions.action import Action
 from planbound.actions.identity import identity_of
-from planbound.actions.places import places_for
-from planbound.algebra.log import Header, Record
-from planbound.algebra.records import Reason
+from planbound.actions.places import Places
 from planbound.base.text import shown
-from planbound.guard.live import LiveRun
-from planbound.guard.pinning import pin, pinned_plan
-from planbound.guard.run_log import RunLog, default_folder, locked
-from planbound.hosts.host import HookAnswer, HookEvent
-from planbound.hosts.registry import HOOK_TOOLS, hook_protocol, hook_settings
-from planbound.monitor.call import CallEvidence, MonitoredCall
+from planbound.guard.hooked_run import HookedRun, opened
+from planbound.guard.log_names import log_path_of
+from planbound.guard.outcomes import end_of, learn_outcomes
+from planbound.guard.own_commands import own_command_in
+from planbound.guard.reasons import reasons_for
+from planbound.guard.run_log import default_folder
+from planbound.hosts.host import HookAnswer, HookEvent, HookNews, HookProtocol
+from planbound.hosts.registry import DEFAULT_HOST, hook_protocol_of, settings_in_force
+from planbound.monitor.call import MonitoredCall
 from planbound.monitor.monitor import Decision
 from planbound.monitor.protection import Protected, interpreter_files, plan_files
-from planbound.monitor.ruling import Status
+from planbound.monitor.ruling import Ruling, Status, is_forbidden
 from planbound.plans.plan import Plan
 
+NO_ANSWER = HookAnswer("silent", "")
+_ABOUT_THE_SAVED_PLAN = {
+    "in-force": "after a change to the plan, a person runs `planbound apply`",
+    "waiting": "the saved plan is wider than the one in force, and waits for a person to run `planbound apply`",
+    "broken": "the saved plan cannot be used, so the earlier version holds",
+}
 
-def answer_event(data: bytes, plan_path: str, outside: str = "ask", log_folder: str | None = None) -> HookAnswer:
-    """The call is in the log before this returns. Raises `InputError` or `OSError`; the caller must then block."""
-    event = hook_protocol.read_event(data)
-    plan_path = _anchored(plan_path)
-    log_folder = default_folder() if log_folder is None else _anchored(log_folder)
+
+def answer_event(
+    data: bytes,
+    plan_path: str,
+    outside: str = "ask",
+    log_folder: str | None = None,
+    host: str = DEFAULT_HOST,
+    *,
+    observes: bool = False,
+) -> HookAnswer:
+    """A call is in the log before this returns. Raises `InputError` or `OSError`; the caller must then block."""
+    protocol = hook_protocol_of(host)
+    event = protocol.read_event(data)
+    if event is None:
+        return NO_ANSWER
+    # The hook's own working folder follows the agent's `cd`, which must not choose the plan or the log.
+    plan_path = _anchored(plan_path, protocol)
+    log_folder = default_folder() if log_folder is None else _anchored(log_folder, protocol)
+    path = log_path_of(log_folder, plan_path, event.session)
+    if isinstance(event, HookNews) and not os.path.exists(path):
+        return NO_ANSWER
     os.makedirs(log_folder, 0o700, exist_ok=True)
-    path = os.path.join(log_folder, f"{_name_of_plan(plan_path)}-{_name_of_session(event.session)}.jsonl")
-    with locked(path):
-        log = RunLog(path)
-        header = log.header or _start_run(plan_path, event.session)
-        plan, places = pinned_plan(header), places_for(header.run["root"], header.run["home"])
-        run = LiveRun(plan, places, partial(_protected, plan, log_folder, places.home), log.last)
-        decision = _decide(run, event, log, max(0, int(time.time() - header.run["started"])))
-        answer = _answer(run, event, decision, outside)
-        records: list[Record] = [] if log.header else [header]
-        log.append([*records, *run.conclude(decision, *answer)])
-    return answer
+    with opened(path) as run:
+        if isinstance(event, HookNews):
+            _take_news(run, event, protocol)
+            return NO_ANSWER
+        if run.has_begun:
+            learn_outcomes(run, protocol)
+            run.follow_saved_plan()
+        else:
+            run.begin(plan_path, {"id": shown(event.session), "host": host})
+        return _answer_call(run, event, protocol, outside, observes)
 
 
-def _anchored(path: str) -> str:
-    """The hook's own working folder follows the agent's `cd`, which must not choose the plan or the log."""
-    return os.path.abspath(os.path.join(hook_protocol.starting_folder(), os.path.expanduser(path)))
+def answer_to(decision: Decision, outside: str = "ask") -> str:
+    """allow, ask or deny, in an agent that can ask."""
+    if decision.status is Status.ALLOWED:
+        return "allow"
+    is_denied = any(map(is_forbidden, decision.rulings)) or (decision.status is Status.REFUSED and outside == "deny")
+    return "deny" if is_denied else "ask"
 
 
-def _name_of_plan(path: str) -> str:
-    stem = re.sub(r"[^A-Za-z0-9_-]", "_", os.path.splitext(os.path.basename(path))[0])[:40]
-    return f"{stem}-{crc32(os.fsencode(path)):08x}"
+def _anchored(path: str, protocol: HookProtocol) -> str:
+    return os.path.abspath(os.path.join(protocol.starting_folder(), os.path.expanduser(path)))
 
 
-def _name_of_session(session: str) -> str:
-    return session if re.fullmatch(r"[A-Za-z0-9_-]{1,100}", session) else identity_of("", None, session)
+def _take_news(run: HookedRun, news: HookNews, protocol: HookProtocol) -> None:
+    if not run.has_begun:
+        return
+    if news.outcome and news.call_id:
+        calls = [call for call in run.state.open_calls if call.id == shown(news.call_id)][-1:]
+    else:
+        operation = identity_of(news.tool, news.arguments, news.session)
+        calls = [call for call in run.state.open_calls if call.operation == operation]
+        calls.sort(key=lambda call: call.decision == "deny")
+    if news.outcome and calls:
+        run.record_outcome(calls[0], news.outcome)
+    learn_outcomes(run, protocol)
+    if news.ends_session:
+        run.record_end()
 
 
-def _start_run(plan_path: str, session: str) -> Header:
-    from planbound.analysis.loading import load_plan  # Later calls read the plan from the log.
-
-    plan = load_plan(plan_path)
-    root, home = os.path.realpath(plan.project), os.path.realpath(os.path.expanduser("~"))
-    return pin(plan, {"id": shown(session), "started": round(time.time(), 3), "root": root, "home": home})
-
-
-def _protected(plan: Plan, log_folder: str, home: str | None) -> list[Protected]:
-    return [
-        *plan_files(plan),
-        Protected(log_folder, "the hook's log folder", is_folder=True),
-        *(Protected(path, "the hook's settings") for path in hook_settings.files_in_force(plan.project, home)),
-        *interpreter_files(),
-    ]
-
-
-def _decide(run: LiveRun, event: HookEvent, log: RunLog, now: int) -> Decision:
-    tool, arguments, contract = event.tool, event.arguments, run.plan.contract
-    is_tracked = tool in contract.once or contract.attempts is not None
+def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outside: str, observes: bool) -> HookAnswer:
+    tools, tool, arguments = protocol.TOOLS, event.tool, event.arguments
+    operation, call_id = identity_of(tool, arguments, event.session), shown(event.call_id or "")
+    for earlier in run.state.open_calls if call_id else ():
+        if (earlier.id, earlier.operation) == (call_id, operation):  # The hook is registered twice.
+            record = run.past(earlier).record
+            if record.decision != "deny" or earlier.sequence > run.state.calls_before_version:
+                return HookAnswer(record.decision, record.reason)
+    live = run.live(partial(_protected, run, event))
     call = MonitoredCall(
         Action(),
         tool,
         (event.agent,) if event.agent else (),
-        now,
-        identity_of(tool, arguments, event.session) if is_tracked else "",
-        event.call_id or "",
-        None if HOOK_TOOLS.is_fixed(tool) else arguments,
+        max(0, int(time.time() - run.state.run["started"])),
+        operation,
+        call_id,
+        None if tools.is_fixed(tool) else arguments,
         event.folder,
-        HOOK_TOOLS.started_by(tool, arguments),
+        tools.started_by(tool, arguments),
     )
-    if tool in contract.once and log.has_operation(call.identity):
-        run.monitor.contract.start(run.monitor.contract.track(call), CallEvidence(learns_ending=False))
-    action_on = partial(HOOK_TOOLS.action_of, tool, arguments, folder=event.folder)
-    return run.decide(call, action_on, arguments, learns_ending=False)
+
+    def action_on(places: Places) -> Action:
+        action = tools.action_of(tool, arguments, places, event.folder)
+        return action._replace(doubts=(*action.doubts, *event.doubts)) if event.doubts else action
+
+    decision = live.decide(call, action_on, arguments, learns_ending=False)
+    if command := own_command_in(decision.call.action):
+        note = f"`{command}` is for people, and no plan can grant it to an agent"
+        decision.rulings.append(Ruling(Status.REFUSED, live.monitor.permit(call.agent), note=note, is_final=True))
+    answer = _answer(run, event, decision, outside, live.monitor.time)
+    doubts = [shown(each.note, 300) for each in decision.rulings if _is_doubt(each)]
+    details: dict[str, object] = {"doubts": doubts, "observed": observes}
+    if event.recording and call_id and (observes or _outcome_matters(run, decision, answer)):
+        details["recording"] = [event.recording, end_of(event.recording)]
+    run.record_call(live, decision, *answer, details)
+    return answer
 
 
-def _answer(run: LiveRun, event: HookEvent, decision: Decision, outside: str) -> HookAnswer:
-    call, rulings = decision.call, decision.rulings
-    status, reason = decision.status, "; ".join(run.reasons(rulings))
-    if status is Status.ALLOWED:
-        return HookAnswer("none" if _is_for_the_host(event, call) else "allow", reason)
-    if any(ruling.reason is Reason.DENIED_BY_RULE for ruling in rulings):
-        return HookAnswer("deny", reason)
-    if status is Status.REFUSED:
-        reason += " (a change to the plan takes effect in a new session)"
-        if outside == "deny":
-            return HookAnswer("deny", reason)
-    if event.unattended_mode:
-        return HookAnswer("deny", f"{reason}; nobody can be asked in `{event.unattended_mode}` mode")
-    return HookAnswer("ask", reason)
+def _is_doubt(ruling: Ruling) -> bool:
+    return bool(ruling.status) and ruling.effect is None and ruling.breach is None and not is_forbidden(ruling)
 
 
-def _is_for_the_host(event: HookEvent, call: MonitoredCall) -> bool:
+def _outcome_matters(run: HookedRun, decision: Decision, answer: HookAnswer) -> bool:
+    if answer.decision != "allow":
+        return answer.decision != "deny"
+    permit = run.plan.permit.acting(decision.call.agent)
+    is_counted = any(permit.grants[position].counted for position, _ in decision.draws)
+    return (
+        is_counted or bool(decision.ceiling_draws) or decision.classes != run.state.classes or not run.contract.is_empty
+    )
+
+
+def _protected(run: HookedRun, event: HookEvent) -> list[Protected]:
+    settings = settings_in_force(run.plan.project, run.state.run["home"])
+    recordings = {event.recording or "", *(call.recording for call in run.state.open_calls)} - {""}
+    return [
+        *plan_files(run.plan),
+        Protected(os.path.dirname(run.log.path), "the hook's log folder", is_folder=True),
+        *(Protected(path, "the hook's settings") for path in settings),
+        *(Protected(path, "the recording from which the hook learns outcomes") for path in sorted(recordings)),
+        *interpreter_files(),
+    ]
+
+
+def _answer(run: HookedRun, event: HookEvent, decision: Decision, outside: str, now: int) -> HookAnswer:
+    word, state = answer_to(decision, outside), run.state.saved_plan
+    saved = _saved_plan(run.plan) if word != "allow" and state == "waiting" else None
+    reason = "; ".join(reasons_for(run.plan, decision.rulings, now, saved))
+    if word == "allow":
+        return HookAnswer("none" if _is_for_the_host(event, decision.call.action) else word, reason)
+    is_outside = decision.status is Status.REFUSED and not any(map(is_forbidden, decision.rulings))
+    if is_outside or state != "in-force":
+        reason += f" ({_ABOUT_THE_SAVED_PLAN[state]})"
+    if word == "ask" and event.why_nobody_is_asked:
+        return HookAnswer("deny", f"{reason}; {event.why_nobody_is_asked}")
+    return HookAnswer(word, reason)
+
+
+def _saved_plan(in_force: Plan) -> Plan | None:
+    from planbound.guard.versions import read_saved
+
+    saved = read_saved(in_force.path).plan
+    return saved if isinstance(saved, Plan) else None
+
+
+def _is_for_the_host(event: HookEvent, action: Action) -> bool:
     """Whether the host has a prompt of its own here, about something that a plan does not speak of."""
-    paid = (need for need in call.action.needs if not need.view.observed)
-    only_reads = all(need.effect.family == "read" for need in paid) and not call.action.unknowns
+    only_reads = not action.unknowns and all(
+        each.effect.family == "read" or each.view.observed for each in action.needs
+    )
     return event.has_own_prompt or (event.only_looks and not only_reads)

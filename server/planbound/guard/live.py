@@ -1,16 +1,13 @@
 """A run in progress: its calls on their way into the monitor, and their receipts. `Guard` and the hook share this."""
 
-import os
 from collections.abc import Callable, Sequence
 
 from planbound.actions.action import Action
 from planbound.actions.places import Places
-from planbound.algebra.expressions import read_data_class
 from planbound.algebra.log import CallRecord, balances_of
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason, Receipt, Request, Verdict
 from planbound.algebra.runtime import Runtime
-from planbound.algebra.stored import restore_budgets
 from planbound.base.text import shown
 from planbound.guard.masked import masked_request, stand_in
 from planbound.monitor.call import MonitoredCall
@@ -18,10 +15,9 @@ from planbound.monitor.disk_evidence import DiskEvidence
 from planbound.monitor.monitor import Decision, Monitor
 from planbound.monitor.protection import Protected
 from planbound.monitor.real_places import RealPlaces
-from planbound.monitor.ruling import Ruling, Status, deciding_line, describe, worst
-from planbound.plans.plan import Origin, Plan
+from planbound.monitor.ruling import Ruling, Status, worst
+from planbound.plans.plan import Plan
 
-_REASONS_SHOWN = 5
 _LEDGER_SAYS_NO = frozenset(Reason) - {Reason.GRANTED, Reason.APPROVAL_REQUIRED, Reason.MAY_MEET_RESTRICTION}
 
 
@@ -29,23 +25,13 @@ class LiveRun:
     """Not safe across threads or processes: its owner holds a lock."""
 
     def __init__(
-        self, plan: Plan, places: Places, protected: Callable[[], Sequence[Protected]], last: CallRecord | None = None
+        self, plan: Plan, places: Places, protected: Callable[[], Sequence[Protected]], *, holds_ceilings: bool = False
     ) -> None:
-        """`last` carries on from an earlier process."""
-        self._protected = protected
         self.plan = plan
         self.places = places
-        self.monitor = monitor = Monitor(plan, places)
+        self.monitor = Monitor(plan, places, holds_ceilings=holds_ceilings)
         self.calls = 0
-        if last is None:
-            return
-        self.calls, monitor.time = last.sequence, last.logical_time
-        monitor.classes = read_data_class(last.data_class), read_data_class(last.possible_class)
-        for permit in plan.permit.family().values():
-            if balance := last.balances.get(permit.id):
-                runtime = monitor.runtimes[permit.id] = Runtime(permit)
-                runtime.sequence = balance["receipts"]
-                runtime.ledger.left.update(restore_budgets(balance["left"], permit))
+        self._protected = protected
 
     def decide(
         self, call: MonitoredCall, action_on: Callable[[RealPlaces], Action], arguments: object, *, learns_ending: bool
@@ -58,7 +44,7 @@ class LiveRun:
         evidence = DiskEvidence(places, arguments, self._protected, learns_ending=learns_ending)
         return self.monitor.decide(call, evidence)
 
-    def conclude(self, decided: Decision, decision: str, reason: str) -> list[Receipt | CallRecord]:
+    def conclude(self, decided: Decision, decision: str, reason: str) -> tuple[list[Receipt], CallRecord]:
         """The call's records. Unless it is denied, it is charged, and what it reads raises the run's class."""
         call, rulings = decided.call, decided.rulings
         monitor, runtime = self.monitor, self.monitor.runtime(call.agent)
@@ -78,24 +64,12 @@ class LiveRun:
             monitor.time,
             decision,
             reason,
-            call.identity if decision != "deny" and call.tool in self.plan.contract.once else None,
+            call.identity or None,
             str(monitor.classes[0]),
             str(monitor.classes[1]),
             balances_of(monitor.runtimes.values()),
         )
-        return [*receipts, record]
-
-    def reasons(self, rulings: Sequence[Ruling]) -> list[str]:
-        """Why the call is not allowed, worst first, or else why it is. Credentials are masked."""
-        doubted = worst(rulings) is not Status.ALLOWED
-        telling = [ruling for ruling in rulings if (ruling.status if doubted else not ruling.view.observed)]
-        # Beside a `deny`, advice on what would permit the rest only misleads.
-        telling = [ruling for ruling in telling if ruling.reason is Reason.DENIED_BY_RULE] or telling
-        telling.sort(key=lambda ruling: -ruling.status)
-        sentences = list(dict.fromkeys(self._sentence(ruling) for ruling in telling[:_REASONS_SHOWN]))
-        if len(telling) > _REASONS_SHOWN:
-            sentences.append(f"and {len(telling) - _REASONS_SHOWN:,} more")
-        return sentences or ["it has no effect that needs a grant"]
+        return receipts, record
 
     def _charge(self, runtime: Runtime, rulings: Sequence[Ruling]) -> list[Receipt]:
         approved = worst(rulings) is not Status.ALLOWED
@@ -134,22 +108,3 @@ class LiveRun:
 
     def _numbered(self, requests: list[Request]) -> list[Request]:
         return [request._replace(invocation_id=f"{self.calls}.{at}") for at, request in enumerate(requests, 1)]
-
-    def _sentence(self, ruling: Ruling) -> str:
-        sentence = describe(ruling) + self._at(deciding_line(self.plan, ruling))
-        if ruling.status is not Status.REFUSED or ruling.restriction is not None or ruling.effect is None:
-            return sentence
-        from planbound.analysis.inference.suggest import line_for  # Allowed calls do not pay for the import.
-
-        line = line_for(ruling, self.monitor.time)
-        if line is None:
-            return sentence
-        delegate = ruling.permit.id.removeprefix(self.plan.id)[1:]
-        block = f" under `delegate {shown(delegate)}`" if delegate else ""
-        return f"{sentence}; `{shown(line, 300)}`{block} in {self._name(self.plan.path)} would permit it"
-
-    def _at(self, origin: Origin | None) -> str:
-        return "" if origin is None else f" ({self._name(origin.path)}:{origin.line})"
-
-    def _name(self, path: str) -> str:
-        return shown(path.removeprefix(os.path.join(self.plan.project, "")))

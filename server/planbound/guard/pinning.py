@@ -1,7 +1,7 @@
 """A plan as the header of a log, and back. Reading it needs no parser."""
 
-from planbound.algebra.log import Header
-from planbound.algebra.stored import Json
+from planbound.algebra.log import Header, VersionRecord
+from planbound.algebra.stored import Json, restore_permit, store_permit
 from planbound.plans.contract import Contract
 from planbound.plans.plan import Origin, Plan
 from planbound.syntax.statements import Gate
@@ -12,6 +12,7 @@ def pin(plan: Plan, run: Json) -> Header:
         "path": plan.path,
         "project": plan.project,
         "ceilings": list(plan.ceilings),
+        "ceiling_permits": [store_permit(permit) for permit in plan.ceiling_permits],
         "named_secrets": sorted(plan.named_secrets),
         "contract": _store_contract(plan.contract),
         "origins": {permit: dict(origins) for permit, origins in plan.origins.items()},
@@ -19,7 +20,7 @@ def pin(plan: Plan, run: Json) -> Header:
     return Header(plan.permit, rest, run)
 
 
-def pinned_plan(header: Header) -> Plan:
+def pinned_plan(header: Header | VersionRecord) -> Plan:
     data = header.plan
     return Plan(
         path=data["path"],
@@ -31,6 +32,7 @@ def pinned_plan(header: Header) -> Plan:
             for permit, origins in data["origins"].items()
         },
         ceilings=tuple(data["ceilings"]),
+        ceiling_permits=tuple(map(restore_permit, data.get("ceiling_permits", ()))),
         named_secrets=frozenset(data["named_secrets"]),
     )
 

@@ -8,14 +8,23 @@ import os
 import sys
 from binascii import crc32
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from typing import NamedTuple
 
-from platformdirs import user_state_dir
-
-from planbound.algebra.log import CallRecord, Header, Record, read_records, record_to_line
+from planbound.algebra.log import ClosingRecord, Entry, Header, Record, read_records, record_to_line
+from planbound.base import limits
 from planbound.base.errors import InputError
 
+_TICK_NANOSECONDS = 50_000_000
 _FLAGS = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
+
+
+class Placed(NamedTuple):
+    """What was written at once, and where."""
+
+    offset: int
+    size: int
+    records: Sequence[Record]
 
 
 class RunLog:
@@ -23,47 +32,76 @@ class RunLog:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.header: Header | None = None
-        self.last: CallRecord | None = None
-        self.checksum = 0
-        self.data = b""
-        with suppress(FileNotFoundError), open(path, "rb") as file:
-            self.data = file.read()
-        if rest := _unwritten(path, self.data, _read_journal(path)):
-            self._write(rest)
-            self.data += rest
-        if self.data:
-            self._read_ends()
+        offset, write = _read_journal(path)
+        self.size = os.path.getsize(path) if os.path.exists(path) else 0
+        if self.size < offset:
+            raise _damaged(path, "it is shorter than it was")
+        if self.size < offset + len(write) and write.startswith(self._read(offset, self.size - offset)):
+            self._write(write[self.size - offset :])
 
-    def has_operation(self, operation: str) -> bool:
-        return f'"operation":"{operation}"'.encode() in self.data
+    @property
+    def stamp(self) -> list[int]:
+        """Differs after any write but `append`'s own."""
+        status = os.stat(self.path)
+        return [status.st_size, status.st_mtime_ns, status.st_ino]
 
-    def append(self, records: Sequence[Record]) -> None:
-        """The last of the records is a call's."""
-        *leading, call = records
-        assert isinstance(call, CallRecord)
+    def append(self, records: Sequence[Record], checksum: int) -> tuple[Placed, int]:
+        """`checksum` is that of the log so far, and the new one is returned."""
+        *leading, last = records
+        assert isinstance(last, ClosingRecord)
         data = "".join(map(record_to_line, leading)).encode()
-        data += record_to_line(call._replace(log_checksum=crc32(data, self.checksum))).encode()
+        data += record_to_line(last._replace(log_checksum=crc32(data, checksum))).encode()
         # Overwritten in place. Half of it fails its checksum, and by then the log holds all of the write before.
         with open(os.open(_journal_of(self.path), _FLAGS, 0o600), "rb+") as journal:
-            journal.write(b"%d %d %d\n%b" % (len(self.data), len(data), crc32(data), data))
+            journal.write(b"%d %d %d\n%b" % (self.size, len(data), crc32(data), data))
+        placed = Placed(self.size, len(data), records)
         self._write(data)
+        return placed, crc32(data, checksum)
+
+    def records_at(self, offset: int, size: int) -> list[Record]:
+        return [self._intact(entry) for entry in read_records(self._read(offset, size))]
+
+    def writes(self) -> Iterator[tuple[Placed, int]]:
+        """The whole log, checked, each write with the checksum up to its end. The header comes by itself."""
+        if not self.size:
+            return
+        start = offset = checksum = 0
+        records: list[Record] = []
+        with open(self.path, "rb") as file:
+            while line := file.readline(limits.TRACE_LINE_BYTES):
+                record = self._intact(next(read_records([line]), Entry(0, None)))
+                is_closing = isinstance(record, ClosingRecord)
+                if isinstance(record, Header) != (offset == 0) or not line.endswith(b"\n"):
+                    raise _damaged(self.path, "its first or last line is not as it was written")
+                if isinstance(record, ClosingRecord) and record.log_checksum != checksum:
+                    raise _damaged(self.path, "a line was changed, added or removed")
+                records.append(record)
+                offset, checksum = offset + len(line), crc32(line, checksum)
+                if is_closing or isinstance(record, Header):
+                    yield Placed(start, offset - start, records), checksum
+                    start, records = offset, []
+        if records:
+            raise _damaged(self.path, "its first or last line is not as it was written")
+
+    def _intact(self, entry: Entry) -> Record:
+        if entry.record is None or entry.problem:
+            raise _damaged(self.path, "a line was changed, added or removed")
+        return entry.record
+
+    def _read(self, offset: int, size: int) -> bytes:
+        if not size:
+            return b""
+        with open(self.path, "rb") as file:
+            file.seek(offset)
+            return file.read(size)
 
     def _write(self, data: bytes) -> None:
         with open(os.open(self.path, _FLAGS | os.O_APPEND, 0o600), "ab") as file:
             file.write(data)
-
-    def _read_ends(self) -> None:
-        """The last line's checksum covers all before it, so no line between needs parsing."""
-        data = self.data
-        start = data.rfind(b"\n", 0, -1) + 1
-        ends = list(read_records([data[: data.find(b"\n")], data[start:]])) if data.endswith(b"\n") else []
-        header, last = (entry.record for entry in ends) if len(ends) == 2 else (None, None)
-        if not isinstance(header, Header) or not isinstance(last, CallRecord) or any(end.problem for end in ends):
-            raise _damaged(self.path, "its first or last line is not as it was written")
-        if last.log_checksum != crc32(memoryview(data)[:start]):
-            raise _damaged(self.path, "a line was changed, added or removed")
-        self.header, self.last, self.checksum = header, last, crc32(data[start:], last.log_checksum)
+        self.size += len(data)
+        # A file's time moves in ticks. Set back a little, it shows even a change that comes within the same tick.
+        moment = os.stat(self.path).st_mtime_ns - _TICK_NANOSECONDS
+        os.utime(self.path, ns=(moment, moment))
 
 
 def read_whole(path: str) -> bytes:
@@ -91,6 +129,8 @@ def locked(path: str) -> Iterator[None]:
 
 
 def default_folder() -> str:
+    from platformdirs import user_state_dir  # An installed hook names its folder, and spares the import.
+
     return user_state_dir("planbound", appauthor=False)
 
 

@@ -52,6 +52,10 @@ class Initialized(NamedTuple):
     notes: list[str]
 
 
+def default_plan(folder: str) -> str:
+    return os.path.join(work_tree_of(os.path.abspath(folder)) or os.path.abspath(folder), PLAN_NAME)
+
+
 def initialize(folder: str, progress: Callable[[str], None] | None = None) -> Initialized:
     """Write `agent.plan` at the top of the project around `folder`. Raises `InputError`.
 
@@ -59,8 +63,8 @@ def initialize(folder: str, progress: Callable[[str], None] | None = None) -> In
     """
     if not os.path.isdir(folder):
         raise InputError(f"{folder} is not a folder")
-    project = work_tree_of(os.path.abspath(folder)) or os.path.abspath(folder)
-    path = os.path.join(project, PLAN_NAME)
+    path = default_plan(folder)
+    project = os.path.dirname(path)
     untouched = Initialized(path, False, 0, registry.hook_settings.snippet(path, project), [])
     if os.path.lexists(path):
         return untouched

@@ -1,6 +1,8 @@
 """What the other folders know of an agent."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
+
+from planbound.actions.tools import ToolTable
 
 
 class SettingsFile(NamedTuple):
@@ -28,11 +30,42 @@ class HookEvent(NamedTuple):
     folder: str | None
     call_id: str | None
     agent: str | None
-    unattended_mode: str | None  # The agent's mode, if nobody sees a question in it.
+    why_nobody_is_asked: str | None  # A sentence, if a question would reach no person.
     has_own_prompt: bool  # The agent asks about something that a plan does not speak of, and `allow` would skip that.
     only_looks: bool  # The agent is in a mode in which it asks before anything but a read.
+    recording: str | None = None  # The agent's own file that will tell what became of this call.
+    doubts: tuple[str, ...] = ()  # Why the event may mean more than is read of it. Each makes the call unproven.
+
+
+class HookNews(NamedTuple):
+    """Any other event of a session. It may say what became of a call, named by its id or else by its input."""
+
+    session: str
+    outcome: str | None = None  # succeeded, failed or refused
+    call_id: str | None = None
+    tool: str = ""
+    arguments: dict[str, Any] | None = None
+    ends_session: bool = False
 
 
 class HookAnswer(NamedTuple):
-    decision: str  # allow, ask, deny, or none to leave the call to the host's own rules
+    decision: str  # allow, ask, deny; none leaves a call to the host's own rules, and silent is for what is no call
     reason: str
+
+
+class HookProtocol(Protocol):
+    """The module `hook` in an agent's folder."""
+
+    TOOLS: ToolTable
+
+    def read_event(self, data: bytes) -> HookEvent | HookNews | None:
+        """None for an event that is not this hook's to answer. Raises `InputError`."""
+
+    def answer_json(self, answer: HookAnswer, data: bytes) -> dict[str, object] | None:
+        """What to print for the event in `data`, if anything."""
+
+    def outcome_in(self, record: object, call_id: str, tool: str) -> str | None:
+        """What one record of the agent's recording says became of this call."""
+
+    def starting_folder(self) -> str:
+        """Where the session began; empty if it is not known."""

@@ -60,6 +60,12 @@ def rule_on_effects(
     return rulings, classes
 
 
+def classes_read_by(plan: Plan, permit: Permit, action: Action) -> Classes:
+    """The classes of a run that makes this call alone."""
+    needs = (*_with_secrets(plan, permit, action), *_restricted_paths(action, permit))
+    return _classes_after((DataClass.PUBLIC, DataClass.PUBLIC), needs, action.unknowns, permit)
+
+
 def _with_secrets(plan: Plan, permit: Permit, action: Action) -> Sequence[Need]:
     """The action's needs, with a `secret:` for each variable that is one."""
     scopes = ((name, secret(name)) for name in action.variables)

@@ -1,6 +1,6 @@
 """One run under one plan. Every verdict on a call, wherever it is shown, comes from `Monitor.decide`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from planbound.actions.places import Places
@@ -9,9 +9,10 @@ from planbound.algebra.network import DataClass
 from planbound.algebra.permit import Permit
 from planbound.algebra.runtime import Runtime
 from planbound.monitor.call import CallEvidence, Ending, MonitoredCall
+from planbound.monitor.ceilings import CeilingDraw, Ceilings
 from planbound.monitor.contract import ContractTracker
 from planbound.monitor.effects import Classes, rule_on_effects
-from planbound.monitor.ruling import Ruling, Status, worst
+from planbound.monitor.ruling import Ruling, Status, deciding_line, worst
 from planbound.monitor.sub_agents import rule_on_start
 from planbound.plans.plan import Plan
 
@@ -23,6 +24,7 @@ class Decision(NamedTuple):
     evidence: CallEvidence
     rulings: list[Ruling]
     classes: Classes  # Of the run, if the call happens.
+    ceiling_draws: Sequence[CeilingDraw] = ()
 
     @property
     def status(self) -> Status:
@@ -37,7 +39,9 @@ class Decision(NamedTuple):
 class Monitor:
     """`decide` a call, `admit` it if it happens, and `finish` it when its end is known. Not safe across threads."""
 
-    def __init__(self, plan: Plan, places: Places) -> None:
+    def __init__(self, plan: Plan, places: Places, *, holds_ceilings: bool = False) -> None:
+        """A plan fits its ceilings, so they need holding only where a person can let a call outside the plan run."""
+        self.ceilings = Ceilings(plan) if holds_ceilings and plan.ceiling_permits else None
         self.plan = plan
         self.places = places
         self.runtimes: dict[str, Runtime] = {}  # By permit id: all instances of a sub-agent type share one.
@@ -65,12 +69,17 @@ class Monitor:
         if not self.contract.is_empty:
             for status, breach, sentence in self.contract.objections(call, evidence):
                 rulings.append(Ruling(status, permit, note=sentence, breach=breach))
-        return Decision(call, evidence, rulings, classes)
+        if self.ceilings is None:
+            return Decision(call, evidence, rulings, classes)
+        refusals, draws = self.ceilings.rule_on(call, permit, self.time, self.classes, evidence.result_size)
+        return Decision(call, evidence, [*map(self._final_if_a_ceilings, rulings), *refusals], classes, draws)
 
     def admit(self, decision: Decision, times: int = 1) -> None:
         """The call happens, whatever the decision was. With `times` 0, its receipts have charged it already."""
         self.classes = decision.classes
         self.charge(decision.call.agent, decision.draws, times)
+        if self.ceilings:
+            self.ceilings.charge(decision.ceiling_draws, times or 1)
         if not self.contract.is_empty:
             self.contract.start(self.contract.track(decision.call), decision.evidence)
 
@@ -96,6 +105,16 @@ class Monitor:
                 if left is not None and each:
                     most = min(most, left // each)
         return most
+
+    def _final_if_a_ceilings(self, ruling: Ruling) -> Ruling:
+        breach, ceiling = ruling.breach, self.plan.contract.ceiling
+        if breach is None or ceiling is None or ruling.status is not Status.REFUSED:
+            return ruling
+        if breach.line == "attempts":
+            return ruling._replace(is_final=ceiling.attempts is not None and breach.attempt > ceiling.attempts)
+        origin = deciding_line(self.plan, ruling)
+        is_inherited = breach.line != "only-tools" and origin is not None and origin.path != self.plan.path
+        return ruling._replace(is_final=is_inherited or breach.line.removeprefix("once ") in ceiling.once)
 
     def permit(self, agent: tuple[str, ...]) -> Permit:
         return self.runtime(agent).permit

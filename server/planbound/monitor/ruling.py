@@ -46,6 +46,12 @@ class Ruling(NamedTuple):
     maybe: tuple[int, ...] = ()  # Grants that an unproven effect may have needed.
     need: Need | None = None  # What the call asked for, when there is an effect.
     breach: Breach | None = None
+    is_final: bool = False  # No yes can lift it, though no `deny` line is behind it.
+
+
+def is_forbidden(ruling: Ruling) -> bool:
+    """Whether not even a person's yes lets the call run."""
+    return ruling.is_final or ruling.reason is Reason.DENIED_BY_RULE
 
 
 def worst(rulings: Iterable[Ruling]) -> Status:

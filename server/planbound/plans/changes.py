@@ -2,12 +2,13 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from planbound.algebra.diff import Diff, DiffVerdict, Loosening, diff_permits, lost_restrictions, pair_agents
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.base.masking import looks_like_credential
+from planbound.plans.contract import Contract
 from planbound.plans.resolved import ResolvedPlan
 from planbound.syntax.statements import Gate, Line, TraceLine
 from planbound.syntax.values import spell_name
@@ -32,10 +33,10 @@ def loosens(before: ResolvedPlan, after: ResolvedPlan) -> bool:
 
 def other_loosenings(approved: ResolvedPlan, requested: ResolvedPlan, *, moved: bool = False) -> Iterator[Loosening]:
     """Those that permits do not show. Each subject starts with its statement's keyword, or is a comment."""
-    yield from _contract(approved, requested)
+    yield from contract_loosenings(approved.contract, requested.contract)
     yield from _traces(approved, requested, moved)
     yield from _ceiling(approved, requested)
-    yield from _secrets(approved, requested)
+    yield from freed_secrets(_named_secrets(approved) - _named_secrets(requested), requested.top.permit)
     if "ignore[" in requested.document.text.lower():
         before, after = (Counter(key for _, key in ignores(plan)) for plan in (approved, requested))
         for rule, subject in after - before:
@@ -53,8 +54,7 @@ def _subject(line: Line) -> str:
     return f"{line.keyword} {kind.lower() if colon else kind}{colon}{scope}"
 
 
-def _contract(approved: ResolvedPlan, requested: ResolvedPlan) -> Iterator[Loosening]:
-    old, new = approved.contract, requested.contract
+def contract_loosenings(old: Contract, new: Contract) -> Iterator[Loosening]:
     for name in sorted(old.once - new.once):
         yield Loosening(f"once {spell_name(name)}", "removed")
     if old.only_tools is not None and new.only_tools is None:
@@ -108,18 +108,26 @@ def _ceiling(approved: ResolvedPlan, requested: ResolvedPlan) -> Iterator[Loosen
         for entry in diff.entries:
             if entry.verdict is DiffVerdict.NEEDS_APPROVAL:
                 yield Loosening(subject, f"the ceiling now allows `{entry}`", entry.witness)
-        if lost := [loosening.subject for loosening in (*diff.loosenings, *_contract(old, new))]:
+        if lost := [
+            loosening.subject for loosening in (*diff.loosenings, *contract_loosenings(old.contract, new.contract))
+        ]:
             # What the plan loses along with its ceiling is reported as its own.
             pairings = pair_agents(approved.top.permit, requested.top.permit)
-            own = {loosening.subject for loosening in (*lost_restrictions(pairings), *_contract(approved, requested))}
+            own = {
+                loosening.subject
+                for loosening in (
+                    *lost_restrictions(pairings),
+                    *contract_loosenings(approved.contract, requested.contract),
+                )
+            }
             yield from (Loosening(subject, f"the ceiling loosens `{line}`") for line in lost if line not in own)
 
 
-def _secrets(approved: ResolvedPlan, requested: ResolvedPlan) -> Iterator[Loosening]:
+def freed_secrets(dropped: Iterable[Effect], requested: Permit) -> Iterator[Loosening]:
     """`$NAME` is a secret only while the plan names it, so dropping the name frees the variable."""
-    for scope in sorted(_named_secrets(approved) - _named_secrets(requested), key=str):
+    for scope in sorted(dropped, key=str):
         name = scope.text.removeprefix("secret:")
-        is_freed = not requested.top.permit.restrictions.names(scope) and not looks_like_credential(name)
+        is_freed = not requested.restrictions.names(scope) and not looks_like_credential(name)
         if name.isidentifier() and is_freed:
             yield Loosening(f"allow {scope}", f"removed, so `${name}` no longer counts as a secret")
 

@@ -45,5 +45,14 @@ def build_contract(statements: list[Statement], ceiling: Contract | None) -> Con
     return Contract(defines, frozenset(once), tuple(sorted(fails_when)), only_tools, attempts, gate, ceiling)
 
 
+def with_restrictions_of(contract: Contract, other: Contract) -> Contract:
+    """`contract`, and also every line of `other` that can only refuse more."""
+    only_tools = contract.only_tools if other.only_tools is None else other.only_tools
+    if contract.only_tools is not None:
+        only_tools = tuple(tool for tool in contract.only_tools if tool in (only_tools or ()))
+    attempts = _least(contract.attempts, other.attempts)
+    return contract._replace(once=contract.once | other.once, only_tools=only_tools, attempts=attempts)
+
+
 def _least(left: int | None, right: int | None) -> int | None:
     return min((limit for limit in (left, right) if limit is not None), default=None)

@@ -73,14 +73,19 @@ def stamp_of(path: str) -> tuple[int, ...] | None:
 
 
 def work_tree_of(path: str) -> str | None:
-    folder = path
+    """An agent's sandbox leaves an empty `.git` in each folder that it may write, which must not hide the real one."""
+    folder, nearest = path, None
     while os.path.isabs(folder):
-        if os.path.lexists(os.path.join(folder, ".git")):
-            return folder
+        marker = os.path.join(folder, ".git")
+        if os.path.lexists(marker):
+            if not os.path.isdir(marker) or os.path.lexists(os.path.join(marker, "HEAD")):
+                return folder
+            if not os.stat(folder).st_mode & stat.S_ISVTX:  # The shared temporary folder is nobody's project.
+                nearest = nearest or folder
         if (parent := os.path.dirname(folder)) == folder:
             break
         folder = parent
-    return None
+    return nearest
 
 
 def expand(pattern: str, holder: str) -> list[str]:

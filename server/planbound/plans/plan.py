@@ -27,6 +27,7 @@ class Plan:
         scenarios: tuple[tuple[int, TraceLine], ...] = (),
         ceilings: tuple[str, ...] = (),
         named_secrets: frozenset[str] = frozenset(),
+        ceiling_permits: tuple[Permit, ...] = (),
     ) -> None:
         self.id = permit.id
         self.path = path
@@ -38,6 +39,7 @@ class Plan:
         self.origins = origins
         self.scenarios = scenarios  # Each `trace` line, with its number from 1.
         self.ceilings = ceilings  # Paths, nearest first.
+        self.ceiling_permits = ceiling_permits  # Their top-level grants, whatever their own delegates reserve.
         self.named_secrets = named_secrets  # What this plan or a ceiling grants, as effect text.
 
     def origin(self, permit: Permit, text: str) -> Origin | None:

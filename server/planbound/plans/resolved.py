@@ -8,6 +8,7 @@ from functools import cached_property
 from planbound.algebra.budget import UNBOUNDED
 from planbound.algebra.fitting import Fit, fit_index
 from planbound.algebra.names import tool
+from planbound.algebra.permit import Permit
 from planbound.plans.agents import Agent
 from planbound.plans.contract import Contract, build_contract
 from planbound.plans.plan import Origin, Plan
@@ -104,6 +105,7 @@ class ResolvedPlan:
             origins=origins,
             scenarios=tuple((number + 1, line) for number, line in self.scenarios),
             ceilings=tuple(each.path for each in self.chain[1:]),
+            ceiling_permits=tuple(Permit(each.id, each.index, each.restrictions) for each in permits[1:]),
             named_secrets=frozenset(grant.effect.text for grant in secrets),
         )
 

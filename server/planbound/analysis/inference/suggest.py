@@ -2,6 +2,7 @@
 
 from planbound.algebra.budget import UNBOUNDED, Budget, Grant
 from planbound.algebra.effect import Effect
+from planbound.algebra.fitting import fit
 from planbound.algebra.index import GrantIndex
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
@@ -9,10 +10,34 @@ from planbound.analysis.hazards import runs_arbitrary_code, too_broad
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.monitor.ruling import Ruling, Status
+from planbound.plans.plan import Plan
 
 
 def line_for(ruling: Ruling, now: int = 0) -> str | None:
     """None when no line would do, or none that should be offered. `now` is the run's time, for an expired grant."""
+    grant = _grant_for(ruling, now)
+    return f"allow {grant}" if grant else None
+
+
+def line_within_ceiling(plan: Plan, agent: tuple[str, ...], ruling: Ruling, now: int = 0) -> str | None:
+    """The same, or a narrower line, such that `plan` still fits its ceiling with it."""
+    grant = _grant_for(ruling, now)
+    if grant is None or ruling.effect is None or not plan.ceiling_permits:
+        return f"allow {grant}" if grant else None
+    ceiling = plan.ceiling_permits[0].index
+    replaced = None if ruling.position is None else ruling.permit.grants[ruling.position]
+    others = [] if agent else [each for each in plan.permit.grants if each != replaced]
+    candidates = [grant]
+    for scope in (grant.effect, ruling.effect) if replaced is None else (grant.effect,):
+        candidates += [Grant(scope, ceiling.grants[position].budget) for position in ceiling.containing(scope)]
+    for candidate in candidates:
+        inner = sorted([*others, candidate], key=lambda each: each.order)
+        if candidate != replaced and can_be_written(candidate.effect) and not fit(inner, ceiling).misfits:
+            return f"allow {candidate}"
+    return None
+
+
+def _grant_for(ruling: Ruling, now: int) -> Grant | None:
     if ruling.status is not Status.REFUSED or ruling.effect is None or ruling.restriction is not None:
         return None
     if ruling.position is None:
@@ -21,7 +46,7 @@ def line_for(ruling: Ruling, now: int = 0) -> str | None:
             return None
     else:
         grant = _raised(ruling.permit.grants[ruling.position], ruling, now)
-    return f"allow {grant}" if can_be_written(grant.effect) else None
+    return grant if can_be_written(grant.effect) else None
 
 
 def lifts_a_limit(scope: Effect, index: GrantIndex) -> bool:

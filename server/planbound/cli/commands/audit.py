@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     outcome = paint("passed", "green") if report.passed else paint("failed", "red")
     findings = "" if report.passed else f", {count(len(report.findings), 'finding')}"
     print(f"{outcome}: {count(report.checked, 'record')} replayed under `{printable(permit.id)}`{findings}")
-    if pinned is not None and pinned != permit:
+    if pinned is not None and pinned != permit and not report.passed:
         print("note: leave the plan out to audit the log against the one that it was written under")
     return 0 if report.passed else 1
 

@@ -1,31 +1,37 @@
-"""Claude Code's `PreToolUse` event, and the answer to it."""
+"""Claude Code's hook events, and the answers to them."""
 
 import json
 import os
+from typing import Any
 
 from planbound.base.errors import InputError
 from planbound.base.text import shown
-from planbound.hosts.host import HookAnswer, HookEvent
+from planbound.hosts.claude_code.tools import TOOLS
+from planbound.hosts.host import HookAnswer, HookEvent, HookNews
 
-EXAMPLE = """\
-echo '{"session_id": "try", "tool_name": "Bash", "tool_input": {"command": "git push"}}' | planbound hook agent.plan
-planbound hook "$CLAUDE_PROJECT_DIR/agent.plan" --outside deny || exit 2    # in .claude/settings.json"""
+__all__ = ["TOOLS", "answer_json", "outcome_in", "read_event", "starting_folder"]
 
+_BEFORE = ("PreToolUse", "PreSkillShellCommand")
+_OUTCOMES = {"PostToolUse": "succeeded", "PostToolUseFailure": "failed", "PermissionDenied": "refused"}
+_OTHERS = ("SessionEnd", "Stop", "UserPromptSubmit")  # After these, the transcript may hold a person's no.
 # The prompt is what these tools are for, and `allow` would skip it.
 _PROMPTS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "exit_plan_mode")
 # Nobody sees a question in these modes. In the first, the host has been seen to take `ask` for a yes.
 _UNATTENDED = ("bypassPermissions", "dontAsk")
 
 
-def read_event(data: bytes) -> HookEvent:
+def read_event(data: bytes) -> HookEvent | HookNews | None:
     try:
         fields = json.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError):
         raise InputError("standard input is not JSON in UTF-8") from None
     if not isinstance(fields, dict):
         raise InputError("standard input is not a JSON object")
-    if fields.get("hook_event_name", "PreToolUse") != "PreToolUse":
-        raise InputError(f"this is a `PreToolUse` hook, and the event is `{shown(fields['hook_event_name'], 40)}`")
+    name = fields.get("hook_event_name", "PreToolUse")
+    if name in (*_OUTCOMES, *_OTHERS):
+        return _news(name, fields)
+    if name not in _BEFORE:
+        raise InputError(f"the hook does not know the event `{shown(name, 40)}`")
     if not isinstance(fields.get("tool_input"), dict):
         raise InputError("the event has no `tool_input` object")
     for key in ("session_id", "tool_name", "cwd", "permission_mode", "tool_use_id", "agent_type"):
@@ -41,13 +47,50 @@ def read_event(data: bytes) -> HookEvent:
         fields.get("cwd"),
         fields.get("tool_use_id"),
         fields.get("agent_type"),
-        unattended_mode=mode if mode in _UNATTENDED else None,
+        why_nobody_is_asked=f"nobody can be asked in `{mode}` mode" if mode in _UNATTENDED else None,
         has_own_prompt=tool in _PROMPTS or bool(arguments.get("dangerouslyDisableSandbox")),
         only_looks=mode == "plan",
+        recording=_recording_of(fields),
     )
 
 
-def answer_json(answer: HookAnswer) -> dict[str, object]:
+def _news(name: str, fields: dict[str, Any]) -> HookNews | None:
+    session, call_id = fields.get("session_id"), fields.get("tool_use_id")
+    if not isinstance(session, str):
+        return None
+    # An interrupted call may have had its effect, so it is not known to have failed.
+    if name in _OUTCOMES and isinstance(call_id, str) and not fields.get("is_interrupt"):
+        return HookNews(session, _OUTCOMES[name], call_id)
+    return HookNews(session, ends_session=name == "SessionEnd")
+
+
+def _recording_of(fields: dict[str, Any]) -> str | None:
+    path, agent = fields.get("transcript_path"), fields.get("agent_id")
+    if not isinstance(path, str) or not os.path.isabs(path):
+        return None
+    if isinstance(agent, str) and agent.isalnum():
+        return os.path.join(path.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl")
+    return path
+
+
+def outcome_in(record: object, call_id: str, tool: str) -> str | None:
+    message = record.get("message") if isinstance(record, dict) and record.get("type") == "user" else None
+    content = message.get("content") if isinstance(message, dict) else None
+    if not isinstance(content, list) or not isinstance(record, dict):
+        return None
+    for block in content:
+        if isinstance(block, dict) and block.get("type") == "tool_result" and block.get("tool_use_id") == call_id:
+            if not block.get("is_error"):
+                return "succeeded"
+            from planbound.hosts.claude_code.outcomes import outcome_of_error  # Slow to import, and seldom needed.
+
+            return outcome_of_error(record, block, tool)
+    return None
+
+
+def answer_json(answer: HookAnswer, data: bytes) -> dict[str, object] | None:
+    if answer.decision == "silent":
+        return None
     output = {"hookEventName": "PreToolUse"}
     if answer.decision != "none":
         output |= {"permissionDecision": answer.decision, "permissionDecisionReason": f"Planbound: {answer.reason}."}
