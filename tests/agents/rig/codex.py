@@ -25,6 +25,9 @@ request_max_retries = 0
 stream_max_retries = 0
 [analytics]
 enabled = false
+# A sandbox that is killed would leave an empty `.git` in the shared temporary folder.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
 """
 
 
