@@ -170,6 +170,12 @@ def test_a_line_in_another_encoding_costs_only_itself(tmp_path):
     assert "not UTF-8" in run.problems[0].message
 
 
+@pytest.mark.parametrize("wrap", ["{}", "[{}]"])
+def test_damaged_first_lines_cost_only_themselves(tmp_path, wrap):
+    run = run_of(tmp_path, ["{", "oops", *map(wrap.format, LINES)])
+    assert (effects(run), problems(run)) == (["read:é.py", "read:b.py"], [(1, "error"), (2, "error")])
+
+
 def test_a_damaged_document_is_refused(tmp_path):
     values = [json.dumps(record, indent=1) for record in RECORDS]
     with pytest.raises(InputError, match="not valid JSON on line 6"):

@@ -46,6 +46,7 @@ def rules(tmp_path, *spans, more=()):
         [model({FLAT + "content": '<tool_call>{"name": "wipe"}'})],
         [model({}, events=[{"name": "gen_ai.details", "attributes": asks(("b", "wipe"))}])],
         [LOOK, span("remote", "top", 6, AGENT | {"gen_ai.agent.name": "remote"})],
+        [LOOK, span("helper", "top", 6, AGENT | {"gen_ai.agent.name": "helper"}), span("http", "helper", 7, {})],
         [LOOK, span("cut", "top", 6, {}, droppedAttributesCount=2)],
     ],
 )

@@ -164,8 +164,8 @@ def first_records(path: str, most: int) -> list[Any]:
 
 
 def _are_json_lines(lines: list[_Line]) -> bool:
-    """Whether the lines after one that is no value are records. No document has two whole objects in a row."""
-    whole = [all(isinstance(value, dict) for value in _values_of_line(line)) for _, line in lines]
+    """Whether the lines after one that is no value are records. No document has two whole values in a row."""
+    whole = [all(isinstance(value, dict | list) for value in _values_of_line(line)) for _, line in lines]
     return all(whole) or (True, True) in pairwise(whole)
 
 
@@ -187,7 +187,7 @@ def _values_of_line(line: bytes) -> list[Any]:
         return [value for _, value in _values_in(_text_of(line), _DECODER)]
     except (ValueError, RecursionError) as error:
         if isinstance(error, json.JSONDecodeError | UnicodeError) and not line.endswith(b"\n"):
-            return [Broken(f"{_cause_of(error)}, and the file ends in the middle of it", cut_off=True)]
+            return [Broken(f"{_cause_of(error)}, perhaps because the file ends in the middle of it", cut_off=True)]
         return [Broken(_cause_of(error))]
 
 

@@ -109,10 +109,15 @@ class SpanTree:
     def silent_agents(self) -> Iterator[int]:
         """The lines of agents' spans under which neither a tool's call nor a model's reply is recorded."""
         shown = self.replies | {tool.span.id for tool in self._tools.values()}
+        covered: set[str] = set()
+        has_orphan = False  # The spans between it and its agent were not exported, so it may be any agent's.
+        for span_id in shown:
+            covered.update(above := list(self._above(span_id)))
+            has_orphan |= not above or bool(self._nodes[above[-1]].parent)
         parents = {node.parent for node in self._nodes.values()}
         for span_id, node in self._nodes.items():
-            # Spans in between may have been filtered out, so one that has any child gets the benefit of the doubt.
-            if node.agent is not None and (not shown or (node.parent in self._nodes and span_id not in parents)):
+            is_leaf = node.parent in self._nodes and span_id not in parents
+            if node.agent is not None and span_id not in covered and (is_leaf or not has_orphan):
                 yield node.line
 
     @cached_property
