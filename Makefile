@@ -15,7 +15,7 @@ sources = $(shell find $(1) -name __pycache__ -prune -o -print)
 SERVER_SOURCES := pyproject.toml $(call sources,server grammar)
 CLIENT_SOURCES := $(call sources,$(addprefix $(CLIENT)/,src config icons build.mjs launch.py README.md .vscodeignore))
 
-.PHONY: run vsix test lint test-editor test-agents screenshots bench clean
+.PHONY: run vsix test lint test-editor test-agents test-sdks screenshots bench clean
 .DELETE_ON_ERROR:
 
 run: .venv/.installed $(VSIX)
@@ -53,6 +53,10 @@ screenshots: .venv/.installed-dev .venv/.installed-editor-tests $(VSIX)
 # Needs Linux, with unshare, ip and tmux. It installs pinned clients from npm; AGENT_VERSIONS=newest takes the latest.
 test-agents: .venv/.installed-dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 tests/agents
+
+# `make test` skips these where the packages are not installed.
+test-sdks: .venv/.installed-dev .venv/.installed-sdk-tests
+	$(BIN)/python -m pytest tests/runs/test_sdk_objects.py
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks
