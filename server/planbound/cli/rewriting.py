@@ -4,10 +4,9 @@ import codecs
 import os
 import shutil
 import stat
-import tempfile
 
 from planbound.base.errors import InputError
-from planbound.plans.disk import decode, read_bytes
+from planbound.plans.disk import decode, draft_beside, read_bytes
 
 
 def rewrite(path: str, old_text: str, new_text: str) -> None:
@@ -30,12 +29,7 @@ def rewrite(path: str, old_text: str, new_text: str) -> None:
 def _replace(path: str, status: os.stat_result, old: bytes, new: bytes) -> bool:
     """Atomically. False if a new file with the same owner cannot be made there."""
     try:
-        with tempfile.TemporaryDirectory(prefix=".planbound-", dir=os.path.dirname(path)) as folder:
-            draft = os.path.join(folder, "draft")
-            with open(draft, "wb") as file:
-                file.write(new)
-                file.flush()
-                os.fsync(file.fileno())
+        with draft_beside(path, new) as draft:
             made = os.stat(draft)
             if (made.st_uid, made.st_gid) != (status.st_uid, status.st_gid):
                 os.chown(draft, status.st_uid, status.st_gid)

@@ -2,6 +2,8 @@
 
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from planbound.base import limits
@@ -106,18 +108,26 @@ def expand(pattern: str, holder: str) -> list[str]:
 def write_atomically(path: str, data: bytes) -> None:
     """Replace a file so that an interruption leaves the old content or the new, and nothing between."""
     import shutil
-    import tempfile
 
     target = os.path.realpath(path)
     try:
-        with tempfile.TemporaryDirectory(prefix=".planbound-", dir=os.path.dirname(target)) as folder:
-            draft = os.path.join(folder, "draft")
-            with open(draft, "wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
+        with draft_beside(target, data) as draft:
             if os.path.exists(target):
                 shutil.copymode(target, draft)
             os.replace(draft, target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {str(error.strerror).lower()}") from None
+
+
+@contextmanager
+def draft_beside(path: str, data: bytes) -> Iterator[str]:
+    """A file with this data safely on disk, ready to take the place of `path`. If it does not, it is removed."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix=".planbound-", dir=os.path.dirname(path)) as folder:
+        draft = os.path.join(folder, "draft")
+        with open(draft, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield draft
