@@ -2,6 +2,9 @@
 
 import asyncio
 import re
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from lsprotocol import types
 
@@ -36,6 +39,7 @@ class Editor:
         await self.settle(name)
 
     def close(self, name):
+        del self.versions[name]
         self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.id(name)))
 
     def send(self, name, where, text):
@@ -91,7 +95,16 @@ class Editor:
 
     async def fix(self, name, text, title, only=None):
         action = (await self.actions(name, text, only))[title]
-        await self.apply(name, action.edit.changes[self.uri(name)])
+        await self.apply(name, self.edits_in(action.edit)[name])
+
+    def edits_in(self, edit):
+        """By file name. Each must be for the version that is open, or have none if its file is closed."""
+        edits = {}
+        for change in edit.document_changes:
+            name = Path(url2pathname(urlsplit(change.text_document.uri).path)).relative_to(self.folder).as_posix()
+            assert change.text_document.version == self.versions.get(name)
+            edits[name] = change.edits
+        return edits
 
     async def run(self, command, *arguments):
         return await self.client.workspace_execute_command_async(types.ExecuteCommandParams(command, list(arguments)))

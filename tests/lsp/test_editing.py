@@ -76,7 +76,10 @@ async def test_a_plan_with_an_error_decides_nothing_and_the_lens_says_why(editor
     await editor.open("a.plan", 'allow exec:make\ndeny exec:make\ntrace "run.jsonl"\n')
     assert "trace-failed" in editor.codes("a.plan")
     await editor.replace("a.plan", "deny", "dny")
-    assert list(await editor.lenses("a.plan")) == ["Not checked: line 2 has an error"]
+    assert list(await editor.lenses("a.plan")) == [
+        "Not checked: line 2 has an error",
+        "Not checked: line 2 has an error. Before that: Failed: 1 not permitted (1 call)",
+    ]
     assert (editor.codes("a.plan"), editor.codes("run.jsonl")) == (["syntax"], [])
     result = await editor.run("planbound.checkTraces", editor.uri("a.plan"))
     assert (result["status"], result["traces"]) == ("error", [])
@@ -100,7 +103,7 @@ async def test_the_first_lens_adds_a_trace_line(editor):
     await editor.open("a.plan", "allow exec:make\r\n")
     lens = (await editor.lenses("a.plan"))["Check a trace..."]
     assert await editor.run(lens.command.command, *lens.command.arguments, str(editor.folder / "runs" / "a b.jsonl"))
-    await editor.apply("a.plan", editor.client.applied[0].changes[editor.uri("a.plan")])
+    await editor.apply("a.plan", editor.edits_in(editor.client.applied[0])["a.plan"])
     assert editor.texts["a.plan"] == 'allow exec:make\r\n\r\ntrace "runs/a b.jsonl"\r\n'
 
 

@@ -45,6 +45,10 @@ class PlanSnapshot:
         # A plan that has errors decides nothing.
         self.checked: Final = checked if checked and plan.first_error is None else None
 
+    @property
+    def has_errors(self) -> bool:
+        return self.plan.first_error is not None
+
     @cached_property
     def differs_from_baseline(self) -> bool:
         if self.approved is None:
@@ -82,6 +86,10 @@ class EffectsSnapshot:
         against, error = resolver.referenced(document, path)
         self.against: Final = against
         self.against_error: Final = error
+
+    @property
+    def has_errors(self) -> bool:
+        return bool(self.document.problems or self.against_error)
 
     @cached_property
     def places(self) -> Places:

@@ -29,6 +29,8 @@ SEARCH_OUTPUT_CHARACTERS = 4 * MIB
 
 DIAGNOSTICS_PER_FILE = 200
 BACKGROUND_TRACE_BYTES = 64 * MIB
+CLOSED_PLAN_TRACE_BYTES = 8 * MIB
+WORKSPACE_FILES = 2_000
 RUNS_FOR_A_FIRST_PLAN = 10
 HOOK_SECONDS = 30  # Half of the time-out that the settings snippet gives the host.
 OPEN_CALLS = 128  # Of one run, those whose outcome the hook still looks out for.

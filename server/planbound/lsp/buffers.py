@@ -8,7 +8,7 @@ from lsprotocol import types
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.lsp.addresses import Mapper, path_of
-from planbound.plans.disk import DiskSource, work_tree_of
+from planbound.plans.disk import DiskSource, stamp_of, work_tree_of
 from planbound.plans.source import Baseline
 from planbound.syntax.document import language_of
 from planbound.syntax.statements import Language
@@ -76,6 +76,11 @@ class BufferSource(DiskSource):
         if len(buffer.text) > limits.PLAN_FILE_BYTES:
             raise InputError(f"cannot read {path}: it is larger than the limit of {limits.PLAN_FILE_BYTES >> 20} MiB")
         return buffer.text
+
+    def stamp(self, path: str) -> object:
+        """Differs whenever what `read` gives does."""
+        buffer = self.buffer(path)
+        return buffer.text if buffer and not buffer.gone else stamp_of(path)
 
     def baseline(self, path: str) -> Baseline | None:
         is_known = work_tree_of(path) in self.baselines

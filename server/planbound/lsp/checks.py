@@ -11,7 +11,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from planbound.analysis.snapshot import PlanSnapshot
-from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.plans.disk import expand
 from planbound.plans.resolved import ResolvedPlan
@@ -89,7 +88,7 @@ class Worker:
 
 
 class TraceChecks:
-    """The results of one open plan, and the check that will replace them."""
+    """The results of one plan, and the check that will replace them."""
 
     def __init__(self) -> None:
         self.checked: Checked | None = None
@@ -103,8 +102,9 @@ class TraceChecks:
         self,
         worker: Worker,
         snapshot: PlanSnapshot,
-        watched: Callable[[Task, asyncio.Future[Checked | None]], Awaitable[Checked | None]],
+        most_bytes: int,
         done: Callable[[], None],
+        watched: Callable[[Task, asyncio.Future[Checked | None]], Awaitable[Checked | None]],
     ) -> None:
         self.task.superseded = True
         task = self.task = Task()
@@ -113,7 +113,7 @@ class TraceChecks:
         def work() -> Checked | None:
             task.poll()
             size = 0 if self.asked_for else _size_of_traces(snapshot.plan)
-            if size > limits.BACKGROUND_TRACE_BYTES:
+            if size > most_bytes:
                 self.unchecked = f"Check this trace ({size // 1_000_000:,} MB in all)"
                 return None
             return worker.check(snapshot, task)
@@ -132,9 +132,14 @@ class TraceChecks:
 
         self.running = asyncio.ensure_future(follow())
 
-    def stop(self) -> None:
+    def pause(self) -> None:
+        """While the plan has errors. The last results are kept, for the lines that have not changed."""
         self.task.superseded = True
-        self.checked = self.plan = self.running = None
+        self.plan = self.running = None
+
+    def stop(self) -> None:
+        self.pause()
+        self.checked = None
 
     async def settled(self, seconds: float) -> None:
         """Wait, for so long at most, until the results are those of the newest version."""

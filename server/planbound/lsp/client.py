@@ -6,11 +6,13 @@ import asyncio
 import re
 import uuid
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.lsp.server import LanguageServer
+
+from planbound.lsp.abilities import Abilities
+from planbound.lsp.connection import Connection, Json
 
 if TYPE_CHECKING:
     from planbound.lsp.checks import Task
@@ -20,38 +22,36 @@ _PROGRESS_SECONDS = 0.3
 
 
 class Client:
-    def __init__(self, server: LanguageServer) -> None:
-        self.server = server
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.server = connection.server
+        self.can = Abilities(types.ClientCapabilities())
         self.shows_results = False
         self.tasks: dict[types.ProgressToken, Task] = {}
         self._refreshing: set[str] = set()
         self._refresh_again: set[str] = set()
 
-    def can(self, capability: str) -> Any:
-        part: object = self.server.client_capabilities
-        for name in capability.split("."):
-            part = getattr(part, name, None)
-        return part
-
-    def publish(self, uri: str, version: int | None, diagnostics: list[dict[str, Any]]) -> None:
+    def publish(self, uri: str, version: int | None, diagnostics: list[Json]) -> None:
         params = {"uri": uri, "diagnostics": diagnostics, **({} if version is None else {"version": version})}
-        # Past pygls's typed messages, which take longer to convert than the analysis does.
-        self.server.protocol._send_data(
-            {"jsonrpc": "2.0", "method": types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, "params": params}
-        )
+        self.connection.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(kind, inert(message)))
 
     def results_changed(self, uri: str) -> None:
-        if self.shows_results:
-            self.server.protocol.notify("planbound/resultsChanged", {"uri": uri})
+        self._tell_views("planbound/resultsChanged", {"uri": uri})
+
+    def approval_changed(self, uri: str) -> None:
+        self._tell_views("planbound/approvalChanged", {"uri": uri})
+
+    def files_changed(self) -> None:
+        self._tell_views("planbound/filesChanged", {})
 
     def refresh_annotations(self) -> None:
         """Lenses and hints depend on other files, and a client asks for them again only when told to."""
-        if self.can("workspace.code_lens.refresh_support"):
+        if self.can.refresh_lenses:
             self._refresh(types.WORKSPACE_CODE_LENS_REFRESH)
-        if self.can("workspace.inlay_hint.refresh_support"):
+        if self.can.refresh_hints:
             self._refresh(types.WORKSPACE_INLAY_HINT_REFRESH)
 
     async def with_progress(self, task: Task, work: asyncio.Future[T]) -> T:
@@ -59,7 +59,7 @@ class Client:
         token = str(uuid.uuid4())
         try:
             await asyncio.wait([work], timeout=_PROGRESS_SECONDS)
-            if not work.done() and self.can("window.work_done_progress"):
+            if not work.done() and self.can.progress:
                 with suppress(JsonRpcException, TimeoutError):
                     await self._show_progress(token, task, work)
             return await work
@@ -76,6 +76,10 @@ class Client:
         while not work.done():
             self._progress(token, types.WorkDoneProgressReport(message=inert(task.doing)))
             await asyncio.wait([work], timeout=_PROGRESS_SECONDS)
+
+    def _tell_views(self, method: str, params: Json) -> None:
+        if self.shows_results:
+            self.connection.notify(method, params)
 
     def _progress(self, token: str, value: object) -> None:
         self.server.progress(types.ProgressParams(token, value))

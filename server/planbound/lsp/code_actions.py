@@ -15,19 +15,21 @@ from planbound.analysis.inference.writing import plan_for_steps
 from planbound.analysis.lint import RULES
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.analysis.usage import Checked
+from planbound.lsp.additions import APPLY_FIX, FIX_ALL, TIGHTEN
 from planbound.lsp.addresses import uri_of
 from planbound.lsp.checks import Task
 from planbound.lsp.client import inert
-from planbound.lsp.publishing import Json
-from planbound.lsp.server import FIX_ALL, TIGHTEN
-from planbound.lsp.session import Session, settled
+from planbound.lsp.connection import Json, Outdated
+from planbound.lsp.session import Session
+from planbound.lsp.tracked_file import settled
+from planbound.lsp.workspace_edits import document_edit, text_edits, workspace_edit
 from planbound.monitor.effect_steps import steps_of
 from planbound.plans.resolved import ResolvedPlan
-from planbound.syntax.document import Document
 from planbound.syntax.formatter import format_text
 
 _QUICK_FIX, _REFACTOR = types.CodeActionKind.QuickFix.value, types.CodeActionKind.Refactor.value
 _MOST_DIAGNOSTICS = 30
+OPTIONS = types.CodeActionOptions([_QUICK_FIX, _REFACTOR, FIX_ALL, TIGHTEN])
 
 
 async def formatting(session: Session, params: types.DocumentFormattingParams) -> list[types.TextEdit]:
@@ -38,7 +40,19 @@ async def formatting(session: Session, params: types.DocumentFormattingParams) -
     return text_edits(session, document, difference(document.text, format_text(document.text, document.language)))
 
 
-async def code_actions(session: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
+async def code_actions(
+    session: Session, params: types.CodeActionParams
+) -> list[types.CodeAction] | list[types.Command]:
+    can, file = session.client.can, session.file(params.text_document.uri)
+    if file is None or not (can.code_action_literals or can.apply_edit):
+        return []
+    actions = await _literals(session, params)
+    if can.code_action_literals:
+        return actions
+    return [types.Command(each.title, APPLY_FIX, arguments=[file.uri, file.version, each.edit]) for each in actions]
+
+
+async def _literals(session: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
     file = session.file(params.text_document.uri)
     snapshot = await settled(file)
     if file is None or snapshot is None:
@@ -48,10 +62,8 @@ async def code_actions(session: Session, params: types.CodeActionParams) -> list
     only = [str(getattr(kind, "value", kind)) for kind in params.context.only or ()]
     # An editor asks at each move of the cursor, only to know whether to show a bulb.
     idle = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not only
-    offers, rules = (
-        _Offers(session, file.buffer.uri, snapshot),
-        {diagnostic.rule.name for diagnostic in file.diagnostics},
-    )
+    offers, version = _Offers(session, snapshot), file.version
+    rules = {diagnostic.rule.name for diagnostic in file.diagnostics}
 
     def wanted(kind: str) -> bool:
         return not only or any(kind == each or kind.startswith(each + ".") for each in only)
@@ -71,33 +83,27 @@ async def code_actions(session: Session, params: types.CodeActionParams) -> list
             yield offers.all_of(snapshot, RULES, "Apply every fix that narrows", FIX_ALL)
 
     try:
-        return await asyncio.to_thread(lambda: list(filter(None, gather())))
+        actions = await asyncio.to_thread(lambda: list(filter(None, gather())))
     finally:
         offers.task.cancelled = True
-
-
-def text_edits(session: Session, document: Document, edits: Iterable[Edit]) -> list[types.TextEdit]:
-    def at(number: int, column: int) -> types.Position:
-        return session.mapper.position(number, document.lines[number].text, column)
-
-    return [types.TextEdit(types.Range(at(*edit[:2]), at(edit.end_line, edit.end_column)), edit.text) for edit in edits]
+    if file.version != version:
+        raise Outdated
+    return actions
 
 
 class _Offers:
-    def __init__(self, session: Session, uri: str, snapshot: FileSnapshot) -> None:
+    def __init__(self, session: Session, snapshot: FileSnapshot) -> None:
         self._session = session
-        self._uri = uri
         self._snapshot = snapshot
         self.task = Task()
 
     def quick_fixes(self, diagnostics: list[tuple[Diagnostic, Json]]) -> Iterator[types.CodeAction]:
-        converter = self._session.client.server.protocol._converter
         for diagnostic, encoded in diagnostics:
             self.task.poll()
             fixes = fixes_for(self._snapshot, diagnostic)
             for index, fix in enumerate(fixes):
                 action = self._action(fix.title, _QUICK_FIX, fix.edits)
-                action.diagnostics = [converter.structure(encoded, types.Diagnostic)]
+                action.diagnostics = [self._session.client.connection.typed(encoded, types.Diagnostic)]
                 # An editor applies a preferred fix unasked, so one that widens never is.
                 action.is_preferred = (
                     index == 0
@@ -117,9 +123,8 @@ class _Offers:
         return self._action(title, kind, edits) if edits else None
 
     def least_plan(self, snapshot: EffectsSnapshot) -> types.CodeAction | None:
-        operations = self._session.client.can("workspace.workspace_edit.resource_operations") or ()
         document, stem = snapshot.document, os.path.splitext(snapshot.path)[0]
-        can_create = types.ResourceOperationKind.Create in operations and os.path.isabs(stem)
+        can_create = self._session.client.can.create_files and os.path.isabs(stem)
         if not can_create or document.problems or not steps_of(document):
             return None
         paths = (f"{stem}{f'-{number}' * (number > 1)}.plan" for number in count(1))
@@ -127,18 +132,13 @@ class _Offers:
         name, start = os.path.basename(path), types.Position(0, 0)
         plan = plan_for_steps(document, snapshot.places, name.removesuffix(".plan")).replace("\n", document.line_end)
         link = [insert_into(document, document.root, [f"against {quote(name)}"])]
-        written = [
-            (uri_of(path), [types.TextEdit(types.Range(start, start), plan)]),
-            (self._uri, text_edits(self._session, document, link if document.first("against") is None else [])),
-        ]
-        changes = [
-            types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri), edits)
-            for uri, edits in written
-            if edits
-        ]
+        created = types.OptionalVersionedTextDocumentIdentifier(uri_of(path))
+        changes = [types.TextDocumentEdit(created, [types.TextEdit(types.Range(start, start), plan)])]
+        if document.first("against") is None:
+            changes.append(document_edit(self._session, snapshot, link))
         edit = types.WorkspaceEdit(document_changes=[types.CreateFile(uri_of(path)), *changes])
         return types.CodeAction(inert(f"Compile into a least plan, `{name}`"), _REFACTOR, edit=edit)
 
     def _action(self, title: str, kind: str, edits: Iterable[Edit]) -> types.CodeAction:
-        changes = {self._uri: text_edits(self._session, self._snapshot.document, edits)}
-        return types.CodeAction(inert(title), kind, edit=types.WorkspaceEdit(changes))
+        edit = workspace_edit(self._session, [document_edit(self._session, self._snapshot, edits)])
+        return types.CodeAction(inert(title), kind, edit=edit)

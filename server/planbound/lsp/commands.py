@@ -1,30 +1,40 @@
-"""The commands behind the lenses, and the extension's own requests. `docs/protocol.md` lists them."""
+"""The commands behind the lenses, and the extension's own requests. `docs/protocol.md` lists them.
+
+The readers of traces are imported on first use, so that the first diagnostics do not wait for them.
+"""
 
 import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from lsprotocol import types
 
+from planbound.analysis.editor.markdown import plain_text
 from planbound.analysis.editor.reviews import baseline_markdown, changes_headline, changes_of
 from planbound.analysis.edits import trace_line_edit
 from planbound.analysis.loading import usable
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base.errors import InputError
-from planbound.base.text import printable, shorten, shown
-from planbound.checks.report import SuiteReport
-from planbound.checks.suite import check_plan
-from planbound.checks.timeline import timeline
-from planbound.guard.setup import initialize
-from planbound.hosts.discovery import recent_runs
+from planbound.base.text import quoted, shorten, shown
+from planbound.lsp.additions import (
+    ADD_TRACE,
+    APPLY_FIX,
+    CHECK_TRACES,
+    COMMANDS,
+    CheckParams,
+    FileParams,
+    InitParams,
+    NoParams,
+    TimelineParams,
+)
 from planbound.lsp.addresses import path_of
 from planbound.lsp.checks import Stopped, Task
-from planbound.lsp.code_actions import text_edits
-from planbound.lsp.publishing import Json
-from planbound.lsp.server import ADD_TRACE, CHECK_TRACES, SHOW_DIFF
+from planbound.lsp.connection import Json, Outdated
 from planbound.lsp.session import Session
+from planbound.lsp.workspace import Workspace
+from planbound.lsp.workspace_edits import document_edit, workspace_edit
 from planbound.plans.disk import expand
 from planbound.plans.plan import Plan
 from planbound.syntax.document import language_of
@@ -32,36 +42,47 @@ from planbound.syntax.document import language_of
 T = TypeVar("T")
 _MOST_CHOICES = 5
 _MOST_CHANGES = 1000
+_MESSAGE_TYPES = {"passed": types.MessageType.Info, "unproven": types.MessageType.Warning}
 
 
 async def execute(session: Session, params: types.ExecuteCommandParams) -> object:
-    command, (uri, second, *_) = params.command, [*(params.arguments or ()), None, None]
+    command, (uri, second, third, *_) = params.command, [*(params.arguments or ()), None, None, None]
+    if command not in COMMANDS:
+        raise InputError(f"there is no command {quoted(command)}")
+    if not isinstance(uri, str):
+        raise InputError("the first argument is the URI of a plan")
     if command == CHECK_TRACES:
-        result = await _check(session, uri, second, None)
+        if second is not None and type(second) is not int:
+            raise InputError("a `trace` line is given by its number, from 0")
+        result = await check(session, CheckParams(uri, second))
         if not session.client.shows_results:
             said = result.get("message") or "; ".join(scenario["headline"] for scenario in result["scenarios"])
-            passed = result["status"] in ("passed", "unproven")
-            session.client.tell(said, types.MessageType.Info if passed else types.MessageType.Error)
+            session.client.tell(said, _MESSAGE_TYPES.get(result["status"], types.MessageType.Error))
         return result
-    snapshot = _snapshot(session, uri)
-    if command == SHOW_DIFF and isinstance(snapshot, PlanSnapshot):
-        changes = changes_of(snapshot)
-        if not session.client.shows_results:
-            listed = "; ".join(f"{change} ({change.explanation})" for change in changes[:_MOST_CHOICES])
-            session.client.tell(shown(f"{changes_headline(len(changes))}. {listed}", 1000))
-        return {"requires_approval": bool(changes), "markdown": baseline_markdown(snapshot, _MOST_CHANGES)}
-    if command == ADD_TRACE and isinstance(snapshot, PlanSnapshot):
-        return await _add_trace(
-            session, str(uri), second if isinstance(second, str) else await _pick(session, snapshot)
-        )
-    raise InputError(f"`{printable(command)}` is not a command for this file")
+    if command == APPLY_FIX:
+        return await _apply_fix(session, uri, second, third)
+    snapshot = _plan_snapshot(session, uri)
+    if command == ADD_TRACE:
+        return await _add_trace(session, uri, second if isinstance(second, str) else await _pick(session, snapshot))
+    if not session.client.shows_results:
+        session.client.tell(shown(_changes_in_brief(snapshot), 1000))
+    return await approval(session, FileParams(uri))
 
 
-async def check(session: Session, params: Any) -> Json:
-    return await _check(session, params.uri, getattr(params, "line", None), getattr(params, "path", None))
+async def approval(session: Session, params: FileParams) -> Json:
+    session.follow(params.uri)
+    snapshot = _plan_snapshot(session, params.uri)
+    is_unknown = snapshot.approved is not None and bool(snapshot.plan.form_problems or snapshot.plan.ceiling_error)
+    markdown = baseline_markdown(snapshot, _MOST_CHANGES)
+    return {"requires_approval": is_unknown or bool(changes_of(snapshot)), "markdown": markdown}
 
 
-async def scenarios(session: Session, params: Any) -> list[Json]:
+async def list_files(session: Session, workspace: Workspace, params: NoParams) -> list[str]:
+    await workspace.search()
+    return list(session.listed.values())
+
+
+async def scenarios(session: Session, params: FileParams) -> list[Json]:
     snapshot = _snapshot(session, params.uri)
 
     def listed() -> list[Json]:
@@ -76,23 +97,31 @@ async def scenarios(session: Session, params: Any) -> list[Json]:
     return await asyncio.to_thread(listed)
 
 
-async def show_timeline(session: Session, params: Any) -> Json:
+async def show_timeline(session: Session, params: TimelineParams) -> Json:
+    from planbound.checks.timeline import timeline
+
     plan = _usable_plan(_snapshot(session, params.uri))
     return await _in_worker(session, lambda _: timeline(plan, session.worker.store, params.path, params.run))
 
 
-async def list_recent_runs(session: Session, params: Any) -> list[Json]:
+async def list_recent_runs(session: Session, params: FileParams) -> list[Json]:
+    from planbound.hosts.discovery import recent_runs
+
     project = session.source.project_of(path_of(params.uri))
     return [run._asdict() for run in await asyncio.to_thread(recent_runs, project)] if os.path.isabs(project) else []
 
 
-async def init(session: Session, params: Any) -> Json:
+async def init(session: Session, params: InitParams) -> Json:
+    from planbound.guard.setup import initialize
+
     return (await _in_worker(session, lambda _: initialize(path_of(params.folder))))._asdict()
 
 
-async def _check(session: Session, uri: object, line: object, path: str | None) -> Json:
-    if line is not None and type(line) is not int:
-        raise InputError("a `trace` line is given by its number, from 0")
+async def check(session: Session, params: CheckParams) -> Json:
+    from planbound.checks.suite import check_plan
+
+    uri, line, path = params.uri, params.line, params.path
+    file = session.follow(uri)
     try:
         snapshot = _snapshot(session, uri)
         plan = _usable_plan(snapshot)
@@ -100,19 +129,19 @@ async def _check(session: Session, uri: object, line: object, path: str | None) 
         number = line + 1 if line is not None and isinstance(snapshot, PlanSnapshot) else None
         kind = "effects" if isinstance(snapshot, EffectsSnapshot) else None
 
-        def work(task: Task) -> SuiteReport:
+        def work(task: Task) -> Json:
             store, poll = session.worker.store, task.poll
             return check_plan(
                 plan, store, line=number, paths=paths, input_format=kind, cancelled=poll, progress=task.reading
-            )
+            ).to_json()
 
-        result = await _in_worker(session, lambda task: work(task).to_json())
+        result = await _in_worker(session, work)
     except InputError as error:
         return {"schema_version": 1, "status": "error", "message": str(error), "traces": []}
     # The click also asks for the results in the editor, however large the traces are.
-    if (file := session.file(str(uri))) and file.checks.checked is None and isinstance(snapshot, PlanSnapshot):
+    if file.checks.checked is None and isinstance(snapshot, PlanSnapshot) and session.tracks(file):
         file.checks.asked_for = True
-        session.refresh(lambda other: other is file)
+        session.refresh_one(file, recheck=True)
     return result
 
 
@@ -126,11 +155,24 @@ async def _in_worker(session: Session, work: Callable[[Task], T]) -> T:
         raise InputError("the check was cancelled") from None
 
 
-def _snapshot(session: Session, uri: object) -> FileSnapshot:
-    if not isinstance(uri, str):
-        raise InputError("the first argument is the URI of a plan")
+def _snapshot(session: Session, uri: str) -> FileSnapshot:
     file, path = session.file(uri), path_of(uri)
     return file.snapshot if file and file.snapshot else session.analyzer.snapshot(path, language_of(path))
+
+
+def _plan_snapshot(session: Session, uri: str) -> PlanSnapshot:
+    snapshot = _snapshot(session, uri)
+    if not isinstance(snapshot, PlanSnapshot):
+        raise InputError("this is for a plan, and the file is an effect file")
+    return snapshot
+
+
+def _changes_in_brief(snapshot: PlanSnapshot) -> str:
+    changes = changes_of(snapshot)
+    if not changes or snapshot.plan.form_problems or snapshot.plan.ceiling_error:
+        return plain_text(baseline_markdown(snapshot))
+    listed = "; ".join(f"{change} ({change.explanation})" for change in changes[:_MOST_CHOICES])
+    return f"{changes_headline(len(changes))}. {listed}"
 
 
 def _usable_plan(snapshot: FileSnapshot) -> Plan:
@@ -142,6 +184,8 @@ def _usable_plan(snapshot: FileSnapshot) -> Plan:
 
 
 async def _pick(session: Session, snapshot: PlanSnapshot) -> str | None:
+    from planbound.hosts.discovery import recent_runs
+
     runs = await asyncio.to_thread(recent_runs, snapshot.plan.project, _MOST_CHOICES)
     if not runs:
         session.client.tell(
@@ -160,6 +204,22 @@ async def _add_trace(session: Session, uri: str, path: str | None) -> bool:
     snapshot = _snapshot(session, uri)  # Again: the text may have changed while the user chose.
     if path is None:
         return False
-    edits = text_edits(session, snapshot.document, [trace_line_edit(snapshot.document, snapshot.path, path)])
-    change = types.ApplyWorkspaceEditParams(types.WorkspaceEdit({uri: edits}), "Add a trace")
-    return (await session.client.server.workspace_apply_edit_async(change)).applied
+    edit = trace_line_edit(snapshot.document, snapshot.path, path)
+    if not session.client.can.apply_edit:
+        session.client.tell(f"This editor takes no edits from Planbound. Add this line: {edit.text.strip()}")
+        return False
+    return await _apply(session, workspace_edit(session, [document_edit(session, snapshot, [edit])]), "Add a trace")
+
+
+async def _apply_fix(session: Session, uri: str, version: object, edit: object) -> bool:
+    """A code action, for a client that takes those only as commands."""
+    file = session.file(uri)
+    if not isinstance(edit, dict) or not session.client.can.apply_edit:
+        raise InputError("this command only applies a code action that the server offered")
+    if file is None or file.version != version:
+        raise Outdated
+    return await _apply(session, session.client.connection.typed(edit, types.WorkspaceEdit), "Apply a fix")
+
+
+async def _apply(session: Session, edit: types.WorkspaceEdit, label: str) -> bool:
+    return (await session.client.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, label))).applied

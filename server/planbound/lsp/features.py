@@ -1,21 +1,23 @@
 """Requests that only read: each turns an answer of `analysis.editor` into the protocol's types."""
 
 import os
+from collections.abc import Iterable, Iterator
 
 from lsprotocol import types
 
 from planbound.analysis.diagnostic import Location
 from planbound.analysis.editor import annotations, navigation
-from planbound.analysis.editor.completion import complete
+from planbound.analysis.editor.completion import complete, replaced
 from planbound.analysis.editor.hover import hover as explain
-from planbound.analysis.editor.markdown import PADDING
+from planbound.analysis.editor.markdown import PADDING, plain_text
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
+from planbound.lsp.additions import ADD_TRACE, CHECK_TRACES, SHOW_DIFF
 from planbound.lsp.addresses import uri_of
 from planbound.lsp.checks import Task
 from planbound.lsp.client import inert
-from planbound.lsp.publishing import Json
-from planbound.lsp.server import ADD_TRACE, CHECK_TRACES, SHOW_DIFF
-from planbound.lsp.session import Session, settled
+from planbound.lsp.connection import Json
+from planbound.lsp.session import Session
+from planbound.lsp.tracked_file import TrackedFile, settled
 from planbound.syntax.statements import Span
 
 _COMMANDS = {"check": CHECK_TRACES, "check-line": CHECK_TRACES, "diff": SHOW_DIFF, "add-trace": ADD_TRACE}
@@ -37,37 +39,43 @@ _SYMBOL_KINDS = {
     "within": types.SymbolKind.File,
     "plan": types.SymbolKind.Module,
 }
-_SUGGEST_AGAIN = types.Command("Suggest", "editor.action.triggerSuggest")
+# As if typing had opened the list: otherwise its first item is chosen, and the next Enter accepts that.
+_SUGGEST_AGAIN = types.Command("Suggest", "editor.action.triggerSuggest", arguments=[{"auto": True}])
+COMPLETION_OPTIONS = types.CompletionOptions(trigger_characters=[*':/,+" '])
 
 
 async def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
-    snapshot = await settled(session.file(params.text_document.uri), 0.5)
-    point = _point(session, snapshot, params.position)
+    snapshot = await _with_current_results(session.file(params.text_document.uri), 0.5)
+    point = point_of(session, snapshot, params.position)
     found = explain(snapshot, *point) if snapshot and point else None
     if not (snapshot and point and found):
         return None
     markdown = found.markdown if session.client.shows_results else found.markdown.replace(PADDING, "")
     content = types.MarkupContent(types.MarkupKind.Markdown, markdown)
-    return types.Hover(content, _range(session, snapshot, point[0], found.span))
+    if not session.client.can.markdown_hovers:
+        content = types.MarkupContent(types.MarkupKind.PlainText, plain_text(markdown))
+    return types.Hover(content, range_of(session, snapshot, point[0], found.span))
 
 
 async def completion(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
     snapshot = await settled(session.file(params.text_document.uri), 0)
-    point = _point(session, snapshot, params.position)
+    point = point_of(session, snapshot, params.position)
     if not (snapshot and point):
         return None
     span, offers = complete(snapshot, *point)
     # A space is also how a line is indented and a comment is begun; it opens the list only where a value must follow.
     if params.context and params.context.trigger_character == " ":
         offers = [offer for offer in offers if offer.kind != "keyword"]
-    where = _range(session, snapshot, point[0], span)
+    line = snapshot.document.lines[point[0]].text
     items = [
         types.CompletionItem(
             offer.text,
             kind=_ITEM_KINDS[offer.kind],
             detail=offer.detail or None,
             sort_text=f"{index:04}",
-            text_edit=types.TextEdit(where, offer.text),
+            text_edit=types.TextEdit(
+                range_of(session, snapshot, point[0], replaced(line, span, point[1], offer)), offer.text
+            ),
             command=_SUGGEST_AGAIN if offer.continues and session.client.shows_results else None,
         )
         for index, offer in enumerate(offers)
@@ -77,16 +85,14 @@ async def completion(session: Session, params: types.CompletionParams) -> types.
 
 async def code_lenses(session: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
     file = session.file(params.text_document.uri)
-    snapshot = await settled(file)
+    snapshot = await _with_current_results(file)
     if file is None or not isinstance(snapshot, PlanSnapshot):
         return []
-    # A result for an earlier version may say "passed" of a plan that no longer does.
-    if file.checks.running:
-        snapshot = PlanSnapshot(snapshot.resolver, snapshot.plan, snapshot.approved)
     lenses = []
-    for lens in annotations.lenses(snapshot, "Checking..." if file.checks.running else file.checks.unchecked):
-        arguments = [file.buffer.uri, *[lens.line] * (lens.action == "check-line")]
-        where = _range(session, snapshot, lens.line, snapshot.document.lines[lens.line].span)
+    unchecked = "Checking..." if file.checks.running else file.checks.unchecked
+    for lens in annotations.lenses(snapshot, unchecked, file.checks.checked):
+        arguments = [file.uri, *[lens.line] * (lens.action == "check-line")]
+        where = range_of(session, snapshot, lens.line, snapshot.document.lines[lens.line].span)
         lenses.append(
             types.CodeLens(where, types.Command(inert(lens.title), _COMMANDS[lens.action], arguments=arguments))
         )
@@ -94,20 +100,22 @@ async def code_lenses(session: Session, params: types.CodeLensParams) -> list[ty
 
 
 async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[types.InlayHint]:
-    snapshot = await settled(session.file(params.text_document.uri))
-    if snapshot is None:
+    file = session.file(params.text_document.uri)
+    snapshot = await settled(file)
+    if file is None or snapshot is None:
         return []
+    first, last = params.range.start.line, params.range.end.line
     return [
         types.InlayHint(
             session.mapper.position(line, snapshot.document.lines[line].text, column), label, padding_left=True
         )
-        for line, column, label in annotations.hints(snapshot, params.range.start.line, params.range.end.line)
+        for line, column, label in annotations.hints(snapshot, first, last, file.before_errors)
     ]
 
 
 async def definition(session: Session, params: types.DefinitionParams) -> list[Json]:
     snapshot = await settled(session.file(params.text_document.uri), 0.5)
-    point = _point(session, snapshot, params.position)
+    point = point_of(session, snapshot, params.position)
     if not (snapshot and point):
         return []
     return list(map(session.encoder(snapshot).location, navigation.definitions(snapshot, *point)))
@@ -115,7 +123,7 @@ async def definition(session: Session, params: types.DefinitionParams) -> list[J
 
 async def references(session: Session, params: types.ReferenceParams) -> list[Json]:
     snapshot = await settled(session.file(params.text_document.uri))
-    point = _point(session, snapshot, params.position)
+    point = point_of(session, snapshot, params.position)
     if not isinstance(snapshot, PlanSnapshot) or not point:
         return []
     path, number = snapshot.path, point[0]
@@ -138,12 +146,15 @@ async def links(session: Session, params: types.DocumentLinkParams) -> list[type
     if snapshot is None:
         return []
     found = navigation.links(snapshot)
-    return [types.DocumentLink(_range(session, snapshot, line, span), uri_of(path)) for line, span, path in found]
+    return [types.DocumentLink(range_of(session, snapshot, line, span), uri_of(path)) for line, span, path in found]
 
 
-async def symbols(session: Session, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
+async def symbols(
+    session: Session, params: types.DocumentSymbolParams
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
     snapshot = await settled(session.file(params.text_document.uri), 0)
-    return [_symbol(session, snapshot, each) for each in navigation.outline(snapshot.document)] if snapshot else []
+    found = [_symbol(session, snapshot, each) for each in navigation.outline(snapshot.document)] if snapshot else []
+    return found if session.client.can.nested_symbols else list(_flattened(params.text_document.uri, found))
 
 
 async def folding(session: Session, params: types.FoldingRangeParams) -> list[types.FoldingRange]:
@@ -154,9 +165,16 @@ async def folding(session: Session, params: types.FoldingRangeParams) -> list[ty
     ]
 
 
+async def _with_current_results(file: TrackedFile | None, seconds: float = 2.0) -> FileSnapshot | None:
+    """A result for an earlier version may say "passed" of a plan that no longer does."""
+    snapshot = await settled(file, seconds)
+    is_behind = file is not None and file.checks.running is not None
+    return snapshot.with_checked(None) if is_behind and isinstance(snapshot, PlanSnapshot) else snapshot
+
+
 def _plans_under(session: Session, ceiling: PlanSnapshot) -> list[PlanSnapshot]:
-    """Open plans, and those in the ceiling's own folder."""
-    snapshots = {file.buffer.path: file.snapshot for file in session.files.values()}
+    """Open plans, the workspace's, and those in the ceiling's own folder."""
+    snapshots = {file.path: file.snapshot for file in (*session.files.values(), *session.closed.values())}
     folder = os.path.dirname(ceiling.path)
     for name in session.source.entries(folder):
         if name.endswith(".plan") and (path := os.path.join(folder, name)) not in snapshots:
@@ -165,9 +183,19 @@ def _plans_under(session: Session, ceiling: PlanSnapshot) -> list[PlanSnapshot]:
     return [each for each in plans if each.plan.ceiling and each.plan.ceiling.path == ceiling.path]
 
 
+def _flattened(
+    uri: str, symbols: Iterable[types.DocumentSymbol], parent: str | None = None
+) -> Iterator[types.SymbolInformation]:
+    for symbol in symbols:
+        yield types.SymbolInformation(
+            types.Location(uri, symbol.range), symbol.name, symbol.kind, container_name=parent
+        )
+        yield from _flattened(uri, symbol.children or (), symbol.name)
+
+
 def _symbol(session: Session, snapshot: FileSnapshot, symbol: navigation.Symbol) -> types.DocumentSymbol:
     lines = snapshot.document.lines
-    head, tail = (_range(session, snapshot, number, lines[number].span) for number in (symbol.line, symbol.end_line))
+    head, tail = (range_of(session, snapshot, number, lines[number].span) for number in (symbol.line, symbol.end_line))
     return types.DocumentSymbol(
         symbol.name,
         _SYMBOL_KINDS.get(symbol.keyword, types.SymbolKind.Property),
@@ -177,11 +205,11 @@ def _symbol(session: Session, snapshot: FileSnapshot, symbol: navigation.Symbol)
     )
 
 
-def _point(session: Session, snapshot: FileSnapshot | None, position: types.Position) -> tuple[int, int] | None:
+def point_of(session: Session, snapshot: FileSnapshot | None, position: types.Position) -> tuple[int, int] | None:
     if snapshot is None or position.line >= len(snapshot.document.lines):
         return None
     return position.line, session.mapper.column(snapshot.document.lines[position.line].text, position.character)
 
 
-def _range(session: Session, snapshot: FileSnapshot, number: int, span: Span) -> types.Range:
+def range_of(session: Session, snapshot: FileSnapshot, number: int, span: Span) -> types.Range:
     return session.mapper.range(number, snapshot.document.lines[number].text, span)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from planbound.analysis.diagnostic import Diagnostic, Location
 from planbound.analysis.lint import SEVERITIES
@@ -13,13 +13,13 @@ from planbound.analysis.rules.trace_failed import matters
 from planbound.base import limits
 from planbound.base.resources import shipped_file
 from planbound.lsp.addresses import Mapper, uri_of
+from planbound.lsp.connection import Json
 from planbound.syntax.document import Document
 from planbound.syntax.statements import Span
 
 if TYPE_CHECKING:
     from planbound.checks.report import SuiteReport
 
-Json = dict[str, Any]
 _UNNECESSARY = 1
 _WHOLE_LINE = 1000  # A client stops at the end of the line.
 

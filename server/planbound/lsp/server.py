@@ -4,57 +4,24 @@ import asyncio
 import gc
 import logging
 import sys
-import threading
 from collections.abc import Awaitable, Callable
-from importlib import import_module
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
-from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
-from pygls.lsp.server import LanguageServer
 
-from planbound import __version__
-from planbound.base.errors import InputError
+from planbound.lsp import additions, code_actions, commands, features, renaming, semantic_tokens
+from planbound.lsp.abilities import Abilities
 from planbound.lsp.addresses import Mapper
 from planbound.lsp.client import Client
+from planbound.lsp.connection import Connection
 from planbound.lsp.lifetime import claim_stdout, end, end_with
 from planbound.lsp.session import Session
 from planbound.lsp.watching import Watcher
+from planbound.lsp.workspace import Workspace
 
-CHECK_TRACES, SHOW_DIFF, ADD_TRACE = "planbound.checkTraces", "planbound.showDiff", "planbound.addTrace"
-FIX_ALL, TIGHTEN = "source.fixAll.planbound", "source.tighten.planbound"
-
-_ACTION_KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor, FIX_ALL, TIGHTEN]
+Params = TypeVar("Params")
 _EVERY_FILE = types.FileOperationRegistrationOptions([types.FileOperationFilter(types.FileOperationPattern("**"))])
-# Each request's handler and options. Handlers are imported on first use, so the first diagnostics do not wait for them.
-_REQUESTS: dict[str, tuple[str, object]] = {
-    types.TEXT_DOCUMENT_HOVER: ("features.hover", None),
-    types.TEXT_DOCUMENT_COMPLETION: ("features.completion", types.CompletionOptions(trigger_characters=[*':/,+" '])),
-    types.TEXT_DOCUMENT_CODE_LENS: ("features.code_lenses", None),
-    types.TEXT_DOCUMENT_INLAY_HINT: ("features.inlay_hints", None),
-    types.TEXT_DOCUMENT_DEFINITION: ("features.definition", None),
-    types.TEXT_DOCUMENT_REFERENCES: ("features.references", None),
-    types.TEXT_DOCUMENT_DOCUMENT_LINK: ("features.links", None),
-    types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: ("features.symbols", None),
-    types.TEXT_DOCUMENT_FOLDING_RANGE: ("features.folding", None),
-    types.TEXT_DOCUMENT_FORMATTING: ("code_actions.formatting", None),
-    types.TEXT_DOCUMENT_CODE_ACTION: ("code_actions.code_actions", types.CodeActionOptions(_ACTION_KINDS)),
-    types.WORKSPACE_EXECUTE_COMMAND: ("commands.execute", None),
-    "planbound/scenarios": ("commands.scenarios", None),
-    "planbound/check": ("commands.check", None),
-    "planbound/timeline": ("commands.show_timeline", None),
-    "planbound/recentRuns": ("commands.list_recent_runs", None),
-    "planbound/init": ("commands.init", None),
-}
-# pygls's own handlers of these keep a second copy of each document, leave a future behind for each edit, and
-# cannot cancel a command.
-_REPLACED = (
-    types.TEXT_DOCUMENT_DID_OPEN,
-    types.TEXT_DOCUMENT_DID_CHANGE,
-    types.TEXT_DOCUMENT_DID_CLOSE,
-    types.WORKSPACE_EXECUTE_COMMAND,
-)
 
 
 def serve() -> None:
@@ -65,36 +32,80 @@ def serve() -> None:
     sys.setswitchinterval(0.0005)
 
     async def listen() -> None:
-        server = LanguageServer("planbound", __version__)
-        watcher = _route(server, Session(Client(server)))
-        server.protocol.set_writer(StdoutWriter(output))
-        watching = asyncio.ensure_future(watcher.run())
+        connection = Connection()
+        session = Session(Client(connection))
+        watcher, workspace = Watcher(session), Workspace(session)
+        _route_requests(connection, session, workspace)
+        _route_notifications(connection, session, watcher, workspace)
+        looking = asyncio.gather(watcher.run(), workspace.run())
         gc.freeze()
         gc.enable()
         try:
-            await run_async(threading.Event(), StdinAsyncReader(sys.stdin.buffer, server.thread_pool), server.protocol)
+            await connection.listen(output)
         finally:
-            watching.cancel()
-            end(0 if server.protocol._shutdown else 1)
+            looking.cancel()
+            end(connection.exit_status)
 
     asyncio.run(listen())
 
 
-def _route(server: LanguageServer, session: Session) -> Watcher:
-    watcher = Watcher(session)
-    for method in _REPLACED:
-        del server.protocol.fm.builtin_features[method]
-    for method, (handler, options) in _REQUESTS.items():
-        server.feature(method, options)(_request(session, handler))
-    for command in (CHECK_TRACES, SHOW_DIFF, ADD_TRACE):
-        server.command(command)(lambda: None)  # Only to advertise it; `commands.execute` runs it.
+def _route_requests(connection: Connection, session: Session, workspace: Workspace) -> None:
+    def route(
+        method: str, kind: type[Params], handler: Callable[[Session, Params], Awaitable[object]], options: object = None
+    ) -> None:
+        connection.on_request(method, kind, partial(handler, session), options)
 
+    def across_files(
+        method: str,
+        kind: type[Params],
+        handler: Callable[[Session, Workspace, Params], Awaitable[object]],
+        options: object = None,
+    ) -> None:
+        connection.on_request(method, kind, partial(handler, session, workspace), options)
+
+    route(types.TEXT_DOCUMENT_HOVER, types.HoverParams, features.hover)
+    route(types.TEXT_DOCUMENT_COMPLETION, types.CompletionParams, features.completion, features.COMPLETION_OPTIONS)
+    route(types.TEXT_DOCUMENT_CODE_LENS, types.CodeLensParams, features.code_lenses)
+    route(types.TEXT_DOCUMENT_INLAY_HINT, types.InlayHintParams, features.inlay_hints)
+    route(types.TEXT_DOCUMENT_DEFINITION, types.DefinitionParams, features.definition)
+    route(types.TEXT_DOCUMENT_REFERENCES, types.ReferenceParams, features.references)
+    route(types.TEXT_DOCUMENT_DOCUMENT_LINK, types.DocumentLinkParams, features.links)
+    route(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, types.DocumentSymbolParams, features.symbols)
+    route(types.TEXT_DOCUMENT_FOLDING_RANGE, types.FoldingRangeParams, features.folding)
+    route(types.TEXT_DOCUMENT_FORMATTING, types.DocumentFormattingParams, code_actions.formatting)
+    route(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionParams, code_actions.code_actions, code_actions.OPTIONS)
+    route(
+        types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL,
+        types.SemanticTokensParams,
+        semantic_tokens.of_document,
+        semantic_tokens.LEGEND,
+    )
+    route(types.TEXT_DOCUMENT_PREPARE_RENAME, types.PrepareRenameParams, renaming.prepare)
+    across_files(types.TEXT_DOCUMENT_RENAME, types.RenameParams, renaming.rename)
+    across_files(types.WORKSPACE_WILL_RENAME_FILES, types.RenameFilesParams, renaming.move_files, _EVERY_FILE)
+    route(types.WORKSPACE_EXECUTE_COMMAND, types.ExecuteCommandParams, commands.execute)
+    for command in additions.COMMANDS:
+        connection.server.command(command)(lambda: None)  # Only to advertise it; `commands.execute` runs it.
+
+    across_files("planbound/files", additions.NoParams, commands.list_files)
+    route("planbound/scenarios", additions.FileParams, commands.scenarios)
+    route("planbound/check", additions.CheckParams, commands.check)
+    route("planbound/approval", additions.FileParams, commands.approval)
+    route("planbound/timeline", additions.TimelineParams, commands.show_timeline)
+    route("planbound/recentRuns", additions.FileParams, commands.list_recent_runs)
+    route("planbound/init", additions.InitParams, commands.init)
+
+
+def _route_notifications(connection: Connection, session: Session, watcher: Watcher, workspace: Workspace) -> None:
     def initialize(params: types.InitializeParams) -> None:
         options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
-        encoding = server.workspace.position_encoding
+        encoding = connection.server.workspace.position_encoding
         session.mapper = Mapper(getattr(encoding, "value", encoding) or "utf-16")
+        session.client.can = Abilities(params.capabilities)
         session.client.shows_results = options.get("showsResults") is True
         session.set_baseline(options.get("baseline"))
+        folders = [folder.uri for folder in params.workspace_folders or ()]
+        workspace.change_folders(added=folders or filter(None, [params.root_uri]))
         end_with(params.process_id or 0)
 
     def configure(params: types.DidChangeConfigurationParams) -> None:
@@ -102,31 +113,29 @@ def _route(server: LanguageServer, session: Session) -> Watcher:
         if isinstance(settings, dict):
             session.set_baseline(settings.get("baseline"))
 
+    def change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
+        added, removed = ([folder.uri for folder in each] for each in (params.event.added, params.event.removed))
+        workspace.change_folders(added, removed)
+
     def cancel(params: types.WorkDoneProgressCancelParams) -> None:
         if task := session.client.tasks.get(params.token):
             task.cancelled = True
 
-    server.feature(types.INITIALIZE)(initialize)
-    server.feature(types.EXIT)(lambda _: end(0 if server.protocol._shutdown else 1))
-    server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(configure)
-    server.feature(types.WINDOW_WORK_DONE_PROGRESS_CANCEL)(cancel)
-    server.feature(types.TEXT_DOCUMENT_DID_OPEN)(lambda params: session.open(params.text_document))
-    server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(lambda params: session.change(params))
-    server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(lambda params: session.close(params.text_document.uri))
-    for method in (types.TEXT_DOCUMENT_DID_SAVE, types.WORKSPACE_DID_CHANGE_WATCHED_FILES):
-        server.feature(method)(lambda _: watcher.wake())
-    for method in (types.WORKSPACE_DID_DELETE_FILES, types.WORKSPACE_DID_RENAME_FILES):
-        server.feature(method, _EVERY_FILE)(lambda _: watcher.wake())
-    return watcher
+    def look_at_the_disk(_: object) -> None:
+        watcher.wake()
+        workspace.search_soon()
 
-
-def _request(session: Session, handler: str) -> Callable[[Any], Awaitable[object]]:
-    module, name = handler.split(".")
-
-    async def handle(params: Any) -> object:
-        try:
-            return await getattr(import_module(f"planbound.lsp.{module}"), name)(session, params)
-        except InputError as error:
-            raise JsonRpcException(str(error), JsonRpcInvalidParams.CODE) from None
-
-    return handle
+    connection.on_initialize(initialize)
+    connection.on_exit(lambda: end(connection.exit_status))
+    route = connection.on_notification
+    route(types.INITIALIZED, types.InitializedParams, lambda _: workspace.start())
+    route(types.WORKSPACE_DID_CHANGE_CONFIGURATION, types.DidChangeConfigurationParams, configure)
+    route(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, types.DidChangeWorkspaceFoldersParams, change_folders)
+    route(types.WINDOW_WORK_DONE_PROGRESS_CANCEL, types.WorkDoneProgressCancelParams, cancel)
+    route(types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams, session.open)
+    route(types.TEXT_DOCUMENT_DID_CHANGE, types.DidChangeTextDocumentParams, session.change)
+    route(types.TEXT_DOCUMENT_DID_CLOSE, types.DidCloseTextDocumentParams, session.close)
+    route(types.TEXT_DOCUMENT_DID_SAVE, types.DidSaveTextDocumentParams, look_at_the_disk)
+    route(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, types.DidChangeWatchedFilesParams, look_at_the_disk)
+    route(types.WORKSPACE_DID_DELETE_FILES, types.DeleteFilesParams, look_at_the_disk, _EVERY_FILE)
+    route(types.WORKSPACE_DID_RENAME_FILES, types.RenameFilesParams, look_at_the_disk, _EVERY_FILE)

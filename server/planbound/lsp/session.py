@@ -1,37 +1,30 @@
-"""The server's state: open documents, their snapshots, and keeping what the client shows true."""
+"""The server's state: the files that it tracks, their snapshots, and keeping what the client shows true."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 
 from lsprotocol import types
 
 from planbound.analysis.analyzer import Analyzer
-from planbound.analysis.diagnostic import Diagnostic
 from planbound.analysis.lint import lint
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.lsp.addresses import Mapper, path_of, uri_of
 from planbound.lsp.buffers import Buffer, BufferSource, key_of
-from planbound.lsp.checks import TraceChecks, Worker
+from planbound.lsp.checks import Worker
 from planbound.lsp.client import Client
-from planbound.lsp.publishing import Encoder, Json, capped, merged, notice
+from planbound.lsp.connection import Json
+from planbound.lsp.publishing import Encoder, capped, merged, notice
+from planbound.lsp.tracked_file import TrackedFile
 from planbound.plans.resolved import ResolvedPlan
+from planbound.plans.source import MissingFile
 
 _LOG = logging.getLogger(__name__)
-
-
-class OpenFile:
-    def __init__(self, buffer: Buffer) -> None:
-        self.buffer = buffer
-        self.snapshot: FileSnapshot | None = None  # None when the file is gone or cannot be analysed.
-        self.diagnostics: list[Diagnostic] = []
-        self.encoded: list[Json] = []
-        self.findings: dict[str, list[Json]] = {}  # By trace file.
-        self.checks = TraceChecks()
-        self.inputs: tuple[object, ...] = ()
+_MOST_FOLLOWED = 16
 
 
 class Session:
@@ -41,36 +34,67 @@ class Session:
         self.source = BufferSource()
         self.analyzer = Analyzer(self.source)
         self.worker = Worker(self.source)
-        self.files: dict[str, OpenFile] = {}  # By `key_of` their path.
+        # All by `key_of` their path.
+        self.files: dict[str, TrackedFile] = {}  # The open ones.
+        self.closed: dict[str, TrackedFile] = {}  # Those of `listed` and `_followed` that are not open.
+        self.listed: dict[str, str] = {}  # The paths of the workspace's plans and effect files.
+        self._followed: deque[str] = deque(maxlen=_MOST_FOLLOWED)  # Others, which a view may be showing.
         self._published: dict[str, tuple[str, int | None, list[Json]]] = {}
 
-    def file(self, uri: str) -> OpenFile | None:
+    def file(self, uri: str) -> TrackedFile | None:
+        """The open file."""
         return self.files.get(key_of(path_of(uri)))
 
-    def open(self, item: types.TextDocumentItem) -> None:
-        buffer = Buffer(item)
+    def tracks(self, file: TrackedFile) -> bool:
+        key = key_of(file.path)
+        return file is (self.files.get(key) or self.closed.get(key))
+
+    def open(self, params: types.DidOpenTextDocumentParams) -> None:
+        buffer = Buffer(params.text_document)
         key = key_of(buffer.path)
-        if known := self.files.get(key):
-            known.checks.stop()
+        file = self.files[key] = self.files.get(key) or self.closed.pop(key, None) or TrackedFile(buffer.path)
+        file.path, file.buffer, file.inputs = buffer.path, buffer, ()
         self.source.buffers[key] = buffer
-        self.files[key] = OpenFile(buffer)
-        self._published.pop(key, None)
-        self._edited(self.files[key])
+        if key in self._published and self._published[key][0] == buffer.uri:
+            del self._published[key]
+        self._edited(file, recheck=file.checks.checked is None)
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
-        if file := self.file(params.text_document.uri):
+        if (file := self.file(params.text_document.uri)) and file.buffer:
             file.buffer.change(params, self.mapper)
             self._edited(file)
 
-    def close(self, uri: str) -> None:
-        key = key_of(path_of(uri))
+    def close(self, params: types.DidCloseTextDocumentParams) -> None:
+        key = key_of(path_of(params.text_document.uri))
         if file := self.files.pop(key, None):
             del self.source.buffers[key]
-            file.checks.task.cancelled = True
-            file.checks.stop()
-            self.analyzer.forget(file.buffer.path)
-            self.refresh(lambda other: file.buffer.path in self.traces_of(other))
+            file.buffer, file.findings = None, {}
+            if key in self.listed or key in self._followed:
+                self.closed[key] = file
+                self._update(file, recheck=False)
+            else:
+                self._drop(file)
+            self.refresh(lambda other: file.path in other.traces)
             self.release_traces()
+
+    def follow(self, uri: str) -> TrackedFile:
+        """Keep telling the client when this file's results change, even if it is closed."""
+        path = path_of(uri)
+        key = key_of(path)
+        if key not in self.listed and key not in self._followed:
+            self._followed.append(key)
+        return self.files.get(key) or self.closed.setdefault(key, TrackedFile(path))
+
+    def set_listed(self, paths: Iterable[str]) -> None:
+        before, self.listed = self.listed, {key_of(path): path for path in paths}
+        for key in self.listed.keys() - self.files.keys() - self.closed.keys():
+            self.closed[key] = TrackedFile(self.listed[key])
+        for key in self.closed.keys() - self.listed.keys() - set(self._followed):
+            self._drop(self.closed.pop(key))
+        if before != self.listed:
+            self._publish()
+            self.release_traces()
+            self.client.files_changed()
 
     def set_baseline(self, ref: object) -> None:
         base = ref.strip() if isinstance(ref, str) and ref.strip() else None
@@ -79,100 +103,120 @@ class Session:
             self.source.baselines.clear()
             self.refresh()
 
-    def refresh(self, recheck: Callable[[OpenFile], bool] = lambda file: False) -> None:
+    def refresh(self, recheck: Callable[[TrackedFile], bool] = lambda file: False) -> None:
         """Bring every open file up to date. `recheck` picks the plans whose traces may have changed."""
         changed = [self._update(file, recheck(file)) for file in self.files.values()]
         self._publish()
         if any(changed):
             self.client.refresh_annotations()
 
-    def traces_of(self, file: OpenFile) -> list[str]:
-        checked = file.checks.checked
-        return [path for scenario in checked.report.scenarios for path in scenario.files] if checked else []
+    def refresh_one(self, file: TrackedFile, *, recheck: bool = False) -> None:
+        if self._update(file, recheck):
+            self._publish()
+            if file.buffer:
+                self.client.refresh_annotations()
 
     def release_traces(self) -> None:
-        if not any(file.checks.running for file in self.files.values()):
-            self.worker.keep_only([path for file in self.files.values() for path in self.traces_of(file)])
+        files = [*self.files.values(), *self.closed.values()]
+        if not any(file.checks.running for file in files):
+            self.worker.keep_only([path for file in files for path in file.traces])
 
     def encoder(self, *snapshots: FileSnapshot) -> Encoder:
         documents = {plan.path: plan.document for snapshot in snapshots for plan in plans_behind(snapshot)}
         documents |= {snapshot.path: snapshot.document for snapshot in snapshots}
-        return Encoder(self.mapper, documents, {file.buffer.path: file.buffer.uri for file in self.files.values()})
+        return Encoder(self.mapper, documents, {file.path: file.uri for file in self.files.values()})
 
-    def _edited(self, file: OpenFile) -> None:
+    def _drop(self, file: TrackedFile) -> None:
+        file.checks.task.cancelled = True
+        file.checks.stop()
+        self.analyzer.forget(file.path)
+        self.client.results_changed(file.uri)
+
+    def _edited(self, file: TrackedFile, *, recheck: bool = False) -> None:
         # The file under the user's hands comes first, and alone: the others may take longer.
-        self._update(file, recheck=False)
+        self._update(file, recheck)
         self._publish()
-        others = [other for other in self.files.values() if other is not file]
-        changed = [self._update(other, file.buffer.path in self.traces_of(other)) for other in others]
+        changed = [self._update(other, file.path in other.traces) for other in self.files.values() if other is not file]
         if any(changed):
             self._publish()
             self.client.refresh_annotations()
 
-    def _update(self, file: OpenFile, recheck: bool) -> bool:
+    def _update(self, file: TrackedFile, recheck: bool) -> bool:
         """Whether anything that the file shows may have changed."""
         try:
             return self._analyse(file, recheck)
+        except MissingFile:
+            problem = []
         except InputError as error:
-            problem = [] if file.buffer.gone else [notice(str(error), "error")]
+            problem = [notice(str(error), "error")]
         except Exception as error:
-            _LOG.exception("cannot analyse %s", file.buffer.path)
+            _LOG.exception("cannot analyse %s", file.path)
             problem = [notice(f"Planbound failed on this file ({type(error).__name__}); see its log", "error")]
         file.checks.stop()
-        changed = file.snapshot is not None
-        self.client.results_changed(file.buffer.uri)
+        changed = file.snapshot is not None or problem != file.encoded
         file.snapshot, file.diagnostics, file.encoded, file.findings, file.inputs = None, [], problem, {}, ()
+        if changed:
+            self.client.results_changed(file.uri)
+            self.client.approval_changed(file.uri)
         return changed
 
-    def _analyse(self, file: OpenFile, recheck: bool) -> bool:
-        buffer, checks = file.buffer, file.checks
-        snapshot = self.analyzer.snapshot(buffer.path, buffer.language, checks.checked)
+    def _analyse(self, file: TrackedFile, recheck: bool) -> bool:
+        checks, earlier = file.checks, file.snapshot
+        snapshot = self.analyzer.snapshot(file.path, file.language, checks.checked)
         while self.source.baseline_errors:
             self.client.tell(self.source.baseline_errors.pop(), types.MessageType.Warning)
         inputs: tuple[object, ...]
         if isinstance(snapshot, PlanSnapshot):
-            if snapshot.plan.first_error is not None or not snapshot.plan.scenarios:
-                if checks.plan is not None:
-                    self.client.results_changed(buffer.uri)
+            if snapshot.has_errors:
+                checks.pause()
+            elif not snapshot.plan.scenarios:
                 checks.stop()
                 snapshot = snapshot.with_checked(None)
             elif recheck or checks.plan is not snapshot.plan:
                 self._check(file, snapshot)
             inputs = snapshot.plan, snapshot.approved, snapshot.checked, checks.unchecked
         else:
+            checks.stop()
             inputs = snapshot.document, snapshot.against, snapshot.against_error
-        if inputs == file.inputs:
+        is_new, was_opened = inputs != file.inputs, not file.inputs
+        if checks.plan is None and (is_new or recheck):
+            self.client.results_changed(file.uri)  # No check is coming that would say so.
+        if not is_new:
             return False
-        encoder, earlier = self.encoder(snapshot), file.snapshot
+        if isinstance(snapshot, PlanSnapshot) and inputs[:2] != file.inputs[:2]:
+            self.client.approval_changed(file.uri)
+        encoder = self.encoder(snapshot)
         file.snapshot, file.inputs = snapshot, inputs
-        if not isinstance(snapshot, PlanSnapshot):
-            self.client.results_changed(buffer.uri)
+        file.last_valid = file.last_valid if snapshot.has_errors else snapshot
         file.diagnostics = lint(snapshot, limits.DIAGNOSTICS_PER_FILE + 1)
         file.encoded = [encoder.diagnostic(snapshot.path, diagnostic) for diagnostic in file.diagnostics]
-        if isinstance(snapshot, PlanSnapshot) and snapshot.checked is not getattr(earlier, "checked", None):
+        checked, before = (each.checked if isinstance(each, PlanSnapshot) else None for each in (snapshot, earlier))
+        if file.buffer and (was_opened or checked is not before):
             file.findings = {}
-            for path, finding in encoder.findings(snapshot.checked.report) if snapshot.checked else ():
+            for path, finding in encoder.findings(checked.report) if checked else ():
                 file.findings.setdefault(path, []).append(finding)
         return True
 
-    def _check(self, file: OpenFile, snapshot: PlanSnapshot) -> None:
+    def _check(self, file: TrackedFile, snapshot: PlanSnapshot) -> None:
         def done() -> None:
-            self.refresh()
-            self.client.results_changed(file.buffer.uri)
+            self.refresh_one(file)
+            self.client.results_changed(file.uri)
             self.release_traces()
 
-        file.checks.start(self.worker, snapshot, self.client.with_progress, done)
+        if file.buffer:
+            file.checks.start(self.worker, snapshot, limits.BACKGROUND_TRACE_BYTES, done, self.client.with_progress)
+        else:
+            file.checks.start(self.worker, snapshot, limits.CLOSED_PLAN_TRACE_BYTES, done, lambda _, work: work)
 
     def _publish(self) -> None:
-        wanted: dict[str, tuple[str, int | None, list[Json]]] = {}
-        for key, file in self.files.items():
-            wanted[key] = file.buffer.uri, file.buffer.version, file.encoded
+        shown = {key: file for key, file in self.closed.items() if file.encoded and key in self.listed} | self.files
+        wanted = {key: (file.uri, file.version, file.encoded) for key, file in shown.items()}
         for file in self.files.values():
             for path, findings in file.findings.items():
                 uri, version, own = wanted.get(key_of(path)) or (uri_of(path), None, [])
                 wanted[key_of(path)] = uri, version, merged(own, findings)
         for key, (uri, *_) in self._published.items():
-            if key not in wanted:
+            if key not in wanted or wanted[key][0] != uri:
                 self.client.publish(uri, None, [])
         for key, state in wanted.items():
             if self._published.get(key) != state:
@@ -183,11 +227,3 @@ class Session:
 def plans_behind(snapshot: FileSnapshot) -> list[ResolvedPlan]:
     plan = snapshot.plan if isinstance(snapshot, PlanSnapshot) else snapshot.against
     return plan.chain if plan else []
-
-
-async def settled(file: OpenFile | None, seconds: float = 2.0) -> FileSnapshot | None:
-    """The file's snapshot, once the trace results have caught up with it or that has taken too long."""
-    if file is None:
-        return None
-    await file.checks.settled(seconds)
-    return file.snapshot

@@ -4,28 +4,31 @@ import asyncio
 import logging
 import os
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
 
 from planbound.analysis.snapshot import PlanSnapshot
 from planbound.lsp.checks import trace_files
-from planbound.lsp.session import OpenFile, Session
+from planbound.lsp.session import Session
+from planbound.lsp.tracked_file import TrackedFile
 from planbound.plans.disk import stamp_of, work_tree_of
 from planbound.plans.source import Baseline
 
 _LOG = logging.getLogger(__name__)
 _SECONDS = 0.5
-_Stamps = dict[str, tuple[int, ...] | None]
+Stamps = dict[str, object]
 
 
-class Watcher:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+class Poller(ABC):
+    """Looks twice a second, or at once when it is woken."""
+
+    def __init__(self) -> None:
         self._wake = asyncio.Event()
-        self._plans: _Stamps = {}
-        self._traces: dict[OpenFile, _Stamps] = {}
-        self._refs: dict[str, _Stamps] = {}
-        self._git_folders: dict[str, list[str]] = {}
+        self.worked = 0.0  # The seconds of the last look that went on what had changed, and not on looking.
+
+    @abstractmethod
+    async def look(self) -> None: ...
 
     def wake(self) -> None:
         self._wake.set()
@@ -36,27 +39,39 @@ class Watcher:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._wake.wait(), pause)
             self._wake.clear()
-            began = time.monotonic()
+            began, self.worked = time.monotonic(), 0.0
             try:
-                await self._look()
+                await self.look()
             except Exception:
                 _LOG.exception("cannot look for changes on disk")
             # A glob over a huge tree must not keep a core busy.
-            pause = max(_SECONDS, 10 * (time.monotonic() - began))
+            pause = max(_SECONDS, 10 * (time.monotonic() - began - self.worked))
 
-    async def _look(self) -> None:
+
+class Watcher(Poller):
+    """Of the open files, and of git."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._plans: Stamps = {}
+        self._traces: dict[TrackedFile, Stamps] = {}
+        self._refs: dict[str, Stamps] = {}
+        self._git_folders: dict[str, list[str]] = {}
+
+    async def look(self) -> None:
         session, base = self._session, self._session.source.base
         files = list(session.files.values())
-        plans = [file.buffer.path for file in files] + session.analyzer.resolver.files_behind(
-            file.buffer.path for file in files
-        )
-        plan_stamps, traces, baselines = await asyncio.to_thread(self._gather, files, plans, base)
-        for buffer in (file.buffer for file in files):
+        paths = [file.path for file in files]
+        plans = paths + session.analyzer.resolver.files_behind(paths)
+        folders = {os.path.dirname(file.path) for file in (*files, *session.closed.values())}
+        plan_stamps, traces, baselines = await asyncio.to_thread(self._gather, files, plans, folders, base)
+        for buffer in (file.buffer for file in files if file.buffer and file.path in plan_stamps):
             on_disk = plan_stamps[buffer.path] is not None
             buffer.gone = not on_disk and (buffer.gone or buffer.was_on_disk)
             buffer.was_on_disk = on_disk
         # A check under way is left to finish, or a trace that keeps growing would never be shown.
-        stale = {file for file in traces if traces[file] != self._traces.get(file) and not file.checks.running}
+        stale = {file for file in traces if traces[file] != self._traces.get(file, {}) and not file.checks.running}
         self._traces = {file: traces[file] if file in stale else self._traces.get(file, {}) for file in traces}
         if base == session.source.base:
             session.source.baselines.update(baselines)
@@ -65,15 +80,10 @@ class Watcher:
             session.refresh(lambda file: file in stale and not file.checks.task.cancelled)
 
     def _gather(
-        self, files: list[OpenFile], plans: list[str], base: str | None
-    ) -> tuple[_Stamps, dict[OpenFile, _Stamps], dict[str, Baseline | None]]:
-        traces = {}
-        for file in files:
-            if isinstance(file.snapshot, PlanSnapshot) and file.snapshot.plan.scenarios:
-                store = self._session.worker.store
-                paths = trace_files(file.snapshot.plan)
-                traces[file] = _stamps(each for path in paths for each in store.files_behind(path))
-        trees = {tree for file in files if (tree := work_tree_of(file.buffer.path))}
+        self, files: list[TrackedFile], plans: list[str], folders: set[str], base: str | None
+    ) -> tuple[Stamps, dict[TrackedFile, Stamps], dict[str, Baseline | None]]:
+        traces = {file: stamps_of_traces(self._session, file) for file in files}
+        trees = set(filter(None, map(work_tree_of, folders)))
         return _stamps(plans) | dict.fromkeys(trees), traces, dict(self._moved_baselines(trees, base))
 
     def _moved_baselines(self, trees: set[str], base: str | None) -> Iterable[tuple[str, Baseline | None]]:
@@ -96,9 +106,18 @@ class Watcher:
                     yield tree, baseline
 
 
+def stamps_of_traces(session: Session, file: TrackedFile) -> Stamps:
+    """Of the files that a plan's `trace` lines name, and of their sub-agents' files."""
+    snapshot = file.snapshot
+    if not isinstance(snapshot, PlanSnapshot) or not snapshot.plan.scenarios:
+        return {}
+    paths = (each for path in trace_files(snapshot.plan) for each in session.worker.store.files_behind(path))
+    return {path: session.source.stamp(path) for path in paths}
+
+
 def _identity(baseline: Baseline | None) -> object:
     return baseline and (baseline.label, baseline.problem, getattr(baseline.source, "commit", None))
 
 
-def _stamps(paths: Iterable[str]) -> _Stamps:
+def _stamps(paths: Iterable[str]) -> Stamps:
     return {path: stamp_of(path) for path in paths}

@@ -42,7 +42,7 @@ class Completion(NamedTuple):
 
 
 def complete(snapshot: FileSnapshot, number: int, column: int) -> tuple[Span, list[Completion]]:
-    """The span to replace, and the offers in order of preference."""
+    """The word at the cursor, and the offers in order of preference. `replaced` says how much of it each takes."""
     line = snapshot.document.lines[number]
     code, in_string = split_code(line.text[:column])
     if len(line.text) > limits.PLAN_LINE_CHARACTERS or (len(code) < column and not in_string):
@@ -53,10 +53,31 @@ def complete(snapshot: FileSnapshot, number: int, column: int) -> tuple[Span, li
     if before[words[-1].span.end if words else 0 : start].strip():
         return Span(column, column), []
     typed = before[start:]
-    # An editor closes a quote as it is typed, and the offer brings its own.
-    span = Span(start, column + (in_string and line.text.startswith('"', column)))
+    word = _PARTIAL_WORD.match(line.text, start) if typed or not line.text.startswith(("#", "{"), start) else None
+    span = Span(start, word.end() if word else column)
+    if in_string and split_code(line.text)[1]:
+        span = Span(start, column)  # The string is not closed, so what follows is no part of it.
     offers = [*_values(snapshot, number, words, expected, typed), *_keywords(snapshot, number, words, expected)]
+    if split_code(line.text[span.end :])[0].strip():
+        # The line has limits of its own, which would then stand twice.
+        offers = [offer._replace(text=_first_word(offer.text)) for offer in offers]
     return span, list({offer.text: offer for offer in reversed(offers)}.values())[::-1][:_MOST]
+
+
+def replaced(line: str, word: Span, column: int, offer: Completion) -> Span:
+    """Inside a word, an offer for one part of it takes that part whole, and leaves the parts after it."""
+    rest = line[column : word.end]
+    if offer.kind in ("kind", "folder") and offer.text.endswith((":", "/")) and '"' not in line[slice(*word)]:
+        end = rest.find(offer.text[-1])
+        return word if end < 0 else Span(word.start, column + end + 1)
+    if offer.kind == "value" and ":" in offer.text and (separator := re.search("[+,]", rest)):
+        return Span(word.start, column + separator.start())
+    return word
+
+
+def _first_word(text: str) -> str:
+    word = _PARTIAL_WORD.match(text)
+    return word[0] if word else text
 
 
 def _keywords(
@@ -86,7 +107,8 @@ def _values(
         yield from _files(snapshot, typed.lstrip('"'), _FILE_ENDINGS[last])
     elif last.lower() in budget.KEYWORDS and isinstance(snapshot, PlanSnapshot):
         index, scope = budget.KEYWORDS.index(last.lower()), words[1].text
-        for offer in _outer_grants(snapshot, number, scope):
+        # A number that is being typed is no abbreviation of a longer one.
+        for offer in () if typed else _outer_grants(snapshot, number, scope):
             if (limit := offer.budget[index]) is not None:
                 yield Completion(budget.spell_limit(index, limit), "value", f"the most under {offer.effect}")
     elif "NAME" in expected:

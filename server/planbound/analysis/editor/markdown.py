@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from planbound.base.text import shown
 
@@ -34,6 +35,24 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def paragraphs(*parts: str | None) -> str:
     return "\n\n".join(filter(None, parts))
+
+
+def plain_text(markdown: str) -> str:
+    """What this module's Markdown says, for a client that would show the markup."""
+    lines: list[str] = []
+    for is_table, group in groupby(markdown.split("\n"), lambda line: line.startswith("| ")):
+        if not is_table:
+            lines += [_unmarked(line) for line in group if not line.startswith("```") and line != "---"]
+            continue
+        header, _, *body = group
+        rows = [[_unmarked(cell).strip() for cell in re.split(r"(?<!\\)\|", row)[1:-1]] for row in (header, *body)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
+        lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
+
+
+def _unmarked(text: str) -> str:
+    return re.sub(r"\\(.)|`([^`]*)`|\*\*", lambda match: match[1] or match[2] or "", text)
 
 
 def _escape(text: str) -> str:

@@ -1,9 +1,11 @@
 """Definitions, references, links and the outline."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from planbound.algebra.budget import Grant
 from planbound.algebra.fitting import ask_cover
@@ -14,13 +16,14 @@ from planbound.analysis.grant_facts import lent_from
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot, location_in, origin_in
 from planbound.base.errors import InputError
 from planbound.base.text import shown
-from planbound.checks.report import SuiteReport
-from planbound.checks.store import TraceStore
-from planbound.checks.timeline import timeline
 from planbound.monitor.ruling import deciding_line
 from planbound.plans.source import locate
 from planbound.syntax.document import Block, Document
 from planbound.syntax.statements import Reference, Span, TraceLine
+
+if TYPE_CHECKING:
+    from planbound.checks.report import SuiteReport
+    from planbound.checks.store import TraceStore
 
 _MOST_REFERENCES = 1000
 
@@ -36,7 +39,7 @@ class Symbol(NamedTuple):
     keyword: str
     line: int
     end_line: int
-    children: tuple["Symbol", ...] = ()
+    children: tuple[Symbol, ...] = ()
 
 
 def definitions(snapshot: FileSnapshot, number: int, column: int) -> list[Location]:
@@ -81,6 +84,8 @@ def references(snapshot: PlanSnapshot, number: int, under: list[PlanSnapshot]) -
 
 def calls_decided_by(report: SuiteReport, store: TraceStore, path: str, number: int) -> list[Location]:
     """The traced calls that this line of a plan or of its ceiling paid for or restricted."""
+    from planbound.checks.timeline import timeline  # The server starts without the readers.
+
     found: dict[Location, None] = {}
     for run in report.traces:
         with suppress(InputError):

@@ -1,0 +1,93 @@
+"""The plans and effect files of the workspace's folders, and keeping those that are closed up to date."""
+
+import asyncio
+import os
+import time
+from collections.abc import Iterable
+
+from lsprotocol import types
+
+from planbound.base import limits
+from planbound.lsp.addresses import path_of
+from planbound.lsp.buffers import key_of
+from planbound.lsp.session import Session
+from planbound.lsp.tracked_file import TrackedFile
+from planbound.lsp.watching import Poller, Stamps, stamps_of_traces
+
+_SEARCH_SECONDS = 10.0  # Editors report most new files at once. This finds the rest, such as a moved folder's.
+_CHECK_SECONDS = 30.0
+
+
+class Workspace(Poller):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._folders: set[str] = set()
+        self._is_started = False
+        self._next_search = 0.0
+        self._searching = asyncio.Lock()
+        self._told: set[str] = set()
+        self._seen: dict[TrackedFile, tuple[object, Stamps]] = {}
+
+    def start(self) -> None:
+        self._is_started = True
+        self.wake()
+
+    def change_folders(self, added: Iterable[str], removed: Iterable[str] = ()) -> None:
+        self._folders = (self._folders - set(map(path_of, removed))) | set(filter(os.path.isabs, map(path_of, added)))
+        self.search_soon()
+
+    def search_soon(self) -> None:
+        self._next_search = 0.0
+        self.wake()
+
+    async def search(self) -> list[str]:
+        """The workspace's files as they are now."""
+        async with self._searching:
+            began = time.monotonic()
+            self._next_search = began + _SEARCH_SECONDS
+            paths, problems = await asyncio.to_thread(_files_under, sorted(self._folders))
+            if self._next_search:
+                self._next_search += 50 * (time.monotonic() - began)
+            if len(paths) > (most := limits.WORKSPACE_FILES):
+                problems.append(f"The workspace has over {most:,} plans and effect files. The rest are read when open.")
+            if news := [problem for problem in problems if problem not in self._told]:
+                self._told.update(news)
+                more = f" (and {len(news) - 1:,} more like it)" * (len(news) > 1)
+                self._session.client.tell(news[0] + more, types.MessageType.Warning)
+            self._session.set_listed(paths[:most])
+            return paths
+
+    async def look(self) -> None:
+        if not self._is_started:
+            return
+        if time.monotonic() >= self._next_search:
+            await self.search()
+        session = self._session
+        files = list(session.closed.values())
+        behind = {file: [file.path, *session.analyzer.resolver.files_behind([file.path])] for file in files}
+        baselines = session.source.base, dict(session.source.baselines)
+
+        def gather() -> dict[TrackedFile, tuple[object, Stamps]]:
+            stamp = session.source.stamp
+            return {
+                file: ((baselines, [stamp(path) for path in paths]), stamps_of_traces(session, file))
+                for file, paths in behind.items()
+            }
+
+        now = await asyncio.to_thread(gather) if files else {}
+        seen, self._seen = self._seen, now
+        began = time.monotonic()
+        for file in files:
+            if now[file] != seen.get(file) and session.closed.get(key_of(file.path)) is file:
+                session.refresh_one(file, recheck=file not in seen or now[file][1] != seen[file][1])
+                # One at a time, so that neither typing nor the check of an open plan waits for them all.
+                await asyncio.sleep(0)
+                await file.checks.settled(_CHECK_SECONDS)
+        self.worked = time.monotonic() - began
+
+
+def _files_under(folders: list[str]) -> tuple[list[str], list[str]]:
+    """The files, and why some may be missing."""
+    found = [os.path.join(top, name) for folder in folders for top, _, names in os.walk(folder) for name in names]
+    return [path for path in dict.fromkeys(found) if path.endswith((".plan", ".effects"))], []
