@@ -6,6 +6,11 @@ from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities, make_test_lsp_client
 
 from tests.lsp.driver import Editor
+from tests.lsp.raw_server import Server
+
+
+def noting(client, name):
+    return lambda params: client.news.append((name, getattr(params, "uri", None)))
 
 
 def make_client():
@@ -13,6 +18,10 @@ def make_client():
     client.refreshes, client.applied = [], []
     client.feature(types.WORKSPACE_CODE_LENS_REFRESH)(lambda _: client.refreshes.append("lenses"))
     client.feature(types.WORKSPACE_INLAY_HINT_REFRESH)(lambda _: client.refreshes.append("hints"))
+
+    client.news = []
+    for name in ("resultsChanged", "approvalChanged", "filesChanged"):
+        client.feature(f"planbound/{name}")(noting(client, name))
 
     @client.feature(types.WORKSPACE_APPLY_EDIT)
     def apply_edit(params):
@@ -33,13 +42,15 @@ async def client(lsp_client: LanguageClient):
 
 @pytest.fixture
 async def start(client, tmp_path):
-    """Initialises the server as VS Code would, with no folder open."""
+    """Initialises the server as VS Code would. The test's folder is the workspace only with `workspace`."""
 
-    async def start(encoding="utf-16", **options):
+    async def start(encoding="utf-16", workspace=False, **options):
         capabilities = client_capabilities("visual-studio-code")
         capabilities.general = types.GeneralClientCapabilities(position_encodings=[encoding])
         capabilities.workspace.inlay_hint = types.InlayHintWorkspaceClientCapabilities(refresh_support=True)
-        await client.initialize_session(types.InitializeParams(capabilities, initialization_options=options))
+        folders = [types.WorkspaceFolder(tmp_path.as_uri(), "app")] if workspace else None
+        params = types.InitializeParams(capabilities, initialization_options=options, workspace_folders=folders)
+        await client.initialize_session(params)
         return Editor(client, tmp_path)
 
     return start
@@ -48,3 +59,17 @@ async def start(client, tmp_path):
 @pytest.fixture
 async def editor(start):
     return await start()
+
+
+@pytest.fixture
+def serve(tmp_path):
+    servers = []
+
+    def serve(*arguments, **options):
+        servers.append(Server(tmp_path, *arguments, **options))
+        return servers[-1]
+
+    yield serve
+    for server in servers:
+        with server.process:
+            server.process.kill()

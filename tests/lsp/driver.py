@@ -75,7 +75,7 @@ class Editor:
     async def until(self, condition):
         async with asyncio.timeout(PATIENCE):
             while not condition():
-                await self.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+                await asyncio.sleep(0.02)
 
     async def lenses(self, name):
         found = await self.client.text_document_code_lens_async(types.CodeLensParams(self.id(name)))

@@ -3,7 +3,7 @@ import { DiffView } from "./diffView";
 import { writeFirstPlan } from "./firstPlan";
 import { pickTrace } from "./pickTrace";
 import { messageOf, showError } from "./plainText";
-import { type CheckResult, type DiffResult, EFFECTS_LANGUAGE, PLAN_LANGUAGE } from "./protocol";
+import { type CheckResult, EFFECTS_LANGUAGE, PLAN_LANGUAGE } from "./protocol";
 import { selectPython } from "./python";
 import { ReportPanel } from "./report/panel";
 import { type CommandHandler, Server } from "./server";
@@ -27,14 +27,14 @@ export function activate(context: vscode.ExtensionContext): void {
     }
     const result: unknown = await next(command, args);
     if (command === "planbound.showDiff" && result) {
-      await diff.show(uri, result as DiffResult);
+      await diff.show(uri);
     }
     return result;
   };
 
   const server = (activeServer = new Server(context, showResult));
   const report = new ReportPanel(context.extensionUri, server);
-  const diff = new DiffView();
+  const diff = new DiffView(server);
 
   const onActivePlan = (command: string) => async () => {
     const uri = activeFile([PLAN_LANGUAGE]);

@@ -27,9 +27,7 @@ async function offerHookSettings(result: InitResult): Promise<void> {
   if (await vscode.window.showInformationMessage(withoutLinks(outcome(result)), "Show Hook Settings")) {
     const content = result.hook_settings + "\n";
     await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "json", content }));
-    void vscode.window.showInformationMessage(
-      "To enforce the plan in Claude Code, merge this into .claude/settings.json.",
-    );
+    void vscode.window.showInformationMessage(withoutLinks(result.hook_advice));
   }
 }
 

@@ -4,6 +4,8 @@ export const PLAN_LANGUAGE = "planbound";
 export const EFFECTS_LANGUAGE = "planbound-effects";
 
 export interface Requests {
+  "planbound/files": [object, string[]];
+  "planbound/approval": [{ uri: string }, DiffResult];
   "planbound/scenarios": [{ uri: string }, Scenario[]];
   "planbound/check": [{ uri: string; line?: number; path?: string }, CheckResult];
   "planbound/timeline": [{ uri: string; path: string; run: number }, Timeline];
@@ -23,7 +25,7 @@ export interface CheckResult {
   status: TraceStatus | "error";
   message?: string;
   /** One for each `trace` line that was checked. A plan with errors has none. */
-  scenarios?: { status: TraceStatus | "error" | "empty"; headline: string; files: string[] }[];
+  scenarios?: { status: TraceStatus | "error" | "empty"; pattern: string; headline: string; files: string[] }[];
   traces: TraceResult[];
 }
 
@@ -107,4 +109,6 @@ export interface InitResult {
   created: boolean;
   runs: number;
   hook_settings: string;
+  /** Where the settings go, as a sentence. */
+  hook_advice: string;
 }

@@ -32,9 +32,14 @@ export class Server {
 
   private readonly stateChanged = new vscode.EventEmitter<ServerState>();
   private readonly resultsChanged = new vscode.EventEmitter<vscode.Uri>();
+  private readonly approvalChanged = new vscode.EventEmitter<vscode.Uri>();
+  private readonly filesChanged = new vscode.EventEmitter<void>();
   readonly onStateChanged = this.stateChanged.event;
   readonly onResultsChanged = this.resultsChanged.event;
+  readonly onApprovalChanged = this.approvalChanged.event;
+  readonly onFilesChanged = this.filesChanged.event;
 
+  private readonly watcher = vscode.workspace.createFileSystemWatcher("**/{*.plan,*.effects,.gitignore}");
   private client: LanguageClient | undefined;
   private turns = Promise.resolve();
   private crashes: number[] = [];
@@ -45,6 +50,7 @@ export class Server {
   ) {
     context.subscriptions.push(
       this.log,
+      this.watcher,
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
       vscode.workspace.onDidChangeConfiguration(async (change) => {
         if (change.affectsConfiguration("planbound.pythonPath")) {
@@ -105,6 +111,10 @@ export class Server {
       client.onNotification("planbound/resultsChanged", ({ uri }: { uri: string }) =>
         this.resultsChanged.fire(vscode.Uri.parse(uri)),
       );
+      client.onNotification("planbound/approvalChanged", ({ uri }: { uri: string }) =>
+        this.approvalChanged.fire(vscode.Uri.parse(uri)),
+      );
+      client.onNotification("planbound/filesChanged", () => this.filesChanged.fire());
       await client.start();
       this.client = client;
       this.enter({ kind: "running", message: `Planbound is running on ${command}.` });
@@ -126,6 +136,7 @@ export class Server {
       initializationFailedHandler: () => false,
       outputChannel: this.log,
       markdown: { isTrusted: false, supportHtml: false, supportThemeIcons: false },
+      synchronize: { fileEvents: this.watcher },
       middleware: { executeCommand: this.handleCommand },
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),

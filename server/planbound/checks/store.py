@@ -69,9 +69,9 @@ class TraceStore:
         return entry.result
 
     def files_behind(self, path: str) -> list[str]:
-        """The file and those of its sub-agents, as of the last load."""
+        """The file and those of its sub-agents, with any that have appeared since the last load."""
         entries = list(self._entries.get(path, {}).values())
-        return list(dict.fromkeys((path, *(file for entry in entries for file in entry.files))))
+        return list(dict.fromkeys((path, *(file for each in entries for file in (*each.files, *each.new_files())))))
 
     def keep_only(self, paths: Iterable[str]) -> None:
         wanted = set(paths)
@@ -100,7 +100,7 @@ class _Entry:
         self._sessions = {string_of(record.get("sessionId")) for record in head} - {""}
         self._thread = ""  # A Codex run's id, if it started sub-agents.
         self._folders: _Stamps = {}  # Where a new sub-agent's file would appear.
-        self._has_new_agent = False
+        self._new_files: set[str] = set()
         self.files |= _stamps(self._agent_files())
         try:
             self.result = read()
@@ -115,9 +115,12 @@ class _Entry:
                 self._thread = string_of(object_of(head[0].get("payload")).get("id"))
 
     def is_current(self) -> bool:
-        if not self._has_new_agent and _stamps(self._folders) != self._folders:
-            self._has_new_agent = not self.files.keys() >= set(self._agent_files())
-        return not self._has_new_agent and _stamps(self.files) == self.files
+        return not self.new_files() and _stamps(self.files) == self.files
+
+    def new_files(self) -> set[str]:
+        if not self._new_files and _stamps(self._folders) != self._folders:
+            self._new_files = set(self._agent_files()) - self.files.keys()
+        return self._new_files
 
     def _agent_files(self) -> list[str]:
         folder, name = os.path.split(self.path)

@@ -113,8 +113,10 @@ async def list_recent_runs(session: Session, params: FileParams) -> list[Json]:
 
 async def init(session: Session, params: InitParams) -> Json:
     from planbound.guard.setup import initialize
+    from planbound.hosts.registry import hook_settings
 
-    return (await _in_worker(session, lambda _: initialize(path_of(params.folder))))._asdict()
+    result = await _in_worker(session, lambda _: initialize(path_of(params.folder)))
+    return result._asdict() | {"hook_advice": f"{hook_settings.ADVICE}."}
 
 
 async def check(session: Session, params: CheckParams) -> Json:

@@ -86,13 +86,14 @@ class Session:
         return self.files.get(key) or self.closed.setdefault(key, TrackedFile(path))
 
     def set_listed(self, paths: Iterable[str]) -> None:
-        before, self.listed = self.listed, {key_of(path): path for path in paths}
+        before, listed = self.listed, {key_of(path): path for path in paths}
+        self.listed = before if listed == before else listed
         for key in self.listed.keys() - self.files.keys() - self.closed.keys():
             self.closed[key] = TrackedFile(self.listed[key])
         for key in self.closed.keys() - self.listed.keys() - set(self._followed):
             self._drop(self.closed.pop(key))
-        if before != self.listed:
-            self._publish()
+        if self.listed is not before:
+            self.refresh()
             self.release_traces()
             self.client.files_changed()
 

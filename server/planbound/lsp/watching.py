@@ -17,6 +17,7 @@ from planbound.plans.source import Baseline
 
 _LOG = logging.getLogger(__name__)
 _SECONDS = 0.5
+_RETRY_SECONDS = 5.0
 Stamps = dict[str, object]
 
 
@@ -98,9 +99,12 @@ class Watcher(Poller):
                 for name in ("HEAD", "packed-refs", "config", "shallow")
             ]
             stamps = _stamps([*names, *(below for top in tops for below, _, _ in os.walk(top))])
+            source = self._session.source
+            if (known := source.baselines.get(tree)) and known.problem:
+                # The cure may lie anywhere, such as in the user's own git settings.
+                stamps["retry"] = time.monotonic() // _RETRY_SECONDS
             if stamps != self._refs.get(tree):
                 self._refs[tree] = stamps
-                source = self._session.source
                 baseline = find_baseline(tree, base, source)
                 if _identity(baseline) != _identity(source.baselines.get(tree)):
                     yield tree, baseline

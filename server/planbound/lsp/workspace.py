@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
+from planbound.analysis.file_search import FoundFiles, find_plan_files
 from planbound.base import limits
 from planbound.lsp.addresses import path_of
 from planbound.lsp.buffers import key_of
@@ -42,11 +43,11 @@ class Workspace(Poller):
         self.wake()
 
     async def search(self) -> list[str]:
-        """The workspace's files as they are now."""
+        """The workspace's files as they are now, with those that git ignores, which are not listed."""
         async with self._searching:
             began = time.monotonic()
             self._next_search = began + _SEARCH_SECONDS
-            paths, problems = await asyncio.to_thread(_files_under, sorted(self._folders))
+            paths, problems, ignored = await asyncio.to_thread(_files_under, sorted(self._folders))
             if self._next_search:
                 self._next_search += 50 * (time.monotonic() - began)
             if len(paths) > (most := limits.WORKSPACE_FILES):
@@ -56,7 +57,7 @@ class Workspace(Poller):
                 more = f" (and {len(news) - 1:,} more like it)" * (len(news) > 1)
                 self._session.client.tell(news[0] + more, types.MessageType.Warning)
             self._session.set_listed(paths[:most])
-            return paths
+            return [*paths, *ignored]
 
     async def look(self) -> None:
         if not self._is_started:
@@ -66,7 +67,8 @@ class Workspace(Poller):
         session = self._session
         files = list(session.closed.values())
         behind = {file: [file.path, *session.analyzer.resolver.files_behind([file.path])] for file in files}
-        baselines = session.source.base, dict(session.source.baselines)
+        # Whether a plan is new or was renamed depends on the other files too.
+        baselines = session.source.base, dict(session.source.baselines), session.listed
 
         def gather() -> dict[TrackedFile, tuple[object, Stamps]]:
             stamp = session.source.stamp
@@ -87,7 +89,9 @@ class Workspace(Poller):
         self.worked = time.monotonic() - began
 
 
-def _files_under(folders: list[str]) -> tuple[list[str], list[str]]:
-    """The files, and why some may be missing."""
-    found = [os.path.join(top, name) for folder in folders for top, _, names in os.walk(folder) for name in names]
-    return [path for path in dict.fromkeys(found) if path.endswith((".plan", ".effects"))], []
+def _files_under(folders: list[str]) -> FoundFiles:
+    found = FoundFiles([], [], [])
+    for folder in folders:
+        for everything, more in zip(found, find_plan_files(folder), strict=True):
+            everything += more
+    return found

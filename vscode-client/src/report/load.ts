@@ -40,7 +40,10 @@ export async function loadReport(server: Server, subject: Subject, token: vscode
   const shown = runs.indexOf(run);
   const findings = result.traces[shown]?.findings ?? [];
 
-  let warning = result.message;
+  // The run that is shown may have passed while another line of the plan fails for want of a file.
+  const missing = (result.scenarios ?? []).filter(({ status, files }) => status === "failed" && files.length === 0);
+  const problems = [result.message, ...missing.map(({ pattern }) => `no file matches \`${pattern}\``)];
+  let warning = problems.filter(Boolean).join("\n") || undefined;
   const timeline = await server
     .request("planbound/timeline", { uri, path: run.path, run: run.run }, token)
     .catch((error: unknown) => {

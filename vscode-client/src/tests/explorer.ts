@@ -5,8 +5,6 @@ import { EFFECTS_LANGUAGE, PLAN_LANGUAGE, type Scenario } from "../protocol";
 import type { Server } from "../server";
 import { runTests, type Target } from "./run";
 
-const FILES = "**/*.{plan,effects}";
-const SKIPPED_FOLDERS = ["node_modules", ".venv", ".git"];
 const TYPING_PAUSE_MS = 300;
 
 /** Keeps the Test Explorer's tree true: plans, their `trace` lines and those lines' files, and effect files. */
@@ -14,6 +12,7 @@ export class TestExplorer {
   private readonly controller = vscode.tests.createTestController("planbound", "Planbound");
   private readonly targets = new WeakMap<vscode.TestItem, Target>();
   private readonly waiting = new Map<string, NodeJS.Timeout>();
+  private listed = new Map<string, vscode.Uri>();
   private readonly subscriptions: vscode.Disposable;
 
   constructor(private readonly server: Server) {
@@ -25,9 +24,6 @@ export class TestExplorer {
       true,
     );
 
-    const watcher = vscode.workspace.createFileSystemWatcher(FILES);
-    // Deleting or renaming a folder is one event, which names none of its files.
-    const deletions = vscode.workspace.createFileSystemWatcher("**", true, true, false);
     const onDocument = (document: vscode.TextDocument) => {
       if ([PLAN_LANGUAGE, EFFECTS_LANGUAGE].includes(document.languageId)) {
         this.updateSoon(document.uri);
@@ -35,17 +31,18 @@ export class TestExplorer {
     };
     this.subscriptions = vscode.Disposable.from(
       this.controller,
-      watcher,
-      deletions,
-      watcher.onDidCreate((uri) => this.updateSoon(uri)),
-      watcher.onDidChange((uri) => this.updateSoon(uri)),
-      deletions.onDidDelete((uri) => this.forget(uri)),
       vscode.workspace.onDidOpenTextDocument(onDocument),
       vscode.workspace.onDidCloseTextDocument(onDocument),
       vscode.workspace.onDidChangeTextDocument(({ document }) => onDocument(document)),
-      vscode.workspace.onDidRenameFiles(() => this.discover()),
-      vscode.workspace.onDidChangeWorkspaceFolders(() => this.discover()),
-      server.onResultsChanged((uri) => this.updateSoon(uri)),
+      server.onFilesChanged(() => this.discover()),
+      server.onResultsChanged((uri) => {
+        // A green mark must not stand for a plan or a trace that has changed since.
+        const item = this.controller.items.get(uri.toString());
+        if (item) {
+          this.controller.invalidateTestResults(item);
+        }
+        this.updateSoon(uri);
+      }),
       server.onStateChanged(() => this.discover()),
     );
   }
@@ -59,8 +56,14 @@ export class TestExplorer {
     if (this.server.state.kind !== "running") {
       return;
     }
+    try {
+      const files = (await this.server.request("planbound/files", {})).map((file) => vscode.Uri.file(file));
+      this.listed = new Map(files.map((uri) => [uri.toString(), uri]));
+    } catch (error) {
+      this.server.log.warn(`Cannot list the plans: ${messageOf(error)}`);
+    }
     const uris = [
-      ...(await vscode.workspace.findFiles(FILES, `**/{${SKIPPED_FOLDERS.join(",")}}/**`)),
+      ...this.listed.values(),
       ...vscode.workspace.textDocuments.filter(({ languageId }) => languageId === PLAN_LANGUAGE).map(({ uri }) => uri),
       ...[...this.controller.items].flatMap(([, item]) => item.uri ?? []),
     ];
@@ -95,20 +98,11 @@ export class TestExplorer {
     this.waiting.set(key, setTimeout(update, TYPING_PAUSE_MS));
   }
 
-  private forget(deleted: vscode.Uri): void {
-    const prefix = `${deleted.toString()}/`;
-    for (const [id] of [...this.controller.items]) {
-      if (`${id}/`.startsWith(prefix)) {
-        this.controller.items.delete(id);
-      }
-    }
-  }
-
   private async update(uri: vscode.Uri): Promise<void> {
     if (this.server.state.kind !== "running") {
       return;
     }
-    if (!isListed(uri)) {
+    if (!this.isListed(uri)) {
       this.controller.items.delete(uri.toString());
     } else if (uri.path.toLowerCase().endsWith(".effects")) {
       this.fileItem(uri);
@@ -116,13 +110,21 @@ export class TestExplorer {
       try {
         this.showScenarios(uri, await this.server.request("planbound/scenarios", { uri: uri.toString() }));
       } catch (error) {
+        this.controller.items.delete(uri.toString());
         this.server.log.warn(`Cannot list the traces of ${uri.fsPath}: ${messageOf(error)}`);
       }
     }
   }
 
+  /** The workspace's files are the server's to name, since it knows which git ignores and which are another tool's. */
+  private isListed(uri: vscode.Uri): boolean {
+    const isOpen = (document: vscode.TextDocument) => !document.isClosed && document.uri.toString() === uri.toString();
+    const isOutside = uri.scheme === "file" && !vscode.workspace.getWorkspaceFolder(uri);
+    return this.listed.has(uri.toString()) || (isOutside && vscode.workspace.textDocuments.some(isOpen));
+  }
+
   private showScenarios(uri: vscode.Uri, scenarios: Scenario[]): void {
-    if (scenarios.length === 0) {
+    if (scenarios.length === 0 || !this.isListed(uri)) {
       this.controller.items.delete(uri.toString());
       return;
     }
@@ -168,19 +170,4 @@ export class TestExplorer {
     this.targets.set(item, target);
     return item;
   }
-}
-
-function isListed(uri: vscode.Uri): boolean {
-  if (uri.scheme !== "file") {
-    return false;
-  }
-  if (vscode.workspace.getWorkspaceFolder(uri)) {
-    return !vscode.workspace
-      .asRelativePath(uri, false)
-      .split("/")
-      .some((name) => SKIPPED_FOLDERS.includes(name));
-  }
-  return vscode.workspace.textDocuments.some(
-    (document) => !document.isClosed && document.uri.toString() === uri.toString(),
-  );
 }

@@ -70,6 +70,8 @@ async function check(
       run.failed(leaf, unmet.flatMap((trace) => explain(trace, target)).slice(0, MOST_MESSAGES));
     } else if (isSubAgentFile || scenario?.status === "empty") {
       run.skipped(leaf);
+    } else if (scenario?.status === "failed" && scenario.files.length === 0) {
+      run.failed(leaf, located(scenario.headline, target.uri, target.line ?? 0));
     } else if (traces.length === 0 || (leaf === item && result.status === "error")) {
       run.errored(
         leaf,

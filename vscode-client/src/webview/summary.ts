@@ -102,15 +102,18 @@ function badge(tone: string, text: string): HTMLElement {
 
 function verdict({ status, expect_fail, passed }: RunSummary): string {
   const name = { passed: "Passed", unproven: "Unproven", failed: "Failed" }[status];
+  if (status === "unproven" && passed) {
+    return "Unproven, as the gate allows";
+  }
   if (!expect_fail || (status === "failed" && !passed)) {
     return name;
   }
   return passed ? "Failed as expected" : `${name}, but should fail`;
 }
 
-function tone({ status, passed }: RunSummary): string {
-  if (!passed) {
-    return "error";
+function tone({ status, expect_fail, passed }: RunSummary): string {
+  if (status === "unproven" && !expect_fail) {
+    return "unproven";
   }
-  return status === "unproven" ? "unproven" : "allowed";
+  return passed ? "allowed" : "error";
 }
