@@ -13,7 +13,14 @@ from tests.analysis.test_editor import PROJECT, offers
 from tests.support import ROOT
 
 UNDER = 'within "team.plan"\n'
-PLAN = 'allow exec-prefix:make  calls 6\nallow read-tree:src\ndelegate d {\n  allow exec:make  calls 1\n}\ntrace "runs/*"\n'
+PLAN = """\
+allow exec-prefix:make  calls 6
+allow read-tree:src
+delegate d {
+  allow exec:make  calls 1
+}
+trace "runs/*"
+"""
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,9 @@ async def test_a_trace_that_appears_grows_and_goes(editor):
     assert [each.severity for each in editor.diagnostics("a.plan")] == [types.DiagnosticSeverity.Error]
     start, rest = shell_transcript("make"), shell_transcript("cargo publish", first=1)
     editor.write("runs/1.jsonl", start + rest[:60])
-    await editor.until(lambda: editor.codes("a.plan") == [] and editor.codes("runs/1.jsonl") == ["unreadable-record"])
+    await editor.until(
+        lambda: editor.codes("a.plan") == ["trace-failed"] and editor.codes("runs/1.jsonl") == ["unproven"]
+    )
     editor.write("runs/1.jsonl", start + rest)
     await editor.until(lambda: editor.codes("runs/1.jsonl") == ["not-permitted"])
     assert editor.codes("a.plan") == ["trace-failed"]
