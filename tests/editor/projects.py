@@ -42,23 +42,26 @@ def shell(line):
     return "Bash", {"command": line}
 
 
-def transcript(*calls, root="/home/dev/app", prompt="Fix the parser"):
-    """A run in which every call succeeds. Call n, counted from 1, is on line 2n."""
+def transcript(*calls, root="/home/dev/app", prompt="Fix the parser", agent=""):
+    """A run in which every call succeeds. Call n, counted from 1, is on line 2n. `agent` is a sub-agent's id."""
     messages = [("user", prompt)]
     for number, (tool, arguments) in enumerate(calls):
         if "file_path" in arguments:
             arguments = arguments | {"file_path": f"{root}/{arguments['file_path']}"}
-        messages.append(("assistant", [{"type": "tool_use", "id": f"t{number}", "name": tool, "input": arguments}]))
-        messages.append(("user", [{"type": "tool_result", "tool_use_id": f"t{number}", "content": "ok"}]))
+        messages.append(
+            ("assistant", [{"type": "tool_use", "id": f"t{agent}{number}", "name": tool, "input": arguments}])
+        )
+        messages.append(("user", [{"type": "tool_result", "tool_use_id": f"t{agent}{number}", "content": "ok"}]))
     records = (
         {
             "type": role,
             "sessionId": "s",
-            "uuid": f"u{number}",
-            "parentUuid": f"u{number - 1}" if number else None,
+            "uuid": f"u{agent}{number}",
+            "parentUuid": f"u{agent}{number - 1}" if number else None,
             "cwd": str(root),
             "timestamp": (_START + timedelta(seconds=number)).isoformat(),
             "message": {"role": role, "content": content},
+            **({"isSidechain": True, "agentId": agent} if agent else {}),
         }
         for number, (role, content) in enumerate(messages)
     )

@@ -46,6 +46,7 @@ class Workbench:
         query = {"ew": "true"} if place is None else {"folder" if place.is_dir() else "workspace": place}
         if file:
             query["payload"] = json.dumps([["openFile", f"vscode-remote://{code_server.address}{file}"]])
+        self.suggestions = self.page.locator(".suggest-widget.visible .monaco-list-row")
         self.page.goto(f"http://{code_server.address}/?{urlencode(query)}")
         expect(self.editor.locator(".view-line").first if file else self.page.locator(".statusbar")).to_be_visible()
 
@@ -78,6 +79,37 @@ class Workbench:
 
         self.until(find)
         row.click()
+
+    def open_file(self, path):
+        def attempt():
+            self.keyboard.press("Escape")
+            self.keyboard.press("F1")
+            self.picker.locator("input").fill(str(path), timeout=ATTEMPT_MS)
+            self.picker.locator(".monaco-list-row", has_text=path.name).first.click(timeout=ATTEMPT_MS)
+            expect(self.editor).to_have_attribute("data-uri", re.compile(re.escape(str(path))), timeout=ATTEMPT_MS)
+
+        self.until(attempt)
+        expect(self.editor).to_have_class(re.compile(r"\bfocused\b"))
+
+    def close_editors(self):
+        """Saves them first, so that nothing asks."""
+        self.keyboard.press("Escape")
+        if self.page.locator(".tab.dirty").count():
+            self.save_all()
+        if self.page.locator(".tab").count():
+            self.command("View: Close All Editor Groups")
+        expect(self.page.locator(".tab")).to_have_count(0)
+
+    def save_all(self):
+        self.command("File: Save All Files")
+        expect(self.page.locator(".tab.dirty")).to_have_count(0)
+
+    def tab(self, name):
+        return self.page.locator(".tab", has=self.page.locator(".label-name").get_by_text(name, exact=True))
+
+    def problem(self, text):
+        """A row of the Problems view."""
+        return self.page.locator(".markers-panel .monaco-list-row", has_text=text)
 
     def pick(self, text):
         self.picker.locator(".monaco-list-row", has_text=text).first.click()
