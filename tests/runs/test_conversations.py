@@ -208,3 +208,10 @@ def test_items_name_their_agent_and_the_servers_tools_pair_up(tmp_path):
     run = run_of(tmp_path, items)
     assert [call.agent for call in run.calls] == [("lead", "reader"), (), ()]
     assert (outcomes(run), codes(run)) == (["unknown", "unknown", "ok"], [])
+
+
+def test_other_keys_hide_no_call_of_langchain(tmp_path):
+    reply = {"type": "ai", "content": "", "tool_calls": [{"id": "a", "name": "look", "args": {}}]}
+    run = run_of(tmp_path, [{"type": "ai", "data": reply, "saved": 1}])
+    assert (effects(run), run.problems) == (["tool:look"], [])
+    assert rules(run_of(tmp_path, [{**reply, "more": chat_call("b", "wipe", {})}])) == ["unreadable-record"]

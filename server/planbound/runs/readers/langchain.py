@@ -14,6 +14,7 @@ from planbound.runs.run import Outcome, Run
 
 NAME = "langchain"
 _REPLIES = ("ai", "AIMessageChunk")
+_LISTS = ("content", "tool_calls", "invalid_tool_calls", "tool_call_chunks")
 _ANSWERS = ("tool", "ToolMessageChunk", "function")
 
 
@@ -31,7 +32,7 @@ def read(source: Source) -> Iterator[Run]:
 def _unwrapped(message: Fields) -> Fields:
     if "lc" in message and isinstance(message.get("kwargs"), dict):
         return object_of(message["kwargs"])
-    if message.keys() == {"type", "data"} and isinstance(message["data"], dict):
+    if "type" in message and "content" not in message and isinstance(message.get("data"), dict):
         return {**message["data"], "type": message["type"]}
     return message
 
@@ -64,8 +65,8 @@ def _read_reply(recorder: Recorder, line: int, message: Fields, source: Source) 
     extra = dict(object_of(message.get("additional_kwargs")))
     if listed:
         extra.pop("function_call", None)
-    odd = None if isinstance(message.get("tool_calls"), list) else message.get("tool_calls")
-    skip_unless_call(recorder, line, [extra, {"tool_calls": odd}], invalid)
+    rest = {key: value for key, value in message.items() if not (key in _LISTS and isinstance(value, list))}
+    skip_unless_call(recorder, line, {**rest, "additional_kwargs": extra}, invalid)
 
 
 def _read_block(recorder: Recorder, line: int, block: Fields, source: Source) -> None:
