@@ -62,5 +62,5 @@ def run(
     words = [*driver, installed("codex") / ".bin" / "codex", *command]
     session = launch(words, cwd or project, home, {"STANDIN_KEY": "made-up-key"}, calls, **options)
     session.id = next((record["thread_id"] for record in session.stream if "thread_id" in record), None)
-    session.recording = newest(home.glob(f".codex/sessions/**/rollout-*{session.id or ''}*.jsonl"))
+    session.recording = newest(home.glob(f".codex/sessions/**/rollout-*{session.id or '-'}*.jsonl"))
     return session
