@@ -2,11 +2,25 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 from unicodedata import normalize
 
 from planbound.actions.action import Need, Unknown
+from planbound.actions.path_text import (
+    DRIVE,
+    LINKED_BY_MACOS,
+    Segments,
+    home_depth,
+    is_rooted,
+    native_text_of,
+    slashed,
+    temporary_depth,
+    text_of,
+    unlinked,
+)
+from planbound.actions.path_text import path_of_uri as path_of_uri
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.globs import Glob
 from planbound.algebra.paths import Anchor, PathScope
@@ -14,45 +28,74 @@ from planbound.algebra.view import View
 from planbound.base import limits
 from planbound.base.text import printable, shorten
 
-Segments = tuple[str, ...]
 Spelling = tuple[Anchor, Segments]
 
 # First segments that stand for a folder whose place is not known. No real name holds a slash.
 _SOME_ROOT: Segments = ("/root",)
 _SOME_HOME: Segments = ("/home",)
-_DRIVE = re.compile(r"[A-Za-z]:(?:[/\\]|$)")
-_LINKED_BY_MACOS = (("private", "tmp"), ("private", "var"), ("private", "etc"))
-_WINDOWS_TEMPORARY = ("appdata", "local", "temp")
+_FOLDERS_ABOVE = 8  # How far above the root a top or a home folder is looked for.
 
 
-def places_for(root: str | None, home: str | None = None) -> Places:
-    """The places of a run that started in `root`. With no root, relative paths are the project's."""
+class Layout(NamedTuple):
+    """Where else the project is. Whoever may look at a disk finds that out."""
+
+    work_trees: tuple[str, ...] = ()  # The tops of the repository's other work trees.
+    nurseries: tuple[str, ...] = ()  # Folders, from a top, in which agents make work trees.
+    # Agents remove their work trees, so in a recording all that is in a nursery is one, except these. None when live.
+    not_work_trees: tuple[str, ...] | None = None
+    has_known_top: bool = True  # Otherwise the root is only where the run started.
+
+
+ONE_FOLDER = Layout()
+
+
+def places_for(root: str | None, home: str | None = None, layout: Layout = ONE_FOLDER) -> Places:
+    """The places of a run whose project is at `root`. With no root, relative paths are the project's."""
     root, home = path_of_uri(root) if root else None, path_of_uri(home) if home else None
     sample = root or home or ""
-    windows = bool(_DRIVE.match(sample)) or sample.startswith("\\\\")
+    windows = bool(DRIVE.match(sample)) or sample.startswith("\\\\")
     if root is not None and not (windows or root.startswith("/")):
         root = None
     if home is None and root is not None:
         segments = Places(None, None, windows).locate(root) or ()
-        if depth := _home_depth(segments):
-            home = f"{segments[0].upper()}:\\" + "\\".join(segments[1:depth]) if windows else _text(segments[:depth])
-    return Places(root, home, windows)
+        if depth := home_depth(segments):
+            home = native_text_of(segments[:depth], windows)
+    return Places(root, home, windows, layout)
 
 
 class Places:
-    __slots__ = ("_hash", "_home", "_root", "home", "root", "windows")
+    __slots__ = (
+        "_hash",
+        "_home",
+        "_not_trees",
+        "_possible_homes",
+        "_possible_tops",
+        "_root",
+        "_trees",
+        "home",
+        "layout",
+        "root",
+        "windows",
+    )
     sees_disk = False
 
-    def __init__(self, root: str | None, home: str | None, windows: bool) -> None:
+    def __init__(self, root: str | None, home: str | None, windows: bool, layout: Layout = ONE_FOLDER) -> None:
         self.root = root
         self.home = home
         self.windows = windows
-        self._hash = hash((root, home, windows))
+        self.layout = layout
+        self._hash = hash((root, home, windows, layout))
         self._root, self._home = _SOME_ROOT, _SOME_HOME
         if home is not None and (located := self.locate(home)) is not None:
-            self._home = _unlinked(located)
+            self._home = unlinked(located)
         if root is not None and (located := self.locate(root)) is not None:
-            self._root = _unlinked(located)
+            self._root = unlinked(located)
+        trees = (unlinked(located) for tree in layout.work_trees if (located := self.locate(tree)))
+        self._trees = sorted({self._root, *trees}, key=len, reverse=True)
+        self._not_trees = [unlinked(located) for path in layout.not_work_trees or () if (located := self.locate(path))]
+        above = self._folders_above_root()
+        self._possible_tops = () if layout.has_known_top else above
+        self._possible_homes = above if home is None else ()
 
     def need(
         self,
@@ -83,7 +126,7 @@ class Places:
 
     def is_anchored(self, path: str) -> bool:
         """Whether `path` names the same file from every working folder."""
-        return path.startswith(("/", "~/")) or path == "~" or (self._is_windows(path) and _is_rooted(path))
+        return path.startswith(("/", "~/")) or path == "~" or (self._is_windows(path) and is_rooted(path))
 
     def join(self, folder: str | None, path: str) -> str:
         """`path` as seen from `folder`, in a form that serves as a folder itself."""
@@ -95,7 +138,7 @@ class Places:
         if segments is None:
             return None
         start = {_SOME_ROOT: ".", _SOME_HOME: "~"}.get(segments[:1])
-        return "/".join((start, *segments[1:])) if start else _text(segments)
+        return "/".join((start, *segments[1:])) if start else text_of(segments)
 
     def locate(self, path: str, folder: str | None = None) -> Segments | None:
         """The names from the top of the machine down to `path`; None when it climbs out of an unknown place."""
@@ -105,7 +148,7 @@ class Places:
             path = normalize("NFC", path)
         windows = self._is_windows(path)
         if windows:
-            path = _slashed(path)
+            path = slashed(path)
         if path.startswith("/"):
             found = []
         elif path == "~" or path.startswith("~/"):
@@ -126,41 +169,85 @@ class Places:
         return tuple(found)
 
     def _is_windows(self, path: str) -> bool:
-        return self.windows or (self.root is None and _DRIVE.match(path) is not None)
+        return self.windows or (self.root is None and DRIVE.match(path) is not None)
 
     def _below(self, top: Segments, segments: Segments) -> Segments | None:
         head = segments[: len(top)]
-        if head == top or (self.windows and _text(head).casefold() == _text(top).casefold()):
+        if head == top or (self.windows and text_of(head).casefold() == text_of(top).casefold()):
             return segments[len(top) :]
         return None
 
     def _spellings(self, written: Segments) -> list[Spelling]:
         """Every spelling of a located path, the most specific first."""
-        segments = _unlinked(written)
+        segments = unlinked(written)
         found: list[Spelling] = []
-        if (rest := self._below(self._root, segments)) is not None:
-            found.append((".", rest))
+        tops = self._tops_above(segments)
+        if tops:
+            found.append((".", segments[len(tops[0]) :]))
         if (rest := self._below(self._home, segments)) is not None:
-            found.insert(0 if len(self._home) > len(self._root) else 1, ("~", rest))
+            found.insert(0 if not tops or len(self._home) > len(tops[0]) else 1, ("~", rest))
+        # A work tree that somebody put in a restricted folder of another one is still in that folder.
+        found += ((".", segments[len(top) :]) for top in tops[1:] if not self._nursling(top, segments))
         if segments and segments[0].startswith("/"):
             return found
-        if depth := _temporary_depth(segments):
-            in_project = bool(found) and found[0][0] == "." and len(self._root) >= depth
+        if depth := temporary_depth(segments):
+            in_project = bool(found) and found[0][0] == "." and len(tops[0]) >= depth
             found.insert(1 if in_project else 0, ("//", ("tmp", *segments[depth:])))
         found.append(("//", segments))
         if written != segments:
             found.append(("//", written))
-        elif segments and ("private", segments[0]) in _LINKED_BY_MACOS and self._home[:1] == ("Users",):
+        elif segments and ("private", segments[0]) in LINKED_BY_MACOS and self._home[:1] == ("Users",):
             found.append(("//", ("private", *segments)))
-        if self.home is None and (depth := _home_depth(segments)):
+        if self.home is None and (depth := home_depth(segments)):
             found.append(("~", segments[depth:]))  # It may well be this run's home, so restrictions must see it.
         return found
 
+    def _tops_above(self, segments: Segments) -> list[Segments]:
+        """The tops of the project's work trees that hold this path, the nearest first."""
+        tops = [top for top in self._trees if self._below(top, segments) is not None]
+        if self.layout.not_work_trees is not None:
+            while tops and (made := self._nursling(tops[0], segments)):
+                if any(self._below(other, made) is not None for other in self._not_trees):
+                    break
+                tops.insert(0, made)
+        return tops
+
+    def _nursling(self, top: Segments, segments: Segments) -> Segments | None:
+        """The child of one of this top's nurseries that holds the path."""
+        for nursery in self.layout.nurseries:
+            if rest := self._below((*top, *nursery.split("/")), segments):
+                return segments[: len(segments) - len(rest) + 1]
+        return None
+
+    def _folders_above_root(self) -> tuple[Segments, ...]:
+        """Those that could be a project or a home folder, unlike `/home`, `/tmp` or a drive."""
+        root = self._root
+        shared = max(home_depth(root), temporary_depth(root), self.windows or root[:1] == ("tmp",))
+        if self._below(self._home, root) is not None:
+            shared = max(shared, len(self._home))
+        return tuple(root[:depth] for depth in range(shared + 1, len(root))[-_FOLDERS_ABOVE:])
+
+    def _other_readings(self, written: Segments, deep: bool) -> Iterator[Spelling]:
+        """What else the path may be called, if the project's top or the home folder lies above the root."""
+        paths = [unlinked(written)]
+        if written[:1] == _SOME_HOME:
+            paths = [(*home, *written[1:]) for home in self._possible_homes]
+            for path in paths:
+                yield from self._spellings(path)
+                yield from ((anchor, ()) for anchor in self._anchors_inside(path) if deep)
+        elif not self._tops_above(paths[0]):
+            rests = (self._below(home, paths[0]) for home in self._possible_homes)
+            yield from (("~", rest) for rest in rests if rest is not None)
+        for path in paths:
+            rests = (self._below(top, path) for top in self._possible_tops)
+            yield from ((".", rest) for rest in rests if rest is not None)
+
     def _anchors_inside(self, written: Segments) -> list[Anchor]:
-        segments = _unlinked(written)
-        tops: tuple[tuple[Anchor, Segments], ...] = ((".", self._root), ("~", self._home))
-        inside = [anchor for anchor, top in tops if self._below(segments, top)]
-        if self.home is None and segments in (("home",), ("Users",)):
+        segments = unlinked(written)
+        inside: list[Anchor] = []
+        if segments not in self._trees and any(self._below(segments, top) for top in self._trees):
+            inside.append(".")
+        if self._below(segments, self._home) or (self.home is None and segments in (("home",), ("Users",))):
             inside.append("~")
         return inside
 
@@ -170,25 +257,11 @@ class Places:
     def __hash__(self) -> int:
         return self._hash
 
-    def __reduce__(self) -> tuple[type[Places], tuple[str | None, str | None, bool]]:
-        return Places, (self.root, self.home, self.windows)
+    def __reduce__(self) -> tuple[type[Places], tuple[str | None, str | None, bool, Layout]]:
+        return Places, (self.root, self.home, self.windows, self.layout)
 
     def __repr__(self) -> str:
         return f"places_for({self.root!r}, {self.home!r})"
-
-
-def path_of_uri(text: str) -> str:
-    """The path that a `file://` URI names; any other text as it is."""
-    if text[:7].lower() != "file://":
-        return text
-    from urllib.parse import unquote  # Rare, and slow to import.
-
-    host, _, path = unquote(text[7:]).partition("/")
-    if _DRIVE.match(host):
-        return f"{host}/{path}"
-    if host.lower() not in ("", "localhost"):
-        return f"//{host}/{path}"
-    return path if _DRIVE.match(path) else "/" + path
 
 
 @lru_cache(maxsize=4096)
@@ -197,7 +270,7 @@ def _scope_and_view(
 ) -> tuple[PathScope, View] | str:
     if not path or "\0" in path:
         return "is not a path"
-    if places.windows and path[1:2] == ":" and not _DRIVE.match(path):
+    if places.windows and path[1:2] == ":" and not DRIVE.match(path):
         return "depends on the working folder of another drive"
     segments = places.locate(path, folder)
     if segments is None:
@@ -205,44 +278,11 @@ def _scope_and_view(
     try:
         scope, *aliases = [PathScope(family, *at, name=name, deep=deep) for at in places._spellings(segments)]
         inside = places._anchors_inside(segments) if deep else ()
-        parts = tuple(PathScope(family, anchor, (), name=name, deep=True) for anchor in inside)
+        # As parts they can leave a call unproven, but cannot fail it or lift a restriction from it.
+        readings = dict.fromkeys((*((anchor, ()) for anchor in inside), *places._other_readings(segments, deep)))
+        parts = tuple(PathScope(family, *at, name=name, deep=deep) for at in readings)
     except ScopeError as error:
         return f"cannot be a scope: {error}"
     return scope, View(
         tuple(aliases), parts, skips_hidden and scope.is_set, trusts_extensions=deep and name is not None
     )
-
-
-def _is_rooted(path: str) -> bool:
-    return path.startswith(("\\", "~\\")) or _DRIVE.match(path) is not None
-
-
-def _slashed(path: str) -> str:
-    path = path.replace("\\", "/")
-    if path.startswith(("//?/", "//./")):
-        path = path[7:] if path[4:8].upper() == "UNC/" else path[4:]
-    return f"/{path[0]}/{path[2:]}" if _DRIVE.match(path) else path
-
-
-def _text(segments: Segments) -> str:
-    return "/" + "/".join(segments)
-
-
-def _unlinked(segments: Segments) -> Segments:
-    return segments[1:] if segments[:2] in _LINKED_BY_MACOS else segments
-
-
-def _home_depth(segments: Segments) -> int:
-    if segments[:1] == ("root",):
-        return 1
-    if len(segments) > 1 and segments[0] in ("home", "Users"):
-        return 2
-    return 3 if len(segments) > 2 and len(segments[0]) == 1 and segments[1].lower() == "users" else 0
-
-
-def _temporary_depth(segments: Segments) -> int:
-    if segments[:2] == ("var", "folders") and segments[4:5] == ("T",):
-        return 5
-    if len(segments) > 5 and _home_depth(segments) == 3 and tuple(map(str.lower, segments[3:6])) == _WINDOWS_TEMPORARY:
-        return 6
-    return 0

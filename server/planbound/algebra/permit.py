@@ -76,7 +76,9 @@ class Permit:
         """The permit of a sub-agent, given its chain of types. A type with no delegate holds its parent's."""
         permit = self
         for name in agent:
-            permit = permit.nearest_delegates.get(name, permit)
+            delegates = permit.nearest_delegates
+            # A plugin's agent, `kit:reviewer`, is a `reviewer` too.
+            permit = delegates.get(name) or delegates.get(name.rpartition(":")[2], permit)
         return permit
 
     @cached_property

@@ -225,6 +225,8 @@ def _may_meet(line: Restriction, spellings: Sequence[Effect], view: View) -> boo
     is_open = spellings[0].is_set or (view.command is not None and not view.command.known)
     if is_open and not view.settled and line.meets(spellings, skips_hidden=view.skips_hidden):
         return True
+    if any(map(line._lifts, spellings)):
+        return False
     return any(line.meets((part,), skips_hidden=view.skips_hidden) for part in view.parts)
 
 

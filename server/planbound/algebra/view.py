@@ -11,6 +11,7 @@ class View(NamedTuple):
     # The same effect spelled otherwise: `src/a` as `~/app/src/a`, `/bin/rm` as `rm`. Only restrictions see these.
     aliases: tuple[Effect, ...] = ()
     # Pieces of a set that go by another name: a search of `~` takes in the project's `read-tree:.`.
+    # Also what the effect may be called, where the project's top or the home folder is not known.
     parts: tuple[Effect, ...] = ()
     # The set leaves out every name under its folder that starts with a dot.
     skips_hidden: bool = False

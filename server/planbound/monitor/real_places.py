@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
 from planbound.actions.action import Need, Unknown
-from planbound.actions.places import Places, path_of_uri
+from planbound.actions.places import ONE_FOLDER, Places, path_of_uri
 from planbound.algebra.effect import Effect
 from planbound.algebra.globs import Glob
 from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.paths import PathScope
 from planbound.algebra.restrictions import Restrictions
 from planbound.base.text import printable, shorten
+from planbound.hosts.projects import layout_at
 
 
 class RealPlaces(Places):
@@ -20,10 +21,13 @@ class RealPlaces(Places):
     sees_disk = True
 
     def __init__(self, places: Places, restrictions: Restrictions) -> None:
-        super().__init__(places.root, places.home, places.windows)
+        super().__init__(
+            places.root, places.home, places.windows, layout_at(places.root) if places.root else ONE_FOLDER
+        )
         self.paths: dict[Effect, str] = {}  # Where each effect is on the disk; for a set, its folder.
         self.doubts: list[str] = []
         self._restrictions = restrictions
+        self._resolved: dict[Effect, str] = {}
         self._other_names: dict[Effect, dict[Effect, Need]] = {}
 
     def need(
@@ -55,6 +59,8 @@ class RealPlaces(Places):
             return found
         if rival != real:
             self.doubts.append(f"{quoted} has `..` after a link, which programs read differently")
+        if found.effect.is_set and self._resolved.setdefault(found.effect, real) != real:
+            self.doubts.append(f"{quoted} is named in two work trees, and only one of them is looked at")
         self.paths[found.effect] = real
         others = [] if real == by_text else [by_text, rival, *_partly_resolved(by_text)]
         for link, target in self._restricted_links:
@@ -95,7 +101,10 @@ class RealPlaces(Places):
     def _restricted_links(self) -> list[tuple[str, str]]:
         """The places that restrictions name and that are links, as `~/.ssh` often is, each with its target."""
         patterns = (line.pattern for line in self._restrictions.lines)
-        paths = {self.path_of(each.written) for each in patterns if isinstance(each, PathPattern)}
+        scopes = [each.written for each in patterns if isinstance(each, PathPattern)]
+        paths = {self.path_of(scope) for scope in scopes}
+        for tree in self.layout.work_trees:
+            paths.update(os.path.join(tree, *scope.segments) for scope in scopes if scope.anchor == ".")
         usable = sorted(path for path in paths if path.isprintable())
         return [(path, real) for path in usable if (real := os.path.realpath(path)) != path]
 

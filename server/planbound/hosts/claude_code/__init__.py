@@ -1,5 +1,8 @@
 """Claude Code: its tools, its hook and its transcripts."""
 
+import os
+import re
+
 from planbound.hosts.host import Host, SettingsFile
 
 HOST = Host(
@@ -13,3 +16,10 @@ HOST = Host(
         SettingsFile("the list of MCP servers", ".mcp.json", "write:.mcp.json", is_rare=True),
     ),
 )
+
+WORK_TREES = ".claude/worktrees"  # Where it makes them, from the top of the project.
+IN_A_WORK_TREE = re.compile(r"(.+?)[/\\]\.claude[/\\]worktrees[/\\].")  # The group is a top of the project.
+
+
+def own_folder() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))

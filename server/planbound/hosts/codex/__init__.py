@@ -1,5 +1,8 @@
 """Codex: its tools and its rollouts."""
 
+import os
+import re
+
 from planbound.hosts.host import Host, SettingsFile
 
 HOST = Host(
@@ -11,3 +14,9 @@ HOST = Host(
         SettingsFile("Codex's settings", ".codex/config.toml", "write-tree:.codex", is_rare=True),
     ),
 )
+
+IN_A_WORK_TREE = re.compile(r"(.+?[/\\]\.codex[/\\]worktrees[/\\][^/\\]+[/\\][^/\\]+)")  # The group is its top.
+
+
+def own_folder() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
