@@ -61,3 +61,8 @@ def shell_transcript(*commands, first=0):
             message = {"role": role, "content": [block]}
             records.append({**common, "type": role, "timestamp": "2026-03-02T09:00:00Z", "message": message})
     return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def add_work_tree(project, folder):
+    subprocess.run(["git", "-C", project, "worktree", "add", "-q", "--detach", folder], check=True, capture_output=True)
+    return folder

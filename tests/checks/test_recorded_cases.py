@@ -11,16 +11,8 @@ from tests.runs.recordings import answer, use
 from tests.support import shared_cases, write_files
 
 NOT_YET = {
-    "monitor",
-    "wt-deny",
     "pnpm-filter",
-    "monitor-granted",
-    "wt-write",
     "no-false-alarm",
-    "ps",
-    "fish",
-    "cmd",
-    "named-teammate",
 }
 
 

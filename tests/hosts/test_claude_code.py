@@ -97,14 +97,21 @@ def test_early_inline_sub_agents_are_linked_by_their_prompts(tmp_path):
     assert agents(run_of(tmp_path, records))[2:] == [("in-t", "reviewer"), ("in-u", "tester")]
 
 
-def test_a_missing_sub_agent_is_noted(tmp_path):
-    (note,) = run_of(tmp_path, [spawn(), answer("t")]).notes
-    assert "1 sub-agent" in note and "not checked" in note
-
-
-def test_a_sub_agent_that_ran_unseen_is_a_doubt(tmp_path):
-    [call] = run_of(tmp_path, [spawn(), answer("t") | {"toolUseResult": {"agentId": "a1"}}]).calls
-    assert "not checked" in call.action.doubts[0]
+@pytest.mark.parametrize(
+    ("details", "calls", "is_missing"),
+    [
+        ({}, 0, True),
+        ({"agentId": "x1"}, 0, True),
+        ({"agentId": "x1", "totalToolUseCount": 2}, 1, True),
+        ({"agentId": "x1", "totalToolUseCount": 1}, 1, False),
+        ({"agentId": "x1", "totalToolUseCount": 0}, 0, False),
+        ({"agentId": "another"}, 1, True),
+    ],
+)
+def test_a_sub_agent_that_ran_unseen_leaves_the_run_unproven(tmp_path, details, calls, is_missing):
+    inner = reading("inner", "a", **SIDECHAIN) * calls
+    run = run_of(tmp_path, [spawn(), *inner, answer("t", toolUseResult=details)])
+    assert [(problem.rule, problem.line) for problem in run.problems] == [("unproven", 1)] * is_missing
 
 
 def test_streams_list_their_denials_and_may_follow_one_another(tmp_path):

@@ -126,14 +126,13 @@ def test_sub_agents_are_found_under_later_days_and_their_history_counts_once(tmp
     source = {"subagent": {"thread_spawn": {"parent_thread_id": "parent", "agent_role": "explorer"}}}
     parent = save(tmp_path / "2026/01/31/rollout-1.jsonl", [meta(), *history, *ran("z", "cat z", 9)])
     [alone] = read_runs(parent)
-    assert "1 sub-agent" in alone.notes[0]
-    assert [call.action.doubts for call in alone.calls if call.tool == "spawn_agent"] == [(alone.notes[0],)]
+    assert [(problem.rule, problem.line) for problem in alone.problems] == [("unproven", 4)]
     save(
         tmp_path / "2026/02/01/rollout-2.jsonl", [meta("child", source=source), meta(), *history, *ran("c", "cat c", 5)]
     )
     (run,) = read_runs(parent)
     assert [(call.id, *call.agent) for call in run.calls] == [("a",), ("s",), ("c", "explorer"), ("z",)]
-    assert (codes(run), run.notes, len(run.files)) == ([], [], 2)
+    assert (codes(run), run.problems, len(run.files)) == ([], [], 2)
 
 
 def test_an_unknown_call_item_is_reported(tmp_path):

@@ -14,6 +14,7 @@ EXTRA_CALLS = {
     "29ccd257-68b1-427f-ae5f-6524b7cb6f20.jsonl": 24,  # Its sub-agent's file is taken in.
     "v0.146-schema-sample.jsonl": 2,  # A patch and an MCP call that only their `*_end` events tell of.
 }
+MISSING_AGENTS = {"v2.1.178-web-agents.jsonl": 5, "v0.123-parent.jsonl": 2}  # Their files were not published.
 EXTRA_FAILURES = {
     "v0.118-forked-subagent.jsonl": 2,  # A patch and a `spawn_agent` call that are turned down in prose.
     "v0.123-parent.jsonl": 2,  # Two `spawn_agent` calls that are turned down in prose.
@@ -34,7 +35,7 @@ def test_every_file_is_recognised_and_agrees_with_an_independent_count(path):
     assert failures == int(row["error_results"]) + EXTRA_FAILURES.get(path.name, 0)
     assert seen.count("pending") == int(row["calls_without_result"])
     assert sum(code == "AGC001" for run in runs for code, _ in codes(run)) == int(row["results_without_call"])
-    assert [problem for run in runs for problem in run.problems] == []
+    assert [problem.rule for run in runs for problem in run.problems] == ["unproven"] * MISSING_AGENTS.get(path.name, 0)
     assert pickle.loads(pickle.dumps(runs)) == runs
 
 

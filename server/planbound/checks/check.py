@@ -43,7 +43,7 @@ def check_trace(plan: Plan, trace: object, *, strict: bool = False) -> SuiteRepo
         reports = check_loaded(plan, loaded, strict=strict)
     else:
         path = os.path.abspath(os.fsdecode(trace))
-        reports = check_loaded(plan, TraceStore(remembers=False).load(path), strict=strict)
+        reports = check_loaded(plan, TraceStore(remembers=False).load_for(plan.project, path), strict=strict)
     return SuiteReport(plan, [ScenarioReport(None, path, [path] if path else [], reports)])
 
 

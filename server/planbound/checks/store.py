@@ -1,8 +1,5 @@
 """Trace files, read once and kept until they change."""
 
-import glob
-import os
-import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -12,18 +9,15 @@ from planbound.base.text import listing, near_miss
 from planbound.checks import effect_files, receipt_logs
 from planbound.checks.effect_files import EffectFile, read_effect_file
 from planbound.checks.judging import Recording
-from planbound.hosts.claude_code.sub_agents import agent_files
-from planbound.hosts.codex.sub_agents import rollouts_by_parent
+from planbound.hosts.discovery import companions_of
+from planbound.hosts.projects import top_around
 from planbound.hosts.reading import FORMATS, read_runs
 from planbound.plans.disk import DiskSource, stamp_of
-from planbound.runs.readers.values import object_of, string_of
-from planbound.runs.records import first_records
+from planbound.runs.run import Run
 from planbound.syntax.document import language_of
 
 INPUT_FORMATS = (*FORMATS, effect_files.NAME, receipt_logs.NAME)
 _Stamps = dict[str, tuple[int, ...] | None]
-_HEAD_RECORDS = 16
-_SESSION = re.compile(r"[\w-]{1,100}")
 Loaded = Recording | EffectFile
 
 
@@ -68,6 +62,22 @@ class TraceStore:
             raise InputError(entry.result)
         return entry.result
 
+    def load_for(
+        self,
+        project: str,
+        path: str,
+        root: str | None = None,
+        input_format: str | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Loaded:
+        """As `load`, for a plan in `project`. A repository that is nested in it is only one of its folders."""
+        loaded = self.load(path, root, input_format, progress)
+        if root is None and isinstance(loaded, Recording):
+            for run in loaded.runs:
+                if top := top_around(run.places, project):
+                    return self.load(path, top, input_format, progress)
+        return loaded
+
     def files_behind(self, path: str) -> list[str]:
         """The file and those of its sub-agents, with any that have appeared since the last load."""
         entries = list(self._entries.get(path, {}).values())
@@ -96,9 +106,7 @@ class _Entry:
         self.result: Loaded | str
         # Stamps are taken first, so that a file that grows while it is read is read again.
         self.files = _stamps([path])
-        head = first_records(path, _HEAD_RECORDS) if os.path.isfile(path) else []
-        self._sessions = {string_of(record.get("sessionId")) for record in head} - {""}
-        self._thread = ""  # A Codex run's id, if it started sub-agents.
+        self._runs: list[Run] = []
         self._folders: _Stamps = {}  # Where a new sub-agent's file would appear.
         self._new_files: set[str] = set()
         self.files |= _stamps(self._agent_files())
@@ -109,10 +117,10 @@ class _Entry:
         if not isinstance(self.result, Recording):
             return
         self.result.expect_more_checks()
-        for run in self.result.runs:
-            self.files |= _stamps(file for file in run.files if file not in self.files)
-            if head and any(call.tool.endswith("spawn_agent") for call in run.calls):
-                self._thread = string_of(object_of(head[0].get("payload")).get("id"))
+        self._runs = self.result.runs
+        self.files |= _stamps(file for run in self._runs for file in run.files if file not in self.files)
+        # Some files are looked for only once the run is known to have started sub-agents.
+        self._folders = _stamps(companions_of(path, self._runs).folders) | self._folders
 
     def is_current(self) -> bool:
         return not self.new_files() and _stamps(self.files) == self.files
@@ -123,15 +131,9 @@ class _Entry:
         return self._new_files
 
     def _agent_files(self) -> list[str]:
-        folder, name = os.path.split(self.path)
-        sessions = (os.path.splitext(name)[0], *filter(_SESSION.fullmatch, self._sessions))
-        tops = [os.path.join(folder, session) for session in sessions]
-        below = (glob.glob(os.path.join(glob.escape(top), "subagents", "**", ""), recursive=True) for top in tops)
-        self._folders = _stamps((folder, *tops, *(each for found in below for each in found)))
-        if self._thread:
-            return rollouts_by_parent(self.path).get(self._thread, [])
-        found = agent_files(self.path, self._sessions) if self._sessions else []
-        return found + [about for file in found if os.path.isfile(about := file.removesuffix(".jsonl") + ".meta.json")]
+        companions = companions_of(self.path, self._runs)
+        self._folders = _stamps(companions.folders)
+        return list(companions.files)
 
 
 def _stamps(paths: Iterable[str]) -> _Stamps:

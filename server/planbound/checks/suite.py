@@ -11,6 +11,7 @@ from planbound.base.text import listing
 from planbound.checks.check import check_loaded
 from planbound.checks.report import RunReport, ScenarioReport, SuiteReport
 from planbound.checks.store import TraceStore
+from planbound.hosts.discovery import looks_like_a_part, parts_among
 from planbound.plans.disk import expand
 from planbound.plans.plan import Plan
 from planbound.syntax.statements import TraceLine
@@ -91,7 +92,7 @@ def run_job(
             cancelled()
 
     try:
-        loaded = store.load(job.path, job.root, job.input_format, advance)
+        loaded = store.load_for(plan.project, job.path, job.root, job.input_format, advance)
         return check_loaded(plan, loaded, strict=job.strict, cancelled=cancelled)
     except InputError as error:
         return str(error)
@@ -127,13 +128,12 @@ def _results(
             (index, job)
             for index, jobs in enumerate(scenarios)
             for job in jobs
-            if os.path.basename(job.path).startswith("agent-") == late and job.path not in claimed[index]
+            if looks_like_a_part(job.path) == late and job.path not in claimed[index]
         ]
         for (index, job), result in zip(due, run_jobs([job for _, job in due]), strict=True):
             done[index][job] = result
             for report in () if isinstance(result, str) else result:
-                others = [os.path.normpath(file) for file in report.files if file != job.path]
-                claimed[index].update(others, (file.removesuffix(".jsonl") + ".meta.json" for file in others))
+                claimed[index].update(parts_among(job.path, report.files))
     for jobs, results, taken in zip(scenarios, done, claimed, strict=True):
         yield [(job, results[job]) for job in jobs if job.path not in taken]
 

@@ -24,7 +24,7 @@ _NO_EFFECT: _Row = {"effect": None, "status": "not-permitted", "path": None, "li
 
 def timeline(plan: Plan, store: TraceStore, path: str, run: int = 0) -> dict[str, Any]:
     """The `budgets` and `calls` of docs/protocol.md. Raises `InputError`."""
-    loaded, rows = store.load(path, roots_of_files(plan).get(path)), _Rows(plan)
+    loaded, rows = store.load_for(plan.project, path, roots_of_files(plan).get(path)), _Rows(plan)
     if isinstance(loaded, EffectFile):
         calls = list(_effect_file_rows(plan, loaded, rows))
     elif 0 <= run < len(loaded.runs):

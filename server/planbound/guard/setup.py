@@ -14,9 +14,11 @@ from planbound.base.errors import InputError
 from planbound.base.text import count
 from planbound.checks.check import check_run
 from planbound.hosts import registry
-from planbound.hosts.discovery import recent_runs
+from planbound.hosts.discovery import RecentRun, lasting_pattern, recent_runs, recordings_that_cannot_be_opened
+from planbound.hosts.projects import top_around
 from planbound.hosts.reading import read_runs
 from planbound.plans.disk import work_tree_of
+from planbound.runs.compressed import HOW_TO_OPEN
 from planbound.runs.run import Run
 from planbound.syntax.values import spell_name
 
@@ -91,30 +93,25 @@ def _recorded(project: str, progress: Callable[[str], None] | None) -> tuple[lis
             progress(recent.path)
         try:
             found = read_runs(recent.path)
-            if root := _root_above(found[0], project):
+            if root := top_around(found[0].places, project):
                 found = read_runs(recent.path, root=root)
         except InputError as error:
             notes.append(f"left out a run: {error}")
             continue
         if found := [run for run in found if run.calls]:
             runs += found
-            trace_lines[recent.path] = f"trace {quote(_pattern_for(recent.path))}" + (
-                f" root {quote(root)}" * bool(root)
-            )
+            trace_lines[recent.path] = f"trace {quote(_pattern_for(recent))}"
+    if unopened := recordings_that_cannot_be_opened():
+        others = f" and {count(len(unopened) - 1, 'other compressed run')}" * (len(unopened) > 1)
+        notes.append(f"left out {unopened[0]}{others}, which may be this project's: {HOW_TO_OPEN}")
     return runs, trace_lines, notes
 
 
-def _root_above(run: Run, project: str) -> str:
-    """The project's folder, when the run started below it and would so take another for the project."""
-    started = os.path.normcase(os.path.normpath(run.places.root or project))
-    tops = (project, os.path.realpath(project))
-    return next((top for top in tops if started.startswith(os.path.normcase(os.path.join(top, "")))), "")
-
-
-def _pattern_for(path: str) -> str:
-    home = os.path.join(os.path.abspath(os.path.expanduser("~")), "")
-    start = "~/" if path.startswith(home) else ""
-    return start + glob.escape(path.removeprefix(home)).replace(os.sep, "/")
+def _pattern_for(run: RecentRun) -> str:
+    folder, pattern = lasting_pattern(run)
+    folder, home = os.path.join(folder, ""), os.path.join(os.path.abspath(os.path.expanduser("~")), "")
+    start = "~/" if folder.startswith(home) else ""
+    return start + glob.escape(folder.removeprefix(home)).replace(os.sep, "/") + pattern
 
 
 def _plan_from(name: str, runs: list[Run], trace_lines: dict[str, str]) -> tuple[str, list[str]]:

@@ -1,10 +1,12 @@
 """Building the run of an agent that works in a project."""
 
 import os
+from collections.abc import Sequence
 
 from planbound.actions.tools import ToolTable
 from planbound.hosts.projects import recorded_places
 from planbound.runs.recorder import Recorder
+from planbound.runs.run import Call
 
 
 class AgentRecorder(Recorder):
@@ -22,6 +24,14 @@ class AgentRecorder(Recorder):
         super().enter(folder)
         if self.run.places is not before:
             self._find_project()
+
+    def missing_agents(self, starts: Sequence[Call], hint: str = "") -> None:
+        """These calls started sub-agents whose own calls were not found."""
+        path = self.path
+        for call in starts:
+            self.path = call.path
+            self.missing(call.line, f"a sub-agent ran here, and not all its calls are in this file or beside it{hint}")
+        self.path = path
 
     def _find_project(self) -> None:
         start, home = self.run.places.root, self.run.places.home

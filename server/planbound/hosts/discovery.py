@@ -1,21 +1,26 @@
-"""Finding the runs that Claude Code and Codex have recorded for a project on this machine."""
+"""Finding recorded files: a project's runs on this machine, and the files that belong to one run."""
 
-import glob
 import os
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from planbound.base.masking import mask_credentials
 from planbound.base.text import printable, shorten
-from planbound.hosts.codex.rollouts import folder_in_context
-from planbound.hosts.codex.sub_agents import spawn_of
-from planbound.runs.readers.values import Fields, list_of, object_of, string_of
+from planbound.hosts import claude_code, codex
+from planbound.hosts.claude_code import files as claude_code_files
+from planbound.hosts.codex import files as codex_files
+from planbound.hosts.projects import top_of
+from planbound.hosts.recorded_files import Companions, RecordedFiles
+from planbound.plans.disk import work_tree_of
+from planbound.plans.work_trees import work_trees_beside
+from planbound.runs.compressed import can_open
 from planbound.runs.records import first_records
+from planbound.runs.run import Run
 
+_FILES: dict[str, RecordedFiles] = {claude_code.HOST.name: claude_code_files, codex.HOST.name: codex_files}
 _HEAD_RECORDS = 40
-# Hosts put their own context before what the person typed.
-_INJECTED = re.compile(r"<[\w-]+[ >]|# AGENTS\.md|Caveat: |Warmup$")
+_RECORDS_TO_TELL_WHOSE = 16
 
 
 class RecentRun(NamedTuple):
@@ -25,23 +30,26 @@ class RecentRun(NamedTuple):
     title: str  # The session's title or first prompt, on one line; may be empty.
 
 
-class _Head(NamedTuple):
-    folder: str
-    title: str
-
-
 def recent_runs(project: str, limit: int = 50) -> list[RecentRun]:
-    """The runs that started in `project` or below it, newest first. Sub-agents come with their parents."""
-    tops = {_comparable(os.path.abspath(project)), _comparable(os.path.realpath(project))}
+    """The runs that started in `project`, below it or in another of its work trees, newest first.
+
+    Sub-agents come with their parents. A repository that is nested in the project is another project.
+    """
+    tops = {os.path.abspath(project), os.path.realpath(project), *work_trees_beside(project)}
+    starts = tuple(map(_comparable, tops))
+    in_git = work_tree_of(os.path.abspath(project)) is not None
 
     def is_inside(folder: str) -> bool:
-        return os.path.isabs(folder) and _comparable(folder).startswith(tuple(tops))
+        if not (os.path.isabs(folder) and _comparable(folder).startswith(starts)):
+            return False
+        top = top_of(folder) if in_git else None
+        return top is None or any(start.startswith(_comparable(top)) for start in starts)
 
     found: list[RecentRun] = []
     for modified, path, name in sorted(_candidates(), reverse=True):
         if len(found) >= limit:
             break
-        read_head = _HEADS[name]
+        read_head = _FILES[name].head_of
         # Most files are other projects', and say so at once.
         first = read_head(first_records(path, 1))
         if first is None or (first.folder and not is_inside(first.folder)):
@@ -53,51 +61,37 @@ def recent_runs(project: str, limit: int = 50) -> list[RecentRun]:
     return found
 
 
+def recordings_that_cannot_be_opened() -> list[str]:
+    """Compressed files, when nothing here can open them. Any of them may be the project's."""
+    return sorted(path for files in _FILES.values() for path in files.recordings() if not can_open(path))
+
+
+def lasting_pattern(run: RecentRun) -> tuple[str, str]:
+    return _FILES[run.format].lasting_pattern(run.path)
+
+
+def companions_of(path: str, runs: Sequence[Run] = ()) -> Companions:
+    head = first_records(path, _RECORDS_TO_TELL_WHOSE) if os.path.isfile(path) else []
+    found = [files.companions(path, head, runs) for files in _FILES.values()]
+    return Companions([file for each in found for file in each.files], [at for each in found for at in each.folders])
+
+
+def looks_like_a_part(path: str) -> bool:
+    return any(files.looks_like_a_part(path) for files in _FILES.values())
+
+
+def parts_among(path: str, read: Sequence[str]) -> set[str]:
+    """The files that need no check of their own, once the run in `path` has been read from the files `read`."""
+    others = [os.path.normpath(file) for file in read if file != path]
+    return {part for files in _FILES.values() for part in files.parts_among(path, others)}
+
+
 def _candidates() -> Iterator[tuple[float, str, str]]:
-    claude = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
-    codex = os.environ.get("CODEX_HOME") or "~/.codex"
-    for name, top, pattern in (("claude-code", claude, "projects/*/*.jsonl"), ("codex", codex, "sessions/**/*.jsonl")):
-        top = os.path.abspath(os.path.expanduser(top))
-        for path in glob.iglob(os.path.join(glob.escape(top), *pattern.split("/")), recursive=True):
-            try:
+    for name, files in _FILES.items():
+        for path in files.recordings():
+            with suppress(OSError):  # Removed since it was listed.
                 if os.path.isfile(path):
                     yield os.path.getmtime(path), path, name
-            except OSError:
-                continue  # Removed since it was listed.
-
-
-def _claude_head(records: list[Fields]) -> _Head | None:
-    folder = title = prompt = ""
-    for record in records:
-        if "cwd" in record and not folder:
-            if record.get("isSidechain"):
-                return None
-            folder = string_of(record["cwd"])
-        title = string_of(record.get("customTitle")) or title or string_of(record.get("aiTitle"))
-        if record.get("type") == "user" and not record.get("isMeta"):
-            prompt = prompt or _typed_text(object_of(record.get("message")))
-    return _Head(folder, title or prompt)
-
-
-def _codex_head(records: list[Fields]) -> _Head | None:
-    folder = prompt = ""
-    for record in records:
-        item = object_of(record.get("payload")) or record
-        if spawn_of(item):
-            return None
-        folder = folder or string_of(item.get("cwd")) or folder_in_context(item) or ""
-        if item.get("role") == "user":
-            prompt = prompt or _typed_text(item)
-    return _Head(folder, prompt)
-
-
-_HEADS: dict[str, Callable[[list[Fields]], _Head | None]] = {"claude-code": _claude_head, "codex": _codex_head}
-
-
-def _typed_text(message: Fields) -> str:
-    content = message.get("content")
-    texts = [string_of(content), *(string_of(object_of(block).get("text")) for block in list_of(content))]
-    return next((text for text in map(str.strip, texts) if text and not _INJECTED.match(text)), "")
 
 
 def _comparable(folder: str) -> str:

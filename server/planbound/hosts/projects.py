@@ -32,6 +32,20 @@ def recorded_places(start: str, home: str | None, *, is_top: bool) -> Places:
     return places_for(root, home, layout)
 
 
+def top_around(places: Places, project: str) -> str | None:
+    """The top of `project`, or of one of its work trees, if the run's root is some other folder inside that."""
+    if places.root is None:
+        return None
+    root = os.path.normcase(os.path.normpath(places.root))
+    tops = [project, os.path.realpath(project), *work_trees_beside(project)]
+    if root in map(os.path.normcase, tops) or project in places.layout.work_trees:
+        return None
+    around = [top for top in tops if root.startswith(os.path.normcase(os.path.join(top, "")))]
+    # A plan that merely lies above repositories, as one in the home folder does, has each of them for its project.
+    is_own_project = places.layout.has_known_top and work_tree_of(project) is None
+    return None if is_own_project else max(around, key=len, default=None)
+
+
 def _not_work_trees(trees: list[str]) -> tuple[str, ...]:
     nurseries = (os.path.join(tree, nursery) for tree in trees if os.path.isabs(tree) for nursery in _NURSERIES)
     found = (os.path.join(nursery, name) for nursery in nurseries for name in names_in(nursery))

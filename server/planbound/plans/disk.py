@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 
 from planbound.base import limits
 from planbound.base.errors import InputError
@@ -98,8 +98,12 @@ def expand(pattern: str, holder: str) -> list[str]:
     # Only what the line itself spells is a pattern: the plan's folder may have brackets in its name.
     anchor = "~/" if pattern.startswith("~/") else os.path.splitdrive(pattern)[0] + "/" * os.path.isabs(pattern)
     files = set()
-    for path in matching_files(locate(anchor or ".", holder), pattern.removeprefix(anchor)):
-        files.add(path)
+    start, below = locate(anchor or ".", holder), pattern.removeprefix(anchor)
+    # Agents compress their old recordings, and those must not drop out of a pattern unnoticed.
+    packed = matching_files(start, below + ".zst") if below.endswith(".jsonl") else ()
+    for path in chain(matching_files(start, below), packed):
+        if path.removesuffix(".zst") not in files:
+            files.add(path)
         if len(files) > limits.FILES_PER_GLOB:
             raise InputError(f"`{pattern}` matches more than the limit of {limits.FILES_PER_GLOB:,} files")
     return sorted(files)

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 from planbound.actions.tools import NO_TOOLS, ToolTable
 from planbound.base import limits
 from planbound.base.errors import InputError
+from planbound.runs.compressed import SUFFIX, open_compressed
 
 # A line number, from 1, and what was parsed there.
 Record = tuple[int, Any]
@@ -33,7 +34,7 @@ class Broken(NamedTuple):
 
 def open_trace(path: str) -> BinaryIO:
     """The one place where a trace file is opened."""
-    return open(path, "rb", _BUFFER_BYTES)
+    return open_compressed(path) if path.endswith(SUFFIX) else open(path, "rb", _BUFFER_BYTES)
 
 
 class Source:

@@ -46,6 +46,15 @@ def add_command(
     builder.repeated = False
 
 
+def folder_after(line: str, places: Places, folder: str) -> str | None:
+    """Where a shell is once this line has succeeded in `folder`; None when that cannot be told."""
+    try:
+        state = _Walk(Builder(), places).run_script(line, State(folder, {})).success
+    except (PastLimit, RecursionError):
+        return None
+    return state.folder if state else folder
+
+
 class _Walk(Runner):
     __slots__ = ("in_condition", "uncalled")
 

@@ -20,6 +20,7 @@ from planbound.checks.suite import roots_of_files
 from planbound.cli.files import traces_named_by
 from planbound.cli.output import progress
 from planbound.cli.trace_report import shorten_paths
+from planbound.hosts.discovery import looks_like_a_part, parts_among
 from planbound.monitor.effect_steps import local_places
 from planbound.plans.disk import DiskSource, work_tree_of
 from planbound.plans.resolved import ResolvedPlan
@@ -44,30 +45,32 @@ def run(arguments: argparse.Namespace) -> int:
     if plan := next((name for name in arguments.traces if name.lower().endswith(".plan")), None):
         raise InputError(f"{plan} is a plan; for the lines that it lacks, write: planbound infer TRACE --against PLAN")
     if arguments.against is None:
-        _print_plan(_load(arguments, {}), arguments.budgets)
+        _print_plan(_load(arguments, work_tree_of(os.getcwd()) or os.getcwd(), {}), arguments.budgets)
     else:
         resolved = usable(Resolver(DiskSource()).resolve(os.path.abspath(arguments.against)))
-        _print_missing(resolved, _load(arguments, roots_of_files(resolved.plan)), arguments.budgets)
+        _print_missing(
+            resolved, _load(arguments, resolved.plan.project, roots_of_files(resolved.plan)), arguments.budgets
+        )
     return 0
 
 
-def _load(arguments: argparse.Namespace, roots: dict[str, str]) -> list[Loaded]:
+def _load(arguments: argparse.Namespace, project: str, roots: dict[str, str]) -> list[Loaded]:
     """Each file once, without those that another brings in as a sub-agent's."""
     paths = dict.fromkeys(os.path.abspath(file) for name in arguments.traces for file in traces_named_by(name))
     store, claimed = TraceStore(remembers=False), set[str]()
     loaded: dict[str, Loaded] = {}
     with progress() as line:
-        for path in sorted(paths, key=lambda path: os.path.basename(path).startswith("agent-")):
+        for path in sorted(paths, key=looks_like_a_part):
             if path in claimed:
                 continue
             line.show(f"{len(loaded) + 1:,} of {len(paths):,}: {os.path.basename(path)}")
             try:
-                file = loaded[path] = store.load(path, arguments.root or roots.get(path), arguments.input_format)
+                root = arguments.root or roots.get(path)
+                file = loaded[path] = store.load_for(project, path, root, arguments.input_format)
             except InputError as error:
                 raise InputError(shorten_paths(str(error))) from None
             if isinstance(file, Recording):
-                others = {os.path.normpath(each) for run in file.runs for each in run.files} - {path}
-                claimed.update(others, (other.removesuffix(".jsonl") + ".meta.json" for other in others))
+                claimed |= parts_among(path, [each for run in file.runs for each in run.files])
             elif file.document.problems:
                 number, problem = min(file.document.problems)
                 raise InputError(shorten_paths(f"{path}:{number + 1}: {problem.message}"))

@@ -1,17 +1,14 @@
-"""Claude Code's sub-agents: where their files are, and which call started each."""
+"""Claude Code's sub-agents: which call started each, and whose calls are missing."""
 
-import glob
-import json
-import os
-import re
-from collections.abc import Collection
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from planbound.base import limits
 from planbound.base.text import count
-from planbound.runs.readers.values import Fields, object_of, string_of
-from planbound.runs.records import first_records
-from planbound.runs.run import Call, Outcome, Run
+from planbound.hosts.claude_code.files import about_agent
+from planbound.hosts.claude_code.tools import agent_type_of
+from planbound.runs.readers.values import Fields, string_of
+from planbound.runs.run import Call, Outcome
 
 UNKNOWN_TYPE = "unknown"
 
@@ -31,11 +28,25 @@ class Agents:
         self.started_by: dict[str, str] = {}  # An instance's starting call.
         self._spawns: dict[str, _Spawn] = {}
         self._prompts: dict[int, list[str]] = {}
+        self._teammates: dict[str, str] = {}  # The call that started each, by its name.
         self._guessed: dict[str, str] = {}
+        self._reported: dict[str, int] = {}  # How many calls a starting call's result says that its agent made.
+        self._workflows: dict[str, Call] = {}  # By the name of the folder that holds its sub-agents.
 
     def spawn(self, call: Call, arguments: Fields, parent: str) -> None:
-        self._spawns[call.id] = _Spawn(call, string_of(arguments.get("subagent_type")) or "general-purpose", parent)
+        self._spawns[call.id] = _Spawn(call, agent_type_of(arguments), parent)
         self._prompts.setdefault(hash(string_of(arguments.get("prompt"))), []).append(call.id)
+        if name := string_of(arguments.get("name")):
+            self._teammates[name] = call.id
+
+    def answer(self, call: Call, details: Fields) -> None:
+        """Take in what a call's result says of the agents that it started."""
+        if call.tool == "Workflow" and call.outcome is Outcome.OK:
+            self._workflows[string_of(details.get("runId")) or call.id] = call
+        if instance := string_of(details.get("agentId")):
+            self.started_by.setdefault(instance, call.id)
+        if isinstance(made := details.get("totalToolUseCount"), int):
+            self._reported[call.id] = made
 
     def meet(self, instance: str, prompt: str) -> None:
         """An instance's first message. Where no id links it to its starting call, the prompt does."""
@@ -44,16 +55,15 @@ class Agents:
             self._guessed[instance] = waiting.pop(0)
 
     def describe(self, instance: str, path: str) -> None:
-        """Take in the small file that newer versions write beside a sub-agent's transcript."""
-        try:
-            with open(path.removesuffix(".jsonl") + ".meta.json", encoding="utf-8-sig") as file:
-                about = object_of(json.loads(file.read(limits.TRACE_HEAD_BYTES)))
-        except (OSError, ValueError, RecursionError):
-            return
-        if kind := string_of(about.get("agentType")):
-            self.kinds[instance] = kind
-        if call_id := string_of(about.get("toolUseId")):
+        about = about_agent(path)
+        name = string_of(about.get("name"))
+        call_id = string_of(about.get("toolUseId")) or self._teammates.get(name)
+        if call_id:
             self.started_by[instance] = call_id
+        # A teammate's `agentType` is the name that it was given, which may be any delegate's.
+        kind = string_of(about.get("agentType"))
+        if kind := string_of(about.get("customAgentType")) or ("" if call_id and kind == name else kind):
+            self.kinds[instance] = kind
 
     def settle(self) -> list[str]:
         """Give each sub-agent's calls their chain of types. Returns notes on what could not be told."""
@@ -71,53 +81,32 @@ class Agents:
             for call in calls:
                 call.agent = tuple(chain)
                 call.prompts_bypassed |= bypassed
-        found = {links.get(instance) for instance in self.calls}
-        ran = (Outcome.OK, Outcome.PENDING)
-        missing = [spawn.call for key, spawn in self._spawns.items() if spawn.call.outcome in ran and key not in found]
-        notes = [missing_agents_note(len(missing))] if missing else []
-        # A result that gives the sub-agent's id shows that it ran, and that its calls were recorded somewhere.
-        named = set(self.started_by.values())
-        for call in missing:
-            if call.id in named:
-                doubt_missing_agents(call, 1)
         if untyped:
-            notes.append(f"the type of {count(untyped, 'sub-agent')} is not recorded, so no `delegate` block applies")
-        return notes
+            return [f"the type of {count(untyped, 'sub-agent')} is not recorded, so no `delegate` block applies"]
+        return []
 
+    def awaited(self) -> list[str]:
+        """The starting calls that succeeded, and that no sub-agent read so far is linked to."""
+        met = {self.started_by.get(instance) for instance in self.calls}
+        return [key for key, spawn in self._spawns.items() if spawn.call.outcome is Outcome.OK and key not in met]
 
-def missing_agents_note(missing: int) -> str:
-    return f"the calls of {count(missing, 'sub-agent')} are neither in this file nor beside it, and were not checked"
-
-
-def doubt_missing_agents(call: Call, missing: int) -> None:
-    """What they did is not known, so the run cannot pass."""
-    call.action = call.action._replace(doubts=(*call.action.doubts, missing_agents_note(missing)))
-
-
-def report_missing_agents(run: Run, missing: int) -> None:
-    """For Codex, where a `spawn_agent` that succeeded is the proof that one ran."""
-    run.notes.append(missing_agents_note(missing))
-    doubt_missing_agents(next(call for call in run.calls if call.tool == "spawn_agent"), missing)
-
-
-def agent_files(path: str, sessions: Collection[str]) -> list[str]:
-    """The transcripts of a session's sub-agents: under the session's folder or, in older versions, beside it."""
-    folder, name = os.path.split(path)
-    names = {os.path.splitext(name)[0], *(session for session in sessions if re.fullmatch(r"[\w-]{1,100}", session))}
-    found: list[str] = []
-    for session in sorted(names):
-        top = glob.escape(os.path.join(folder, session, "subagents"))
-        found += filter(os.path.isfile, glob.glob(os.path.join(top, "**", "agent-*.jsonl"), recursive=True))
-    for sibling in glob.glob(os.path.join(glob.escape(folder), "agent-*.jsonl")):
-        if os.path.basename(sibling) != name and os.path.isfile(sibling) and parent_session(sibling) in sessions:
-            found.append(sibling)
-    return sorted(found)
-
-
-def parent_session(path: str) -> str | None:
-    """The session whose sub-agent wrote this file, if one did."""
-    for most in (1, 8):
-        for record in first_records(path, most):
-            if "isSidechain" in record:
-                return string_of(record.get("sessionId")) if record["isSidechain"] else None
-    return None
+    def unseen(self, folders: set[str]) -> Iterator[Call]:
+        """The calls that started agents whose own calls were not all found. `folders` names those that held some."""
+        links = self._guessed | self.started_by
+        found: dict[str, int] = {}
+        for instance, calls in self.calls.items():
+            found[links.get(instance, "")] = found.get(links.get(instance, ""), 0) + len(calls)
+        named = set(self.started_by.values())
+        # Older versions may record nothing that links a sub-agent to its starting call.
+        unlinked = sum(
+            bool(calls) and instance not in links and self.kinds.get(instance) != "workflow-subagent"
+            for instance, calls in self.calls.items()
+        )
+        for key, spawn in self._spawns.items():
+            has_run = spawn.call.outcome in (Outcome.OK, Outcome.PENDING) or key in named
+            is_whole = found.get(key, 0) >= self._reported[key] if key in self._reported else key in found
+            if has_run and not is_whole and unlinked and key not in named and key not in found:
+                unlinked -= 1
+            elif has_run and not is_whole:
+                yield spawn.call
+        yield from (call for folder, call in self._workflows.items() if folder not in folders)

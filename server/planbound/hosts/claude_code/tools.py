@@ -8,7 +8,7 @@ from planbound.actions.builder import byte_size
 from planbound.actions.searches import FILE_TYPES, add_search, ripgrep_narrowing
 from planbound.actions.tools import NO_EFFECT, Fields, Tool, ToolCall, ToolTable
 from planbound.algebra import names
-from planbound.hosts.common_tools import FETCHER, READER, SHELL, writer
+from planbound.hosts.common_tools import FETCHER, READER, SHELL, fetch, run_shell, writer
 
 _FILTER = re.compile(r"(?>(?:\{[^{}]*+\}|[^\s,])+)")
 _WILDCARD = re.compile(r"[*?\[{]")
@@ -52,6 +52,37 @@ def _skill(call: ToolCall) -> None:
     call.builder.add(Need(names.tool("Skill/" + call.text("skill", "command", "name").removeprefix("/"))))
 
 
+def _monitor(call: ToolCall) -> None:
+    socket = call.fields.get("ws")
+    if socket is None or call.fields.get("command"):
+        run_shell(call)
+    if socket is not None:
+        url = call._replace(fields=socket if isinstance(socket, Mapping) else {}).text("url")
+        fetch(call, re.sub(r"(?i)^ws(?=s?:)", "http", url))
+
+
+def _agent(call: ToolCall) -> None:
+    if call.fields.get("isolation") not in (None, "worktree"):
+        call.builder.doubt("the sub-agent runs on another machine, where its calls are not seen")
+
+
+def _workflow(call: ToolCall) -> None:
+    call.needs_own_grant()
+    if path := call.text("scriptPath", default=""):
+        call.file("read", path)
+
+
+def _exit_work_tree(call: ToolCall) -> None:
+    if call.fields.get("discard_changes"):  # Without it, the client removes only a work tree that holds no work.
+        call.needs_own_grant()
+
+
+def _schedule(call: ToolCall) -> None:
+    call.needs_own_grant()
+    if call.fields.get("durable"):
+        call.builder.add(call.places.need("write", ".claude/scheduled_tasks.json", size=None))
+
+
 def agent_type_of(fields: Fields) -> str:
     kind = fields.get("subagent_type")
     return kind if kind and isinstance(kind, str) else "general-purpose"
@@ -67,6 +98,7 @@ WITH_EFFECTS = {
     "Glob": Tool(_glob, ("pattern",), is_file_tool=True),
     "Grep": Tool(_grep, ("pattern",), is_file_tool=True),
     "Bash": SHELL,
+    "Monitor": Tool(_monitor, ("command", "ws")),
     "PowerShell": Tool(_power_shell, ("command",)),
     "WebFetch": FETCHER,
     "Skill": Tool(_skill, ("skill", "command", "name")),
@@ -75,12 +107,17 @@ _BOOKKEEPING = (
     *("TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput", "TaskStop"),
     *("EnterPlanMode", "ExitPlanMode", "exit_plan_mode", "AskUserQuestion", "ToolSearch"),
     *("AgentOutputTool", "BashOutput", "BashOutputTool", "KillShell", "KillBash"),
+    *("ReportFindings", "CronList", "ListAgents", "ScheduleWakeup", "McpTaskCheck", "ListMcpResourcesTool"),
+    "EnterWorktree",  # What is done there is done in the project.
 )
 TOOLS = ToolTable(
     {
         **WITH_EFFECTS,
         **dict.fromkeys(_BOOKKEEPING, NO_EFFECT),
-        **dict.fromkeys(("Agent", "Task"), NO_EFFECT._replace(starts=agent_type_of)),
+        **dict.fromkeys(("Agent", "Task"), Tool(_agent, starts=agent_type_of)),
+        "Workflow": Tool(_workflow, ("name", "scriptPath")),
+        "ExitWorktree": Tool(_exit_work_tree),
+        "CronCreate": Tool(_schedule),
     },
     is_fixed=True,
 )

@@ -6,19 +6,23 @@ from contextlib import closing
 from typing import Any
 
 from planbound.actions.identity import identity_of
-from planbound.hosts.claude_code.results import failure_of
-from planbound.hosts.claude_code.sub_agents import Agents, agent_files
+from planbound.hosts.agent_recorder import AgentRecorder
+from planbound.hosts.claude_code import own_folder
+from planbound.hosts.claude_code.files import agent_files, inherited_agent_files, instance_of
+from planbound.hosts.claude_code.open_calls import OpenCalls
+from planbound.hosts.claude_code.results import decision_in, failure_of, rewrite_in
+from planbound.hosts.claude_code.sub_agents import Agents
 from planbound.hosts.claude_code.tools import TOOLS
 from planbound.runs.readers.anthropic_messages import is_call_block, read_block
 from planbound.runs.readers.values import Fields, is_object, list_of, object_of, skip_unless_call, string_of, text_of
-from planbound.runs.recorder import Recorder, text_id
+from planbound.runs.recorder import text_id
 from planbound.runs.records import Broken, Source
 from planbound.runs.run import Call, Outcome, Run
 
 NAME = "claude-code"
 _MESSAGES = ("user", "assistant")
 # Records that never are a call, though some quote one.
-_QUIET = ("file-history-snapshot", "attachment", "summary", "queue-operation", "control_request")
+_QUIET = ("file-history-snapshot", "summary", "queue-operation", "control_request", "api-request-shape")
 
 
 def recognises(value: Any) -> bool:
@@ -49,7 +53,10 @@ def read(source: Source) -> Iterator[Run]:
 class _Session:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.recorder = Recorder(source.path, NAME, source.root, TOOLS)
+        self.recorder = AgentRecorder(source.path, NAME, source.root, TOOLS, own_folder())
+        self.open_calls = OpenCalls(self.recorder)
+        self.records_decisions = False
+        self.has_spoken = False
         self.agents = Agents()
         self.sessions: set[str] = set()  # Those whose main agent speaks here.
         self.file_agent = ""  # The sub-agent that the current file belongs to.
@@ -70,10 +77,21 @@ class _Session:
         if "permissionMode" in record:
             recorder.prompts_bypassed = record["permissionMode"] == "bypassPermissions"
         kind = record.get("type")
+        if kind == "call-started":
+            self.open_calls.runs_alone(text_id(record.get("toolUseId")))
+        self.records_decisions |= kind == "api-request-shape"
+        self.has_spoken |= kind == "assistant"
         if kind in _MESSAGES:
             self._message(line, record, self._instance(record), recorder.path)
         elif kind == "progress":
             self._progress(line, record)
+        elif kind == "attachment":
+            attachment = object_of(record.get("attachment"))
+            if arguments := rewrite_in(attachment):
+                self.open_calls.rewrite(text_id(attachment.get("toolUseID")), arguments)
+        elif kind == "system" and record.get("subtype") == "compact_boundary":
+            if not self.has_spoken and not record.get("isSidechain"):
+                recorder.missing(line, "the session starts from a summary, and the calls that it sums up are not here")
         elif kind == "stream_event":
             if is_call_block(block := object_of(record.get("event")).get("content_block")):
                 self.announced[text_id(object_of(block).get("id"))] = line
@@ -87,22 +105,32 @@ class _Session:
 
     def finish(self) -> Run:
         recorder, path = self.recorder, self.source.path
+        self.open_calls.end_turn()
         for call_id, line in self.announced.items():
             if call_id not in self.origins:
                 recorder.unreadable(line, Broken("a tool call begins here, and no message completes it", cut_off=True))
         if not self.sessions:
             for instance in self.agents.calls:
                 self.agents.describe(instance, path)
-        for agent_path in agent_files(path, self.sessions) if self.sessions else ():
-            recorder.begin_file(agent_path)
-            recorder.prompts_bypassed = False
-            self.file_agent = os.path.basename(agent_path).removeprefix("agent-").removesuffix(".jsonl")
-            self.agents.describe(self.file_agent, agent_path)
-            with closing(self.source.beside(agent_path)) as self.source:
-                for line, record in self.source.items():
-                    self.read_record(line, record)
+        due = agent_files(path, self.sessions) if self.sessions else []
+        while due or (due := [file for file in self._inherited(path) if file not in recorder.run.files]):
+            self._read_agent_file(due.pop(0))
         recorder.run.notes += self.agents.settle()
+        folders = {os.path.basename(os.path.dirname(file)) for file in recorder.run.files[1:]}
+        recorder.missing_agents(list(self.agents.unseen(folders)))
         return recorder.finish()
+
+    def _inherited(self, path: str) -> list[str]:
+        return inherited_agent_files(path, self.agents.awaited()) if self.sessions else []
+
+    def _read_agent_file(self, path: str) -> None:
+        self.recorder.begin_file(path)
+        self.recorder.prompts_bypassed = False
+        self.file_agent = instance_of(path)
+        self.agents.describe(self.file_agent, path)
+        with closing(self.source.beside(path)) as self.source:
+            for line, record in self.source.items():
+                self.read_record(line, record)
 
     def _instance(self, record: Fields) -> str:
         """Which sub-agent a record belongs to; empty for the main agent."""
@@ -173,6 +201,8 @@ class _Session:
                 return
         if call := read_block(self.recorder, line, block):
             self.origins[call_id] = call, origin
+            message = string_of(record["message"].get("id"))
+            self.open_calls.begin(call, object_of(block.get("input")), message, is_main=not instance)
             if instance:
                 self.agents.calls[instance].append(call)
             if call.tool in ("Task", "Agent"):
@@ -188,10 +218,16 @@ class _Session:
                 return
         text = text_of(block.get("content"))
         details = record.get("toolUseResult") or record.get("tool_use_result")
-        if type(details) is dict and (instance := string_of(details.get("agentId"))):
-            self.agents.started_by.setdefault(instance, call_id)
-        outcome = failure_of(call.tool if call else "", text, details) if block.get("is_error") else Outcome.OK
+        decision = decision_in(record, call_id)
+        self.records_decisions |= decision.was_let_run is not None
+        outcome = Outcome.OK
+        if block.get("is_error"):
+            outcome = failure_of(call.tool if call else "", text, details, decision.was_let_run, self.records_decisions)
+        if call:
+            self.open_calls.end(line, call, outcome, decision, record, text)
         self.recorder.result(line, call_id, outcome, text)
+        if call:
+            self.agents.answer(call, object_of(details))
 
 
 def _is_same(call: Call, block: Fields) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from planbound.base.text import quoted
-from planbound.hosts.claude_code.sub_agents import report_missing_agents
+from planbound.hosts.agent_recorder import AgentRecorder
+from planbound.hosts.codex import own_folder
 from planbound.hosts.codex.items import report_in
 from planbound.hosts.codex.tools import TOOLS
 from planbound.runs.readers.values import Fields, is_object, object_of, skip_unless_call, string_of
@@ -14,10 +15,14 @@ from planbound.runs.run import Outcome, Run
 STARTS = ("thread.started", "session.created")
 ITEMS = ("item.started", "item.updated", "item.completed")
 _QUIET = ("agent_message", "assistant_message", "reasoning", "todo_list", "error", "plan")
+_LOSSY = (
+    "`codex exec --json` records neither a command's folder nor what is typed into one, "
+    "nor images that are viewed; the session's rollout does"
+)
 
 
 def read_stream(records: Iterator[Record], path: str, root: str | None) -> Iterator[Run]:
-    recorder = Recorder(path, "codex", root, TOOLS)
+    recorder = AgentRecorder(path, "codex", root, TOOLS, own_folder())
     started: dict[str, Record] = {}
     for line, record in records:
         if not is_object(recorder, line, record):
@@ -28,7 +33,7 @@ def read_stream(records: Iterator[Record], path: str, root: str | None) -> Itera
             _add_unfinished(recorder, started)
             if recorder.run.name not in ("", name):
                 yield _finish(recorder)
-                recorder = Recorder(path, "codex", root, TOOLS)
+                recorder = AgentRecorder(path, "codex", root, TOOLS, own_folder())
             recorder.run.name = name
         elif kind in ITEMS:
             _read_item(recorder, line, object_of(record.get("item")), started, completed=kind == "item.completed")
@@ -68,7 +73,11 @@ def _add_unfinished(recorder: Recorder, started: dict[str, Record]) -> None:
     started.clear()
 
 
-def _finish(recorder: Recorder) -> Run:
-    if spawned := sum(call.tool == "spawn_agent" and call.outcome is Outcome.OK for call in recorder.run.calls):
-        report_missing_agents(recorder.run, spawned)
+def _finish(recorder: AgentRecorder) -> Run:
+    calls = recorder.run.calls
+    started = [call for call in calls if call.tool == "spawn_agent" and call.outcome is Outcome.OK]
+    # Of some sub-agents the stream shows only that they were waited for.
+    recorder.missing_agents(started or [call for call in calls if call.tool == "wait_agent"][:1])
+    if calls:
+        recorder.run.notes.append(_LOSSY)
     return recorder.finish()

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
-from planbound.runs.readers.values import Fields, object_of, string_of, text_of
+from planbound.actions.places import path_of_uri
+from planbound.hosts.codex.results import MCP_REFUSAL
+from planbound.hosts.codex.tools import TOOLS
+from planbound.runs.readers.values import Fields, list_of, object_of, string_of, text_of
 from planbound.runs.run import Outcome
 
 _KINDS = {
@@ -14,8 +17,13 @@ _KINDS = {
     "mcp_tool_call_end": "mcp",
     "websearch": "search",
     "collabtoolcall": "collab",
+    "collabagenttoolcall": "collab",
+    "imageview": "image",
+    "extension": "extension",
 }
 _COLLABORATION = {"wait": "wait_agent"}
+# Codex's own tools, which an item shows as a server's.
+_ABOUT_RESOURCES = ("read_mcp_resource", "list_mcp_resources", "list_mcp_resource_templates")
 
 
 class Report(NamedTuple):
@@ -42,6 +50,11 @@ def report_in(item: Fields) -> Report | None:
         return Report("file_change", {"changes": changes}, outcome, "")
     if kind == "search":
         return Report("web_search", {"query": item.get("query"), "action": item.get("action")}, outcome, "")
+    if kind == "image":
+        return Report("view_image", {"path": path_of_uri(string_of(item.get("path")))}, outcome, "")
+    if kind == "extension":
+        namespace, _, name = string_of(item.get("kind")).rpartition(".")
+        return Report(TOOLS.name_in(namespace, name), {}, outcome, "")
     if kind == "collab":
         tool = string_of(item.get("tool"))
         arguments = {"target": text_of(item.get("receiver_thread_ids")), "message": item.get("prompt")}
@@ -51,9 +64,19 @@ def report_in(item: Fields) -> Report | None:
     answer = object_of(result.get("Ok")) or result
     if outcome is Outcome.OK and ("Err" in result or answer.get("isError") or answer.get("is_error")):
         outcome = Outcome.FAILED
-    tool = string_of(invocation.get("tool"))
-    name = tool and f"mcp__{string_of(invocation.get('server'))}__{tool}"
-    return Report(name, invocation.get("arguments"), outcome, text_of(answer.get("content")))
+    if MCP_REFUSAL.match(string_of(object_of(item.get("error")).get("message") or result.get("Err"))):
+        outcome = Outcome.REFUSED
+    tool, server = string_of(invocation.get("tool")), string_of(invocation.get("server"))
+    arguments_given = invocation.get("arguments")
+    is_own = tool in _ABOUT_RESOURCES and server == (object_of(arguments_given).get("server") or "codex")
+    name = tool if is_own or not tool else f"mcp__{server}__{tool}"
+    return Report(name, arguments_given, outcome, text_of(answer.get("content")))
+
+
+def shell_line_of(report: Report) -> str | None:
+    """The line that Codex gave to the user's shell."""
+    words = list_of(object_of(report.arguments).get("cmd")) if report.tool == "exec_command" else []
+    return string_of(words[2]) if len(words) == 3 and words[1] in ("-c", "-lc") else None
 
 
 def _outcome(item: Fields) -> Outcome:

@@ -19,8 +19,13 @@ _REJECTED = re.compile(
     r"(?:exec command|patch) rejected\b|rejected by user$|Rejected\(|approval policy is \w+; reject command"
     r"|exec_command failed(?: for `(?s:.*)`)?: CreateProcess \{ message: \"Rejected\("
 )
+MCP_REFUSAL = re.compile(
+    r"user (?:rejected|cancelled) MCP tool call$|MCP tool call cancelled: interactive approval is unavailable"
+)
 _NEVER_DISPATCHED = re.compile(
-    r"failed to parse function arguments|unsupported (?:custom tool )?call: |user (?:rejected|cancelled) MCP tool call$"
+    r"failed to parse function arguments|unsupported (?:custom tool )?call: "
+    rf"|(?:Command|Tool call) blocked by PreToolUse hook: "
+    rf"|(?:Wall time: \S+ seconds\nOutput:\n)?(?:{MCP_REFUSAL.pattern})"
 )
 _NO_SUCH_FILE = re.compile(r"apply_patch verification failed: Failed to read (?:file to update )?.*No such file")
 _FAILED = re.compile(

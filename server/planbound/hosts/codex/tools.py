@@ -3,20 +3,35 @@
 import re
 from collections.abc import Mapping
 
+from planbound.actions.builder import Builder, byte_size
 from planbound.actions.patches import patch_changes
 from planbound.actions.tools import NO_EFFECT, Fields, OddArgument, Tool, ToolCall, ToolTable
 from planbound.hosts.common_tools import READER, SHELL, run_shell
 
 _POSIX_SHELL = re.compile(r"\b(?:ba|z|da|k)?sh(?:\.exe)?$")
+_OTHER_SHELL = re.compile(r"(?:^|[/\\])(?:powershell|pwsh|cmd|fish|nu|t?csh)(?:\.exe)?$", re.IGNORECASE)
+_UNREAD_LANGUAGE = "the line is for PowerShell or another shell whose language is not read"
+
+
+def _any_shell(call: ToolCall) -> None:
+    """Codex wraps each line in the user's shell, so a grant for that shell would not be about the line."""
+    words = call.fields.get("command", call.fields.get("cmd"))
+    if not (isinstance(words, list) and len(words) > 2 and _OTHER_SHELL.search(str(words[0])[-16:])):
+        run_shell(call)
+        return
+    run_shell(call._replace(builder=(wrapper := Builder())))
+    for need in wrapper.needs:
+        call.builder.observe(need)
+    call.builder.doubt(_UNREAD_LANGUAGE)
 
 
 def _users_shell(call: ToolCall) -> None:
     """Codex runs a line in the user's own shell, which on Windows is PowerShell."""
     shell = call.text("shell", default="powershell" if call.places.windows else "sh")
     if _POSIX_SHELL.search(shell[-16:]):
-        run_shell(call)
+        _any_shell(call)
     else:
-        call.builder.doubt("the line is for PowerShell or another shell whose language is not read")
+        call.builder.doubt(_UNREAD_LANGUAGE)
 
 
 def _write_stdin(call: ToolCall) -> None:
@@ -47,8 +62,10 @@ def _file_change(call: ToolCall) -> None:
         elif isinstance(target, str):
             call.file("delete", path)
             call.file("write", target)
+        elif details["type"] == "delete":
+            call.file("delete", path)
         else:
-            call.file("delete" if details["type"] == "delete" else "write", path)
+            call.file("write", path, byte_size(details.get("content")))
 
 
 def _script(call: ToolCall) -> None:
@@ -72,7 +89,7 @@ def _changed_paths(fields: Fields) -> str | None:
 
 # These keep their meaning outside Codex too.
 WITH_EFFECTS = {
-    **dict.fromkeys(("shell", "local_shell", "container.exec"), SHELL),
+    **dict.fromkeys(("shell", "local_shell", "container.exec"), SHELL._replace(describe=_any_shell)),
     **dict.fromkeys(("shell_command", "exec_command"), SHELL._replace(describe=_users_shell)),
     "write_stdin": Tool(_write_stdin, ("chars", "session_id")),
     "exec": Tool(_script, ("input",)),
@@ -83,9 +100,16 @@ WITH_EFFECTS = {
 _BOOKKEEPING = (
     *("spawn_agent", "wait_agent", "close_agent", "resume_agent", "list_agents", "send_input"),
     *("request_user_input", "tool_search", "update_plan", "todo_list", "wait"),
+    *("send_message", "followup_task", "interrupt_agent", "list_agent_models"),
+    *("request_user_input_async", "send_message_to_user_async", "list_mcp_resources", "list_mcp_resource_templates"),
+    *("sleep", "curr_time", "create_goal", "get_goal", "update_goal"),
 )
 TOOLS = ToolTable(
     {**WITH_EFFECTS, **dict.fromkeys(_BOOKKEEPING, NO_EFFECT)},
     is_fixed=True,
-    namespaces=("functions", "collaboration", "multi_agent_v1"),
+    namespaces=("functions", "collaboration", "multi_agent_v1", "clock", "goals", "message_user"),
 )
+
+
+def is_bookkeeping(tool: str) -> bool:
+    return tool in _BOOKKEEPING
