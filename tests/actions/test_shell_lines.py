@@ -14,7 +14,7 @@ cat f | sort | uniq⏎make 2>&1 | tail => read:f exec:make
 if a; then b; elif c; then d; else e; fi => exec:a exec:b exec:c exec:d exec:e
 case $(a) in x|$(b)) c;; (*) d;& esac => exec:a exec:b exec:c exec:d
 echo "$(a "$(b)")" `c \`d\`` => exec:b exec-prefix:a? exec:d exec-prefix:c?
-echo ${x:-$(a)} $((1 + $(b))); [[ -n $(c) && 1 < 2 ]] => exec:a exec:b exec:c $x
+echo ${x:-$(a)} $((1 + $(b))); [[ -n $(c) && 1 < 2 ]] => exec:a exec:b exec:c $x doubt
 x=$(a) y=(1 $(b)) => exec:a exec:b
 diff <(a) <(b) > >(c) => exec:a exec:b exec:c
 cat <<A <<'B'⏎$(a)⏎A⏎$(b)⏎B⏎c => exec:a exec:c
@@ -89,7 +89,8 @@ F='a b'; cat $F "$F" => read:a read:b read:"a b"
 F='*'; cat $F => read?
 IFS=/; F=a/b; cat $F => read?
 F=a cat "$F" => read? $F
-F=a; F=b m; cat "$F" => exec:m read?
+F=a; F=b m; cat "$F" => exec:m read:a
+F=a; F=b :; cat "$F" => read?
 F=a; m && F=b; cat "$F" => exec:m read?
 m && T=1; echo $T => exec:m $T
 F=a; (F=b); cat $F => read:a

@@ -12,7 +12,6 @@ from tests.support import shared_cases, write_files
 
 NOT_YET = {
     "pnpm-filter",
-    "no-false-alarm",
 }
 
 

@@ -14,12 +14,14 @@ class PastLimit(Exception):
 class Builder:
     __slots__ = (
         "doubts",
+        "local_variables",
         "needs",
         "observed",
         "observed_views",
         "relies_on_cd",
         "repeated",
         "searches",
+        "text_variables",
         "unknowns",
         "variables",
     )
@@ -31,6 +33,8 @@ class Builder:
         self.unknowns: list[Unknown] = []
         self.searches: list[Search] = []
         self.variables: dict[str, None] = {}
+        self.text_variables: set[str] = set()  # Those to which the line gives anything but a number.
+        self.local_variables: set[str] = set()  # Those that a function may declare for itself.
         self.doubts: dict[str, None] = {}
         self.repeated = False  # Whether what is added now happens an unknown number of times.
         self.relies_on_cd = False

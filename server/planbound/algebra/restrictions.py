@@ -167,6 +167,8 @@ class Restrictions:
         met_by = None
         certain = possible = DataClass.PUBLIC
         for line in self._candidates((*spellings, *view.parts)):
+            if view.name_only and _names_the_file(line, spellings):
+                continue
             wholly = (line.of_named_paths if view.named_paths_only else line).holds(spellings)
             if not wholly and not _may_meet(line, spellings, view):
                 continue
@@ -235,6 +237,11 @@ def _has_extension(pattern: Pattern) -> bool:
         return False
     stem, _, extension = "*".join(pattern.written.name or pattern.written.segments[-1:]).rpartition(".")
     return bool(stem) and extension.isalnum()
+
+
+def _names_the_file(line: Restriction, spellings: Sequence[Effect]) -> bool:
+    is_on_files = isinstance(line.pattern, PathPattern) and not line.pattern.written.is_tree
+    return is_on_files and line.of_named_paths.holds(spellings)
 
 
 def _takes_in(spellings: Sequence[Effect], pattern: Pattern) -> bool:

@@ -77,18 +77,20 @@ def store_view(view: View) -> Json:
         }
     if view.trusts_extensions:
         data["trusts_extensions"] = True
+    if view.name_only:
+        data["name_only"] = True
     if view.passed_by:
         data["passed_by"] = list(map(str, view.passed_by))
     return data
 
 
 def restore_view(data: Json) -> View:
-    data = {"command": None, "passed_by": [], "trusts_extensions": False, **data}
+    data = {"command": None, "passed_by": [], "name_only": False, "trusts_extensions": False, **data}
     aliases, parts, passed_by = (
         tuple(map(restore_effect, typed(data, key, list))) for key in ("aliases", "parts", "passed_by")
     )
     facts = typed(data, "command", dict, None)
-    flags = {flag: typed(data, flag, bool) for flag in (*_VIEW_FLAGS, "trusts_extensions")}
+    flags = {flag: typed(data, flag, bool) for flag in (*_VIEW_FLAGS, "trusts_extensions", "name_only")}
     return View(aliases, parts, command=None if facts is None else _restore_facts(facts), passed_by=passed_by, **flags)
 
 

@@ -27,6 +27,8 @@ class View(NamedTuple):
     trusts_extensions: bool = False
     # The receipt was decided under rules 1, when a restriction on a path left alone what lies under it.
     named_paths_only: bool = False
+    # Only the name, size and times of this file are shown, as by `ls -l`, so a line on the file itself is not met.
+    name_only: bool = False
 
     def readings(self, effect: Effect) -> tuple[CommandReading, ...]:
         return (CommandReading(self.command, open_ended=effect.is_set),) if self.command else ()

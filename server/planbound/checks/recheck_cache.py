@@ -10,6 +10,7 @@ from planbound.algebra.budget import UNBOUNDED
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import UNRESTRICTED, Restrictions
+from planbound.algebra.view import PLAIN
 from planbound.checks.judging import Judge, Judged
 from planbound.checks.memo import Memo, PlainDraw
 from planbound.checks.report import LineKey, RunReport, Usage
@@ -73,7 +74,7 @@ class RecheckCache:
         call, action, rulings, charged = judged
         if not charged or action is not call.action or len(rulings) != len(action.needs):
             return
-        if action.variables or action.observed_views or call.named_files:
+        if action.variables or call.named_files:
             return
         draws = []
         for need, ruling in zip(action.needs, rulings, strict=True):
@@ -141,7 +142,8 @@ def _still_plain(
             for need in action.needs:
                 if judge(need.effect, need.view) is not UNRESTRICTED:
                     touched.add(index)
+            views = dict(action.observed_views)
             for effect in action.observed:
-                if judge(effect) is not UNRESTRICTED:
+                if judge(effect, views.get(effect, PLAIN)) is not UNRESTRICTED:
                     touched.add(index)
     return {index: each for index, each in draws.items() if index not in touched} if touched else dict(draws)

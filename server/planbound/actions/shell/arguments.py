@@ -25,6 +25,7 @@ class Open(NamedTuple):
 
     start: str = ""
     splits: bool = False  # It may be several words, or none.
+    is_inert: bool = False  # It is a number, or comes from the environment. See `evaluation.py`.
 
 
 Argument = str | Pattern | Open
@@ -61,7 +62,9 @@ def argument_of(pieces: Sequence[str | Bare | Open], knows_home: bool) -> Argume
     # Only at the start of a word can `~` stand for the home folder.
     unknown = [at for at, piece in enumerate(pieces) if isinstance(piece, (Home, Open) if at > start else Open)]
     if unknown:
-        return Open("".join(texts[: unknown[0]]), any(isinstance(piece, Open) and piece.splits for piece in pieces))
+        splits = any(isinstance(piece, Open) and piece.splits for piece in pieces)
+        is_inert = all(piece.is_inert if isinstance(piece, Open) else piece == "" for piece in pieces)
+        return Open("".join(texts[: unknown[0]]), splits, is_inert)
     text = "".join(texts)
     first = pieces[start]
     at_home = isinstance(first, Home) or (isinstance(pieces[0], Bare) and texts[0].startswith("~"))

@@ -5,9 +5,12 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from planbound.actions.action import Need
-from planbound.actions.shell.arguments import Argument, Home, Open, start_of
+from planbound.actions.shell.arguments import Argument, Open, start_of, text_of
+from planbound.actions.shell.evaluation import INTEGER_VARIABLES, check_arithmetic, check_name, is_inert
+from planbound.actions.shell.folders import change_folder
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.options import Options
+from planbound.actions.shell.scanner import NAME_IN_ARITHMETIC
 from planbound.actions.shell.state import Outcome, State, always
 from planbound.algebra.paths import PathScope
 from planbound.base.text import printable, shorten
@@ -27,12 +30,16 @@ _HARMLESS_OPTIONS = {
     r"|enable-source-maps|no-(?:warnings|deprecation)|trace-(?:warnings|deprecation))[ ]*+)*)",
     "MAKEFLAGS": r"(?>(?:-j[ ]?+[0-9]*+)?)",
 }
+IN_FUNCTION = "in a function"  # A key of the state's values.
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_PLAIN_NAME = re.compile(r"[^\[]*+(?>(?:\[(?:[0-9]++|[@*])\])?)")
 
 
 def check_variable(call: Invocation, name: str, value: Argument | None) -> None:
     """Doubt the call if setting this variable changes which code runs, or where a request goes."""
+    if not is_inert(value):
+        call.builder.text_variables.add(name)
+        if name in INTEGER_VARIABLES:
+            check_arithmetic(call.builder, value)
     if not _CHANGES_WHAT_RUNS.fullmatch(name):
         return
     if isinstance(value, str):
@@ -57,50 +64,6 @@ def assign(call: Invocation, state: State, name: str, value: Argument | None) ->
     return state.setting(name, value if isinstance(value, str) else None)
 
 
-def change_folder(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
-    state = call.state
-    operands = [argument for argument in arguments if argument not in ("-L", "-P", "--")]
-    target = operands[0] if operands else Open() if "HOME" in state.values else Home("~")
-    folder = None
-    if isinstance(target, str) and len(operands) < 2 and not target.startswith(("-", "+")):
-        path = call.path("read", target)
-        folder = call.places.folder_at(path, state.folder) if isinstance(path, str) else None
-    if folder is None:
-        return always(state._replace(folder=None, unchecked=False, missed=None))
-    unchecked = state.unchecked and not call.places.is_anchored(start_of(target))
-    moved = state._replace(folder=folder, unchecked=unchecked, missed=None)
-    here = state.folder and call.places.folder_at(".", state.folder)
-    surely_exists = f"{here}/".startswith(folder.rstrip("/") + "/") or folder == "/tmp" or target == "~"
-    was_made = f"mkdir {folder}" in state.values
-    if not call.places.sees_disk:
-        return Outcome(moved, None if surely_exists or was_made else state._replace(missed=folder))
-    is_there = call.is_folder(target)
-    if (is_there or (was_made and is_there is None)) and not _may_be_deleted(call, folder):
-        return Outcome(moved, None)
-    return Outcome(moved, state._replace(missed=None))
-
-
-def _may_be_deleted(call: Invocation, folder: str) -> bool:
-    """Whether the line may have removed the folder, or one above it, since the disk was looked at."""
-    names = set(folder.casefold().split("/"))
-    deleted = (need.effect for need in call.builder.needs if need.effect.family == "delete")
-    return any(unknown.family == "delete" for unknown in call.builder.unknowns) or any(
-        not scope.segments or scope.segments[-1].casefold() in names
-        for scope in deleted
-        if isinstance(scope, PathScope) and scope.name is None
-    )
-
-
-def after_mkdir(call: Invocation, arguments: Sequence[Argument], makes_parents: bool) -> State:
-    """Remember the new folders, since a `cd` to one of them does not fail."""
-    state = call.state
-    for argument in arguments[:8]:
-        path = call.path("write", argument) if isinstance(argument, str) else None
-        if isinstance(path, str) and (makes_parents or "/" not in path.rstrip("/")):
-            state = state.setting(f"mkdir {call.places.folder_at(path, state.folder)}", None)
-    return state
-
-
 def _push_folder(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
     return change_folder(call, arguments or [Open()])
 
@@ -119,8 +82,11 @@ def _declare(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
         call.builder.doubt("a variable is declared with an attribute that changes what assignments do")
     for operand in operands:
         name, equals, value = start_of(operand).partition("=")
+        call.builder.local_variables.add(name.removesuffix("+"))
         if not _NAME.fullmatch(name.removesuffix("+")) or not (equals or isinstance(operand, str)):
             call.builder.doubt("the name of a variable that is set is not literal")
+        elif equals and (value.startswith("(") or (set(flags) & set("aA") and isinstance(operand, Open))):
+            call.builder.doubt("the shell expands a declared list once more")
         elif equals:
             known = isinstance(operand, str) and "~" not in value and not name.endswith("+")
             state = assign(call, state, name.removesuffix("+"), value if known else None)
@@ -134,7 +100,8 @@ def _declare(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
 def _local(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
     """Outside a function it fails, and the variable keeps the value that it had."""
     declared = _declare(call, arguments).success or call.state
-    return always(declared.forgetting(*(start_of(argument).partition("=")[0] for argument in arguments)))
+    names = [start_of(argument).partition("=")[0] for argument in arguments]
+    return always(declared if call.state.values.get(IN_FUNCTION) else declared.forgetting(*names))
 
 
 def _read_only(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
@@ -147,7 +114,9 @@ def _read(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
     for argument in arguments:
         if isinstance(argument, Open) and not argument.start:
             call.builder.doubt("the name of a variable that is set is not literal")
-        elif name := _NAME.match(start_of(argument).removeprefix("-a")):
+        elif name := _NAME.match(re.sub("^-[a-z]*?a", "", start_of(argument))):
+            if name.string.startswith("[", name.end()):
+                check_name(call.builder, argument)
             state = assign(call, state, name[0], None)
     return always(state)
 
@@ -159,24 +128,41 @@ def printf(call: Invocation, options: Options) -> None:
 
 
 def test(call: Invocation, options: Options) -> None:
+    """`-v` evaluates the subscript in a name, and text that is split may hold both."""
     for option, name in pairwise(options.operands):
-        if option == "-v":
-            _check_name(call, name)
+        if option == "-v" or (isinstance(option, Open) and not option.is_inert and "[" in start_of(name)):
+            check_name(call.builder, name)
+    for word in options.operands:
+        if isinstance(word, Open) and word.splits and not word.is_inert:
+            check_name(call.builder, word)
 
 
-def _check_name(call: Invocation, name: Argument) -> None:
-    """bash evaluates the subscript in a variable's name, and runs any command that is in it."""
-    if not isinstance(name, str) or not _PLAIN_NAME.fullmatch(name):
-        call.builder.doubt("the name of a variable is not plain, and the shell may run what is in it")
+def _let(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
+    state = call.state
+    for argument in arguments:
+        check_arithmetic(call.builder, text_of(argument))
+        for name in NAME_IN_ARITHMETIC.findall(start_of(argument)):
+            state = assign(call, state, name, Open(is_inert=True))
+    return always(state)
+
+
+def _wait(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
+    names = [name for option, name in pairwise(arguments) if re.fullmatch("-[fn]*p", start_of(option))]
+    return _read(call, names + [text[2:] for text in map(start_of, arguments) if re.match("-[fn]*p.", text)])
 
 
 def _unset(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
     state = call.state
+    for argument in arguments:
+        check_name(call.builder, argument)
     if not all(isinstance(argument, str) for argument in arguments):
         return always(state.forgetting(*state.values))
     names = {start_of(argument).partition("[")[0] for argument in arguments}
     functions = {f"{name}()" for name in names}
-    values = {name: None if name in names else value for name, value in state.values.items() if name not in functions}
+    # Without `-f`, a function goes only when there is no variable of its name.
+    kept = {name: None if name in names | functions else value for name, value in state.values.items()}
+    values = {name: value for name, value in kept.items() if name not in functions or "-f" not in names}
+    values |= dict.fromkeys(names & {"HOME", "PWD"})
     return always(state._replace(values=values))
 
 
@@ -187,6 +173,8 @@ def _set(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
     for text in map(start_of, arguments):
         if text == "--":
             break
+        if re.fullmatch(r"-[a-zA-Z]*[PkH][a-zA-Z]*|\+[a-zA-Z]*B[a-zA-Z]*|physical|keyword|braceexpand|hist.*", text):
+            call.builder.doubt("`set` changes how later commands are read")
         if re.fullmatch(r"[-+][a-zA-Z]*+", text) and "e" in text:
             state = state._replace(exits_on_error=text[0] == "-")
         elif text == "errexit":
@@ -239,7 +227,9 @@ BUILTINS: dict[str, Builtin] = {
     **dict.fromkeys(("export", "declare", "typeset"), _declare),
     "local": _local,
     "readonly": _read_only,
-    **dict.fromkeys(("read", "getopts", "let"), _read),
+    **dict.fromkeys(("read", "getopts"), _read),
+    "let": _let,
+    "wait": _wait,
     "unset": _unset,
     "set": _set,
     "shopt": _shell_option,
@@ -247,5 +237,5 @@ BUILTINS: dict[str, Builtin] = {
     "hash": _hash,
     "source": _source,
     "exit": _exit,
-    **dict.fromkeys((":", "type", "wait", "jobs", "shift", "umask", "ulimit", "unalias"), _harmless),
+    **dict.fromkeys((":", "type", "jobs", "shift", "umask", "ulimit", "unalias"), _harmless),
 }

@@ -3,8 +3,8 @@
 import re
 from abc import abstractmethod
 
-from planbound.actions.shell.nodes import Computed, Function, Node, Redirect, Simple, UnknownSyntax, Word
-from planbound.actions.shell.scanner import Budget, Scanner
+from planbound.actions.shell.nodes import Computed, Function, Node, Redirect, Simple, UnknownSyntax, Variable, Word
+from planbound.actions.shell.scanner import NAME_IN_ARITHMETIC, Budget, Scanner
 from planbound.base.text import printable
 
 END = r"(?=[ \t\n|&;<>()]|\\\n[ \t]|\Z)"
@@ -12,6 +12,8 @@ BLANKS = re.compile(r"(?>(?:[ \t]++|\\\n)*)(?>(?:#[^\n]*+)?)")
 _BLANK_LINES = re.compile(r"(?>(?:[ \t\n]++|\\\n|#[^\n]*+)*)")
 REDIRECT = re.compile(r"([0-9]*+|\{\w++\})(<<<|<<-?|<[&>]|>[>&|]|&>>?|[<>](?!\())")
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*+)(?>(\[[\w+-]*+\]\+?|\+)?)=")
+_PLAIN_KEY = re.compile(r"\[[0-9]++\]=")
+_SUBSCRIPTED = re.compile(r"[A-Za-z_][A-Za-z0-9_]*+\[")
 PARENTHESES = re.compile(r"\([ \t]*+\)")
 _DELIMITER = re.compile(r"""(?>(?:[^ \t\n|&;<>()$`\\"']++|'[^'\n]*+'|"[^"$`\\\n]*+"|\\[^\n])+)""" + END)
 
@@ -41,6 +43,8 @@ class CommandParser(Scanner):
                 assignments.append(self._assignment(assignment))
             elif redirect := REDIRECT.match(text, self.position):
                 self._redirect(redirect, redirects, words)
+            elif not words and _SUBSCRIPTED.match(text, self.position):
+                raise UnknownSyntax("a subscript that is not plain")
             elif (word := self.word()) is not None:
                 if not words and "\\\n" in text[start : self.position].removesuffix("\\\n"):
                     raise UnknownSyntax("a line break inside what may be a keyword or an assignment")
@@ -55,14 +59,17 @@ class CommandParser(Scanner):
 
     def _assignment(self, match: re.Match[str]) -> tuple[str, Word]:
         self.position = match.end()
+        subscript = match[2] or ""
         if not self.skip("("):
             value = self.word() or ""
-            return match[1], _computed([value]) if match[2] else value
+            return match[1], _computed([value], subscript) if match[2] else value
         members: list[Word] = []
         while True:
             self._skip_lines()
             if self.skip(")"):
-                return match[1], _computed(members)
+                return match[1], _computed(members, subscript)
+            if self.text.startswith("[", self.position) and not _PLAIN_KEY.match(self.text, self.position):
+                raise UnknownSyntax("a subscript in a list that is not a number")
             members.append(self._required_word())
 
     def _redirect(self, match: re.Match[str], redirects: list[Redirect], words: list[Word]) -> None:
@@ -128,5 +135,7 @@ class CommandParser(Scanner):
         return UnknownSyntax(f"`{printable(char)}` in this place" if char else "an early end")
 
 
-def _computed(words: list[Word]) -> Word:
-    return (Computed(tuple(part for word in words if not isinstance(word, str) for part in word), splits=True),)
+def _computed(words: list[Word], subscript: str) -> Word:
+    names = tuple(Variable(name, True) for name in NAME_IN_ARITHMETIC.findall(subscript))
+    parts = (part for word in words if not isinstance(word, str) for part in word)
+    return (Computed((*parts, *names), splits=True, evaluated=len(names)),)

@@ -124,6 +124,7 @@ class Runner(ABC):
         else:
             call.needs_exec = True
             if name in ("mapfile", "readarray"):
+                self.builder.text_variables.update(literal_start(arguments))
                 return always(call.state.forgetting(*literal_start(arguments)))
         return None
 
@@ -143,6 +144,7 @@ class Runner(ABC):
         if is_remote and " " in start_of(command[0]):
             command = ("sh", "-c", " ".join(literal_start(command)))
         outer, inner = self.builder, Builder()
+        inner.text_variables = outer.text_variables
         self.builder = inner
         self.budget.descend()
         try:

@@ -7,14 +7,17 @@ from planbound.actions.builder import Builder, PastLimit
 from planbound.actions.places import Places
 from planbound.actions.shell import nodes
 from planbound.actions.shell.arguments import Argument, Open, Pattern
-from planbound.actions.shell.builtins import assign, check_variable
+from planbound.actions.shell.builtins import BUILTINS, IN_FUNCTION, assign, check_variable
 from planbound.actions.shell.commands import Runner
+from planbound.actions.shell.evaluation import is_inert
 from planbound.actions.shell.expansion import Expansion
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.nodes import Node
 from planbound.actions.shell.parser import parse
 from planbound.actions.shell.state import Outcome, State, always, merge
 from planbound.base import limits
+
+_KEEP_PREFIXES = (".", "eval", "exec", "trap", "break", "continue", "return", "times", "command", "builtin", "printf")
 
 
 def shell_action(line: str, places: Places, folder: str | None = None) -> Action:
@@ -56,12 +59,13 @@ def folder_after(line: str, places: Places, folder: str) -> str | None:
 
 
 class _Walk(Runner):
-    __slots__ = ("in_condition", "uncalled")
+    __slots__ = ("hides_errors", "in_condition", "uncalled")
 
     def __init__(self, builder: Builder, places: Places) -> None:
         super().__init__(builder, places)
         self.uncalled: dict[int, nodes.Function | None] = {}
         self.in_condition = False  # Where `set -e` does not apply.
+        self.hides_errors = False  # No result would show that a `cd` failed.
 
     def run_script(self, script: str, state: State) -> Outcome:
         if len(script) > limits.SHELL_LINE_CHARACTERS:
@@ -83,10 +87,7 @@ class _Walk(Runner):
     def visit(self, node: Node, state: State) -> Outcome:
         self.budget.spend(1 + len(state.values) // 16)
         if type(node) is nodes.Simple:
-            outcome = self._simple(node, state, None)
-            if outcome.failure and outcome.failure.missed and _hides_errors(node):
-                return Outcome(outcome.success, outcome.failure._replace(missed=None))  # No result would show it.
-            return outcome
+            return self._simple(node, state, None)
         match node:
             case nodes.Series():
                 return self._series(node.commands, state)
@@ -99,7 +100,9 @@ class _Walk(Runner):
             case nodes.Redirected():
                 expansion = self._expansion(state)
                 expansion.redirect(node.redirects, [], None)
+                outer, self.hides_errors = self.hides_errors, self.hides_errors or _hides_errors(node.redirects)
                 success, failure = self.visit(node.body, expansion.state)
+                self.hides_errors = outer or (self.hides_errors and not _hides_errors(node.redirects))
                 return Outcome(success, merge(failure, expansion.state))  # A redirect that fails skips the body.
             case nodes.Subshell():
                 self.visit(node.body, state)
@@ -149,6 +152,8 @@ class _Walk(Runner):
         return Outcome(success, failure)
 
     def _pipeline(self, pipeline: nodes.Pipeline, state: State) -> Outcome:
+        # `|&` can send the errors of any but the last down the pipe.
+        outer, self.hides_errors = self.hides_errors, self.hides_errors or len(pipeline.commands) > 1
         outcome = self._condition(pipeline.commands[0], state)
         for command in pipeline.commands[1:]:
             last = (
@@ -158,6 +163,7 @@ class _Walk(Runner):
             )
             # zsh runs the last command in the shell itself, and bash does not.
             outcome = last if last.success is last.failure is state else always(merge(state, last.either()) or state)
+        self.hides_errors = outer or (self.hides_errors and len(pipeline.commands) == 1)
         return Outcome(outcome.failure, outcome.success) if pipeline.negated else outcome
 
     def _if(self, node: nodes.If, state: State) -> Outcome:
@@ -181,7 +187,8 @@ class _Walk(Runner):
         state = expansion.state
         call = Invocation(self.builder, self.places, state, None)
         if not values or any(isinstance(value, Open) for value in values):
-            return self._repeat([node.body], assign(call, state, node.name, None))
+            unknown = Open(is_inert=bool(values) and all(map(is_inert, values)))
+            return self._repeat([node.body], assign(call, state, node.name, unknown))
         left = None
         for value in values:
             state = assign(call, state, node.name, value)
@@ -211,9 +218,10 @@ class _Walk(Runner):
         repeated, builder.repeated = builder.repeated, True
         mark = builder.mark()
         while True:
+            texts = len(builder.text_variables)
             after = self._until_left(commands, state)[0]
             widened = merge(state, after) or state
-            if widened == state:
+            if widened == state and texts == len(builder.text_variables):
                 builder.repeated = repeated
                 return state
             state = widened._replace(missed=None)
@@ -231,31 +239,43 @@ class _Walk(Runner):
             expansion.state = assign(call, expansion.state, name, value)
         state = expansion.state
         if not argv:
+            if node.assignments and any(not isinstance(redirect.target, str) for redirect in node.redirects):
+                expansion.redirect(node.redirects, argv, None)  # With no command, bash assigns first, and zsh last.
             return Outcome(state, state)
+        outer, self.hides_errors = self.hides_errors, self.hides_errors or _hides_errors(node.redirects)
         key = f"{argv[0]}()" if state.values and isinstance(argv[0], str) else ""
         outcome = self._call(state.values[key], state) if key in state.values else self.run(argv, state, standard_input)
+        if self.hides_errors and outcome.failure and outcome.failure.missed:
+            outcome = Outcome(outcome.success, outcome.failure._replace(missed=None))
+        if _hides_errors(node.redirects) and "exec" not in argv[:2]:  # The redirects of `exec` last.
+            self.hides_errors = outer
         if not node.assignments:
             return outcome
         names = {name for name, _ in node.assignments}
-        return Outcome(*(after and _without_prefixes(after, before, names) for after in outcome))
+        may_last = key in state.values or argv[0] in BUILTINS or argv[0] in _KEEP_PREFIXES
+        return Outcome(*(after and _without_prefixes(after, before, names, may_last) for after in outcome))
 
     def _call(self, function: object, state: State) -> Outcome:
         if not isinstance(function, nodes.Function):
             self.builder.doubt("it cannot be told which definition of a function runs")
             return Outcome(state, state)
         self.uncalled[id(function.body)] = None
-        after = self._until_left([function.body], state)[0]
-        # What it set may have been local.
-        after = after._replace(values=(merge(state, after) or after).values)
+        after = self._until_left([function.body], state.setting(IN_FUNCTION, "yes"))[0]
+        # What it set may have been local, and may have hidden another value.
+        hidden = [name for name in state.values if name in self.builder.local_variables]
+        after = after._replace(values=(merge(state, after) or after).values).forgetting(*hidden)
         return Outcome(after, after)
 
 
-def _hides_errors(node: nodes.Simple) -> bool:
-    silenced = any(each.descriptor == "2" or each.operator[0] == "&" for each in node.redirects)
-    return silenced and node.words[:1] in (["cd"], ["pushd"])
+def _hides_errors(redirects: list[nodes.Redirect]) -> bool:
+    return any(
+        each.descriptor == "2" or each.operator[0] == "&" or (each.operator == ">&" and each.target != "2")
+        for each in redirects
+    )
 
 
-def _without_prefixes(after: State, before: State, names: set[str]) -> State:
+def _without_prefixes(after: State, before: State, names: set[str], may_last: bool) -> State:
     """`A=1 cmd` sets `A` for that command alone, though for some built-in commands it lasts."""
     kept = {name: value for name, value in after.values.items() if name not in names}
-    return after._replace(values=kept | {name: None for name in names if name in before.values})
+    restored = {name: None if may_last else before.values[name] for name in names if name in before.values}
+    return after._replace(values=kept | restored)

@@ -1,5 +1,6 @@
 """Expanding the words and redirects of one command, which may run other commands and read variables."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from planbound.actions.builder import Builder, byte_size
@@ -15,9 +16,10 @@ from planbound.actions.shell.arguments import (
     text_of,
 )
 from planbound.actions.shell.builtins import check_variable
+from planbound.actions.shell.evaluation import check_arithmetic, check_name, holds_text, prints_numbers
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.nodes import Bare, Computed, Node, Part, Redirect, Series, Simple, Variable, Word
-from planbound.actions.shell.scanner import Budget
+from planbound.actions.shell.scanner import NAME_IN_ARITHMETIC, Budget
 from planbound.actions.shell.state import Outcome, State
 
 _SET_BY_THE_SHELL = frozenset(("_", "RANDOM", "SECONDS", "LINENO", "PWD", "OLDPWD", "REPLY", "OPTARG", "BASH_REMATCH"))
@@ -54,13 +56,22 @@ class Expansion:
         pieces = [self._piece(part, quoted=True) for part in word]
         argument = argument_of(pieces, "HOME" not in self.state.values)
         text = text_of(argument)
+        if isinstance(argument, Open):
+            return Open(is_inert=argument.is_inert)
         if text is None or (not isinstance(argument, str) and text.startswith(("~", "./~"))):
             return Open()
         return text
 
     def look_at(self, words: Iterable[Word]) -> State:
-        for word in words:
-            self.value(word)
+        values = [self.value(word) for word in words]
+        for index, operator in enumerate(values):  # Those of `[[ ... ]]`.
+            if operator in ("-eq", "-ne", "-lt", "-le", "-gt", "-ge"):
+                for operand in (*values[index - 1 : index], *values[index + 1 : index + 2]):
+                    check_arithmetic(self.builder, operand)
+                    if isinstance(operand, str) and re.search(r"=|\+\+|--", operand):
+                        self.state = self.state.forgetting(*NAME_IN_ARITHMETIC.findall(operand))
+            elif operator == "-v" and index + 1 < len(values):
+                check_name(self.builder, values[index + 1])
         return self.state
 
     def redirect(self, redirects: list[Redirect], argv: list[Argument], given: Argument | None) -> Argument | None:
@@ -98,6 +109,8 @@ class Expansion:
             if type(value) is str and value.isascii() and value.isprintable() and not _is_special(value, "*?[\\"):
                 self.budget.spend(value.count(" "))
                 return list(value.split()) if word[0].name not in _SET_BY_THE_SHELL else [Open(splits=True)]
+            if isinstance(value, Pattern):
+                return [value]
         if len(word) == 3 and word[0] == word[2] == "" and isinstance(word[1], Variable):
             matched = self.state.values.get(word[1].name)
             if isinstance(matched, Pattern):
@@ -113,31 +126,43 @@ class Expansion:
         if isinstance(part, Variable):
             return self._variable(part.name, quoted or part.quoted)
         if isinstance(part, Computed):
-            for inner in part.inner:
-                self._piece(inner)
+            for index, inner in enumerate(part.inner):
+                piece = self._piece(inner, quoted=True)
+                if index >= len(part.inner) - part.evaluated:
+                    check_arithmetic(self.builder, piece.text if isinstance(piece, Bare) else piece)
             for name in part.assigns:
-                check_variable(self._call(), name, None)
+                check_variable(self._call(), name, Open(is_inert=part.is_number))
             if part.assigns:
                 self.state = self.state.forgetting(*part.assigns)
             if part.doubt:
                 self.builder.doubt(part.doubt)
-            return Open(splits=part.splits)
+            return Open(splits=part.splits, is_inert=part.is_number)
         self.visit(part.script, self.state._replace(exits_on_error=False))
         if part.is_file:
             return "/dev/fd/63"
         quoted = quoted or part.quoted
-        text = _quoted_document(part.script) if quoted and "cat()" not in self.state.values else None
-        return Open(splits=not quoted) if text is None else text
+        if any(name.endswith("()") for name in self.state.values):  # A function may stand in for any program.
+            return Open(splits=not quoted)
+        if _is_pwd(part.script):
+            return self._as_fields(self._call().working_folder(), quoted)
+        text = _quoted_document(part.script) if quoted else None
+        return Open(splits=not quoted, is_inert=prints_numbers(part.script)) if text is None else text
 
     def _variable(self, name: str, quoted: bool) -> str | Open:
         values = self.state.values
+        unknown = Open(splits=not quoted, is_inert=not holds_text(self.builder, name))
+        if name == "PWD" and name not in self.builder.text_variables and name not in values:
+            return self._as_fields(self._call().working_folder(), quoted)
         if name not in values:
             self.builder.variables[name] = None
-            return Home("~") if name == "HOME" else Open(splits=not quoted)
+            return Home("~") if name == "HOME" else unknown
         value = values[name]
-        if not isinstance(value, str) or name in _SET_BY_THE_SHELL:
+        return self._as_fields(value, quoted) if isinstance(value, str) and name not in _SET_BY_THE_SHELL else unknown
+
+    def _as_fields(self, value: str | None, quoted: bool) -> str | Open:
+        if value is None:
             return Open(splits=not quoted)
-        if not quoted and ("IFS" in values or _is_special(value, " \t\n*?[")):
+        if not quoted and ("IFS" in self.state.values or _is_special(value, " \t\n*?[")):
             return Open(splits=True)
         self.budget.spend(len(value) // 256)
         return value
@@ -145,6 +170,10 @@ class Expansion:
 
 def _is_special(value: str, characters: str) -> bool:
     return any(character in value for character in characters)
+
+
+def _is_pwd(script: Node) -> bool:
+    return isinstance(script, Series) and script.commands == [Simple([], ["pwd"], [])]
 
 
 def _quoted_document(script: Node) -> str | None:

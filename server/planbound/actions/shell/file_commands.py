@@ -5,7 +5,7 @@ import re
 from planbound.actions.builder import byte_size
 from planbound.actions.searches import looks_like_file
 from planbound.actions.shell.arguments import Argument, Open, Pattern, start_of
-from planbound.actions.shell.builtins import after_mkdir
+from planbound.actions.shell.folders import after_mkdir
 from planbound.actions.shell.invocation import Invocation, inside, last_name
 from planbound.actions.shell.options import Options
 from planbound.actions.shell.state import always
@@ -75,8 +75,8 @@ def create(call: Invocation, options: Options) -> None:
 
 
 def mkdir(call: Invocation, options: Options) -> None:
-    create(call, options)
     call.outcome = always(after_mkdir(call, options.operands, options.has("--parents")))
+    create(call, options)
 
 
 def link(call: Invocation, options: Options) -> None:
@@ -136,6 +136,7 @@ def move(call: Invocation, options: Options) -> None:
                 call.builder.observe(
                     call.need("write", inside(target, last_name(source)) if into else target, tree=True)
                 )
+        call.replace(inside(target, last_name(source)) if into or call.is_folder(target) else target)
         # Under its new name, a file would be out of reach of a line that denies reading it.
         call.builder.observe(call.need("read", source, tree=bool(call.is_folder(source))))
 

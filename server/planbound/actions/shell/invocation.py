@@ -10,6 +10,8 @@ from planbound.actions.searches import looks_like_file, widened_name
 from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of
 from planbound.actions.shell.state import Outcome, State
 from planbound.actions.urls import request_need
+from planbound.algebra.paths import PathScope
+from planbound.algebra.view import View
 
 _STREAM = re.compile(r"/dev/(?:null|zero|u?random|tty|std(?:in|out|err)|fd/[0-9]+)")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]++)/")
@@ -72,7 +74,13 @@ class Invocation:
         if isinstance(argument, Pattern):
             base, rest = split_pattern(argument.text)
             argument = Open() if ".." in rest else Home(base) if base.startswith("~") else base
-        self.file("read", argument)
+        is_folder, name = self.is_folder(argument), start_of(argument).rpartition("/")[2]
+        may_be_file = looks_like_file(name) or (name.startswith(".") and name.strip(".") != "")
+        found = self.need("read", argument) if is_folder is False or (is_folder is None and may_be_file) else None
+        if isinstance(found, Need):
+            self.builder.add(found._replace(view=found.view._replace(name_only=True), size=0))
+        else:
+            self.file("read", argument)
 
     def request(self, url: Argument, method: Argument, size: int | None = 0) -> None:
         text = start_of(url)
@@ -143,6 +151,24 @@ class Invocation:
         if self.state.unchecked and not self.places.is_anchored(path):
             self.builder.relies_on_cd = True
         return path
+
+    def working_folder(self) -> str | None:
+        """What `pwd` prints, if that is known."""
+        folder = self.state.folder and self.places.folder_at(".", self.state.folder)
+        self.builder.relies_on_cd |= self.state.unchecked
+        return folder if folder and folder.startswith("/") and not self.places.windows else None
+
+    def replace(self, argument: Argument) -> None:
+        """A write that puts a new file in the place of a link, and so does not follow it."""
+        found = self.need("delete", argument) if self.places.sees_disk and isinstance(argument, str) else None
+        if isinstance(found, Need) and isinstance(followed := self.need("write", argument), Need):
+            effect, *aliases = (
+                PathScope("write", scope.anchor, scope.segments)
+                for scope in (found.effect, *found.view.aliases)
+                if isinstance(scope, PathScope)
+            )
+            if effect != followed.effect:
+                self.builder.add(Need(effect, View(tuple(aliases)), size=0))
 
     def is_folder(self, argument: Argument) -> bool | None:
         """None unless the disk is at hand, and something is there."""

@@ -6,7 +6,7 @@ from importlib import import_module
 from planbound.actions.action import Need, Unknown
 from planbound.actions.programs.reading import Reading, Value
 from planbound.actions.shell.arguments import Argument, Open, literal_start, start_of
-from planbound.actions.shell.builtins import change_folder
+from planbound.actions.shell.folders import change_folder
 from planbound.actions.shell.invocation import Invocation
 from planbound.algebra.abilities import CommandFacts, with_brought
 from planbound.algebra.commands import CommandScope

@@ -27,6 +27,8 @@ class Computed(NamedTuple):
     splits: bool
     assigns: tuple[str, ...] = ()
     doubt: str | None = None
+    evaluated: int = 0  # How many of `inner`, from its end, are taken as arithmetic.
+    is_number: bool = False
 
 
 class Substitution(NamedTuple):

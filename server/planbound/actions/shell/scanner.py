@@ -18,8 +18,10 @@ _IN_BACKTICKS = re.compile(r"((?>(?:[^`\\]++|\\.)*))`", re.DOTALL)
 _IN_BRACES = re.compile(r"""(?>(?:[^}$`\\"'<>]++|\\.|[<>](?!\())*)""", re.DOTALL)
 _IN_ARITHMETIC = re.compile(r"""[^()$`\\"']*+""")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*+")
-_NAME_IN_ARITHMETIC = re.compile(r"\b[A-Za-z_]\w*+", re.ASCII)
+NAME_IN_ARITHMETIC = re.compile(r"\b[A-Za-z_]\w*+", re.ASCII)
 _PARAMETER = re.compile(r"([!#]?)([A-Za-z_][A-Za-z0-9_]*+|[0-9]++|[@*#?$!-])")
+_EVALUATES = re.compile(r"(?>(?:\[(?:[0-9]++|[@*])\])?)(?:\[|:(?![-=+?]))")
+_ASSIGNS = re.compile(r"(?>(?:\[[^\]]{0,64}+\])?):?=")
 _ANSI_QUOTED = re.compile(r"((?>(?:[^'\\]++|\\.)*))'", re.DOTALL)
 _ANSI_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|[0-7]{1,3}|.)", re.DOTALL)
 _ANSI_LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
@@ -116,11 +118,11 @@ class Scanner(ABC):
             text = self.take(_IN_ARITHMETIC)
             self.budget.spend(1 + len(text) // 4)
             assigns = assigns or "=" in text or "++" in text or "--" in text
-            names += _NAME_IN_ARITHMETIC.findall(text)
+            names += NAME_IN_ARITHMETIC.findall(text)
             if depth == 0 and self.skip("))"):
                 self.budget.depth -= 1
                 parts += [Variable(name, True) for name in names]
-                return Computed(tuple(parts), False, tuple(names) if assigns else ())
+                return Computed(tuple(parts), False, tuple(names) if assigns else (), None, len(parts), True)
             if self.skip("("):
                 depth += 1
             elif depth and self.skip(")"):
@@ -166,7 +168,7 @@ class Scanner(ABC):
             parts.append(self._braced(quoted))
         elif char and char in "0123456789@*#?$!-":
             self.position += 1
-            parts.append(Computed((), splits=char == "@" or not (quoted or char in "#?$!")))
+            parts.append(Computed((), splits=char == "@" or not (quoted or char in "#?$!"), is_number=char in "#?$!"))
         elif char == "[" or self.skip("\\\n"):
             raise UnknownSyntax("`$[`" if char == "[" else "a line break inside an expansion")
         elif not quoted and self.skip("'"):
@@ -194,10 +196,16 @@ class Scanner(ABC):
             return Variable(name, quoted)
         operator = self.text[self.position : self.position + 3]
         parts: list[Part] = [Variable(name, True)] if is_named else []
+        # A subscript or an offset is arithmetic. What follows a plain subscript is judged like any operator.
+        evaluates = _EVALUATES.match(self.text, self.position) is not None
+        first = len(parts)
         self.budget.descend()
         while True:
             self.budget.spend()
-            self.take(_IN_BRACES)
+            text = self.take(_IN_BRACES)
+            parts += [Variable(each, True) for each in NAME_IN_ARITHMETIC.findall(text) if evaluates]
+            if evaluates and "\\" in text:
+                raise UnknownSyntax("a backslash in a subscript or an offset")
             if self.skip("}"):
                 break
             char = self.text[self.position : self.position + 1]
@@ -205,15 +213,16 @@ class Scanner(ABC):
                 self._double_quoted(parts)
             elif char in ("$", "`"):
                 self._expansion(parts, quoted=quoted)
-            elif char == "'" and not quoted:
+            elif char == "'" and not quoted and not evaluates:
                 self._single_quoted()
             else:
                 raise UnknownSyntax("a `${...}` that shells read differently, or that is not closed")
         self.budget.depth -= 1
-        indirect = (mark == "!" and operator != "[@]") or operator.startswith("@P")
+        indirect = (mark == "!" and operator != "[@]") or self.text.endswith("@P}", 0, self.position)
         doubt = "an indirect expansion may read any variable" if indirect else None
-        assigns = (name,) if operator.startswith(("=", ":=")) else ()
-        return Computed(tuple(parts), not quoted or name == "@" or operator == "[@]", assigns, doubt)
+        assigns = (name,) if _ASSIGNS.match(self.text, parameter.end()) else ()
+        splits = not quoted or name == "@" or operator == "[@]"
+        return Computed(tuple(parts), splits, assigns, doubt, len(parts) - first if evaluates else 0, mark == "#")
 
 
 def _word_of(parts: list[Part]) -> Word:

@@ -51,6 +51,7 @@ def sed(call: Invocation, options: Options) -> None:
         call.input_file(operand)
         if suffixes:
             call.file("write", operand)
+            call.replace(operand)
         if suffixes and suffixes[-1] != "":
             call.file("write", _backup(operand, suffixes[-1]))
 

@@ -1,7 +1,8 @@
 """Programs that change the surroundings of the command that they pass on, and those that print the environment."""
 
 from planbound.actions.shell.arguments import Open, literal_start, start_of
-from planbound.actions.shell.builtins import assign, change_folder
+from planbound.actions.shell.builtins import assign
+from planbound.actions.shell.folders import change_folder
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.options import Options
 
