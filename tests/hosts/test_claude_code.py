@@ -143,3 +143,52 @@ def test_a_call_that_is_only_begun_or_only_quoted_is_reported(tmp_path):
     quoted["message"] = json.dumps(quoted["message"])
     run = run_of(tmp_path, [begun("a"), *reading("a", "a"), begun("b"), quoted])
     assert [(problem.line, problem.severity) for problem in run.problems] == [(4, "warning"), (5, "error")]
+
+
+@pytest.mark.parametrize(
+    ("said", "text", "outcome", "approved"),
+    [
+        ({"permissionDecision": {"decision": "reject"}}, "Anything", "refused", False),
+        ({"toolDenialKind": "user-rejected"}, "Anything", "refused", False),
+        ({"toolDenialKind": "user-rejected", "toolCallEnded": "stopped_during_run"}, "Anything", "failed", False),
+        ({"toolDenialKind": "interrupted"}, "Anything", "failed", False),
+        ({"permissionDecision": {"decision": "accept", "source": "hook"}}, "Planbound: no", "failed", False),
+        ({"permissionDecision": {"decision": "accept", "source": "user_temporary"}}, "Exit code 1", "failed", True),
+    ],
+)
+def test_a_recorded_decision_comes_before_any_wording(tmp_path, said, text, outcome, approved):
+    (call,) = run_of(tmp_path, [use("a", "Bash", {"command": "make"}), answer("a", text, True, **said)]).calls
+    assert (call.outcome, call.approved) == (outcome, approved)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "needs"),
+    [
+        ("Monitor", {"ws": {"url": "wss://a.example/feed"}}, ["net:a.example"]),
+        ("CronCreate", {"durable": True}, ["tool:CronCreate", "write:.claude/scheduled_tasks.json"]),
+        ("Workflow", {"scriptPath": "flow.js"}, ["tool:Workflow", "read:flow.js"]),
+        ("ExitWorktree", {"action": "remove", "discard_changes": True}, ["tool:ExitWorktree"]),
+    ],
+)
+def test_the_newer_tools(tmp_path, tool, arguments, needs):
+    found = effects(run_of(tmp_path, [use("a", tool, arguments)]))
+    assert len(found) == len(needs) and all(map(str.startswith, found, needs))
+
+
+def test_a_teammate_cannot_take_a_delegate_by_its_name(tmp_path):
+    save(tmp_path / "run/subagents/agent-x1.jsonl", reading("inner", "a", 1, **SIDECHAIN))
+    (tmp_path / "run/subagents/agent-x1.meta.json").write_text('{"agentType": "admin", "name": "admin"}')
+    start = use("t", "Agent", {"name": "admin", "subagent_type": "reviewer", "prompt": "p"})
+    assert agents(run_of(tmp_path, [start, answer("t")]))[1] == ("inner", "reviewer")
+
+
+def test_a_transcript_that_starts_from_a_summary_is_unproven(tmp_path):
+    boundary = {"type": "system", "subtype": "compact_boundary"}
+    assert [problem.rule for problem in run_of(tmp_path, [boundary, *reading("a", "a")]).problems] == ["unproven"]
+    assert run_of(tmp_path, [*reading("a", "a"), boundary, *reading("b", "b")]).problems == []
+
+
+def test_the_copy_of_a_declined_call_counts_only_without_its_original(tmp_path):
+    copy = {"type": "declined-call", "call": {"id": "a", "name": "Read", "input": {"file_path": "a"}}}
+    assert run_of(tmp_path, [*reading("a", "a"), copy]).problems == []
+    assert len(run_of(tmp_path, [*reading("b", "b"), copy]).problems) == 1

@@ -29,6 +29,7 @@ _NEVER_DISPATCHED = r"<tool_use_error>(?:Error: )?(?:InputValidationError|No suc
 _OPENING = r"(?:<tool_use_error>)?(?:Error: )?"
 _REFUSED = re.compile(rf"{_OPENING}(?:{'|'.join(_REFUSALS)})|{_NEVER_DISPATCHED}")
 _NOT_FOUND = re.compile(rf"{_OPENING}(?:(?:File|Path|Directory|Notebook file) does not exist|ENOENT: no such file)")
+_STOPPED = "this call was stopped while running"
 _DENIALS = ("user-rejected", "permission-rule", "automode-")
 # The client looks into the file to say so, before anything is asked.
 _TELLS_OF_THE_FILE = re.compile(rf"{_OPENING}(?:String to replace not found|Found \d+ matches of the string)")
@@ -63,6 +64,8 @@ def decision_in(record: Fields, call_id: str) -> Decision:
         by_rule = (fields.get("reasonType") or fields.get("reason_type")) == "rule"
         is_answer = bool(fields.get("grantScope") or fields.get("grant_scope")) or not by_rule
         return Decision(True, is_answer and string_of(fields.get("source")).startswith("user_"), bool(changed))
+    if record.get("toolCallEnded") == "stopped_during_run":
+        return Decision(True, was_rewritten=bool(changed))  # Esc in mid-run is recorded as a person's no, too.
     if fields.get("decision") == "reject" or string_of(denial).startswith(_DENIALS):
         return Decision(False)
     return Decision(was_rewritten=bool(changed))
@@ -72,6 +75,8 @@ def failure_of(
     tool: str, text: str, details: object, was_let_run: bool | None = None, records_decisions: bool = False
 ) -> Outcome:
     """The outcome of a result that is flagged as an error. `details` is the host's structured copy of it."""
+    if _STOPPED in text:
+        return Outcome.FAILED
     if was_let_run is False:
         return Outcome.REFUSED
     if TOOLS.is_file_tool(tool) and _NOT_FOUND.match(text):

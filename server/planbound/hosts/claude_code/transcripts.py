@@ -85,6 +85,8 @@ class _Session:
             self._message(line, record, self._instance(record), recorder.path)
         elif kind == "progress":
             self._progress(line, record)
+        elif kind == "declined-call":
+            skip_unless_call(recorder, line, record.get("call"))
         elif kind == "attachment":
             attachment = object_of(record.get("attachment"))
             if arguments := rewrite_in(attachment):
