@@ -245,7 +245,8 @@ class Places:
     def _anchors_inside(self, written: Segments) -> list[Anchor]:
         segments = unlinked(written)
         inside: list[Anchor] = []
-        if segments not in self._trees and any(self._below(segments, top) for top in self._trees):
+        is_nursery = (child := (*segments, "any name")) in self._tops_above(child)
+        if is_nursery or (segments not in self._trees and any(self._below(segments, top) for top in self._trees)):
             inside.append(".")
         if self._below(segments, self._home) or (self.home is None and segments in (("home",), ("Users",))):
             inside.append("~")
