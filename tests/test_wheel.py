@@ -9,6 +9,7 @@ import tarfile
 import venv
 from pathlib import Path
 
+from planbound.actions.programs.catalogue import program_names
 from tests.support import ROOT
 
 
@@ -41,6 +42,8 @@ def test_a_wheel_built_from_the_source_archive_works_outside_the_checkout(tmp_pa
     lint = run(planbound, "lint", "--format", "json", "task.plan")
     assert (lint.returncode, lint.stderr) == (1, "")
     assert [found["rule"] for found in json.loads(lint.stdout)["diagnostics"]] == ["exceeds-ceiling"]
+    script = "from planbound.actions.programs.catalogue import program_names as names; print(*sorted(names()))"
+    assert run(python, "-c", script).stdout.split() == sorted(program_names())
 
 
 def test_the_extension_has_the_version_of_the_server_it_carries():

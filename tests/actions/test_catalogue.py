@@ -36,6 +36,7 @@ def test_an_entry_is_well_formed(name):
     assert program.root.summary
     assert program.root.source
     for command in commands:
+        assert program.possible(command) == {each for below in program.commands(command) for each in below.possible}
         assert command.examples or program.has_subcommands(command), f"`{' '.join(command.words)}` has no example"
         for code in command.code:
             module, _, function = code.partition(":")

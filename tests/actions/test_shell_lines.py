@@ -82,6 +82,12 @@ pushd a && cat f && popd && cat g => read:a/f read?
 sh -c 'cd a'; timeout 1 cd b; /usr/bin/cd c; cat f => read:f
 f() { cd a; }; f && cat x => read:a/x
 env -C a cat f => read:a/f
+cat "$PWD/f" $(pwd)/g; cd a && cat $PWD/h => read:f read:g read:a/h
+PWD=/x; cat "$PWD/f" => read?
+cd a && cd - && cat f => read:f
+(cd a; rm f) 2>/dev/null => delete?
+exec 2>&-; cd a; rm f => delete?
+(cd a; rm f) | cat => delete?
 """
 VARIABLES = r"""
 F=a; cat $F "$F.b" ${F}c => read:a read:a.b read:ac
@@ -104,6 +110,11 @@ F=a; sh -c 'cat $F' => read?
 F=a; while m; do cat $F; F=b; done => exec:m+ read?
 F=a; local F=b; cat $F => read?
 F=a; { F=b; } <f; cat $F => read:f read?
+F=a; F=b > $F => write:a write:b
+f() { local F=a; cat $F; }; f => read:a
+F=a; f() { F=b; local F=a; }; f; cat $F => read?
+n=$(wc -l < a); i=0; echo $((n + i)); [ $n -gt 0 ]; [[ $# -eq n ]] => read:a
+for i in $(seq 3); do echo ${s:i:1}; done => $s
 export F=a; cat $F => read:a
 TOKEN=$OTHER; echo $TOKEN '$NOT' ${#LENGTH} => $OTHER $LENGTH
 printenv TOKEN => exec:printenv,TOKEN $TOKEN
@@ -155,6 +166,14 @@ DOUBTFUL = [
         "f() { f; }; f",
     ),
     *("cd /tmp && PYTHONPATH=. m", "NODE_OPTIONS='--no-warnings -r ./a' m", "MAKEFLAGS=SHELL=a m", "GIT_DIR=a m"),
+    *(
+        "x=$(cat a); echo $((x))",
+        "test -v 'a[$(m)]'",
+        "read x; [ $x ]",
+        "read y; x=y; echo ${a[x]}",
+        "declare -a a='(1)'",
+    ),
+    *("while n; do let x; read x; done", "RANDOM=$(cat a)", "a['$(m)']=1", "f() { [[ $1 -eq 1 ]]; }", "set -P"),
     *("HOME=a m", "npm_config_script_shell=a m"),
     *("xargs -I{} sh -c 'm {}'", "m 'a", 'm "a', "m `a", "m $(a", "m ${a", "m |", "m &&", "m )", "fi", "if m; then n"),
     *("cat <<E\nx", "cat <<E", "cat <<E\nE\\\n\nm\nE", "coproc m", "echo $[1]", "echo $'\\0'", "ls @(a|b)", "m\0n"),

@@ -62,7 +62,8 @@ class Program:
 
     def possible(self, under: Command | None = None) -> frozenset[str]:
         """Every ability that the entry lists for `under` and below it."""
-        return frozenset(ability for command in self.commands(under) for ability in command.possible)
+        stated = (under or self.root).all_abilities  # It spares a line the loading of every table.
+        return stated or frozenset(ability for command in self.commands(under) for ability in command.possible)
 
     def _table(self, words: tuple[str, ...], text: str) -> dict[str, Any]:
         try:

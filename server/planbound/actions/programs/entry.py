@@ -19,7 +19,7 @@ STARTING_ROLES = frozenset(("command", "module", "remote-command", "shell", "scr
 
 _TEXT_KEYS = (
     "summary source abilities may options shared-options operands if-no-operand default queries code shared-code "
-    "examples"
+    "examples variables all-abilities"
 )
 _FLAG_KEYS = "known needs-grant covers other-options plain-words clusters reads-input in-shell versioned options-first"
 _COMMAND_KEYS: dict[str, type] = {
@@ -80,6 +80,8 @@ class Command:
         self.versioned: bool = table.get("versioned", False)
         self._shared_code: list[str] = [*(parent._shared_code if parent else ()), *table.get("shared-code", "").split()]
         self.code: list[str] = [*self._shared_code, *table.get("code", "").split()]  # Each is `module:function`.
+        # The names of the variables that change what it does.
+        self.variables: str = table.get("variables", parent.variables if parent else "")
         self.default: str | None = table.get("default")
         self.if_no_operand: str | None = table.get("if-no-operand")
         self.aliases: Mapping[str, str] = table.get("aliases", {})
@@ -94,6 +96,7 @@ class Command:
         self.options = self.shared_options | self._options(table.get("options", ""))
         self.rules = [self._rule(rule) for rule in table.get("when", ())]
         self._may = abilities_in(table.get("may", ""))
+        self.all_abilities = abilities_in(table["all-abilities"]) if "all-abilities" in table else None
         self._examples: str = table.get("examples", "")
 
     @property

@@ -17,11 +17,12 @@ from planbound.base.text import printable, shorten
 
 Builtin = Callable[[Invocation, Sequence[Argument]], Outcome]
 
-_CHANGES_WHAT_RUNS = re.compile(
+# Most lines set no variable, and need not pay for compiling this.
+_CHANGES_WHAT_RUNS = (
     r"PATH|LD_\w+|DYLD_\w+|BASH_(?:ENV|CMDS|ALIASES|FUNC_.+)|BASHOPTS|SHELLOPTS|ZDOTDIR|CDPATH|GLOBIGNORE|PS4"
     r"|PROMPT_COMMAND|NODE_OPTIONS|PYTHON(?:PATH|HOME|STARTUP)|PERL5(?:OPT|LIB)|RUBY(?:OPT|LIB)|JAVA_TOOL_OPTIONS"
     r"|(?:GIT_)?(?:PAGER|EDITOR)|GIT_(?:SSH|SSH_COMMAND|ASKPASS|EXEC_PATH|EXTERNAL_DIFF|SEQUENCE_EDITOR|CONFIG\w*)"
-    r"|RIPGREP_CONFIG_PATH|GREP_OPTIONS|CURL_HOME|WGETRC|(?i:(?:https?|all)_proxy)"
+    r"|POSIXLY_CORRECT|RIPGREP_CONFIG_PATH|GREP_OPTIONS|CURL_HOME|WGETRC|(?i:(?:https?|all)_proxy)"
     r"|HOME|XDG_CONFIG_HOME|GIT_(?:DIR|WORK_TREE|PROXY_COMMAND|TEMPLATE_DIR)|SSH_ASKPASS|LESSOPEN|MAKEFLAGS|MAKEFILES"
     r"|NODE_PATH|PYTEST_PLUGINS|RUSTC(?:_WRAPPER)?|_JAVA_OPTIONS|(?i:npm_config_(?:script_shell|node_options|userconfig))"
 )
@@ -40,7 +41,7 @@ def check_variable(call: Invocation, name: str, value: Argument | None) -> None:
         call.builder.text_variables.add(name)
         if name in INTEGER_VARIABLES:
             check_arithmetic(call.builder, value)
-    if not _CHANGES_WHAT_RUNS.fullmatch(name):
+    if not re.fullmatch(_CHANGES_WHAT_RUNS, name):
         return
     if isinstance(value, str):
         if name.endswith(("PAGER", "EDITOR")) and value in ("", "cat", "true", ":"):

@@ -12,6 +12,7 @@ SET_FROM_TEXT = frozenset(("_", "REPLY", "OPTARG", "MAPFILE", "PWD", "OLDPWD", "
 # bash evaluates whatever is assigned to these.
 INTEGER_VARIABLES = frozenset(("RANDOM", "SRANDOM", "OPTIND", "HISTCMD", "SECONDS", "MAILCHECK"))
 
+_COUNTS = r"wc(?:\n-[lcwm])+|date\n\+%s|nproc|id\n-[ug]|seq(?:\n[0-9]+){1,3}|grep\n-c\n[^-\n\0][^\n\0]*"
 _NUMBERS = re.compile(r"[-+0-9\s.]*+")
 _PLAIN_NAME = re.compile(r"[^\[]*+(?>(?:\[(?:[0-9]++|[@*])\])?)")
 
@@ -52,8 +53,5 @@ def prints_numbers(script: Node) -> bool:
             return False
         words = [word if isinstance(word, str) else "\0" for word in command.words]
         if words[:2] != ["tr", "-d"]:
-            return _COUNTS.fullmatch("\n".join(words)) is not None
+            return re.fullmatch(_COUNTS, "\n".join(words)) is not None
     return False
-
-
-_COUNTS = re.compile(r"wc(?:\n-[lcwm])+|date\n\+%s|nproc|id\n-[ug]|seq(?:\n[0-9]+){1,3}|grep\n-c\n[^-\n\0][^\n\0]*")

@@ -6,7 +6,7 @@ from planbound.actions.builder import byte_size
 from planbound.actions.searches import looks_like_file
 from planbound.actions.shell.arguments import Argument, Open, Pattern, start_of
 from planbound.actions.shell.folders import after_mkdir
-from planbound.actions.shell.invocation import Invocation, inside, last_name
+from planbound.actions.shell.invocation import Invocation, has_usual_extension, inside, last_name
 from planbound.actions.shell.options import Options
 from planbound.actions.shell.state import always
 
@@ -130,7 +130,7 @@ def move(call: Invocation, options: Options) -> None:
         else:
             call.file("delete", source, tree=bool(is_folder))
             _add_target(call, source, target, into, tree=bool(is_folder), uncertain=False)
-            if is_folder is None and not _is_file(source):
+            if is_folder is None and not has_usual_extension(start_of(source)):
                 # It may be a folder, and take restricted files along.
                 call.builder.observe(call.need("delete", source, tree=True))
                 call.builder.observe(
@@ -149,6 +149,8 @@ def _transfers(options: Options) -> list[tuple[Argument, Argument, bool | None]]
         return [(source, source, False) for source in options.operands if not isinstance(source, str)]
     *sources, target = options.operands
     into: bool | None = None
+    if isinstance(target, Pattern) and not target.text.endswith("/"):  # All but its last match are sources.
+        return [(source, target, None) for source in sources] + [(source, target, True) for source in options.operands]
     if options.has("--no-target-directory"):
         into = False
     elif (

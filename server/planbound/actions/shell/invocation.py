@@ -16,6 +16,10 @@ from planbound.algebra.view import View
 _STREAM = re.compile(r"/dev/(?:null|zero|u?random|tty|std(?:in|out|err)|fd/[0-9]+)")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]++)/")
 _PAST_THE_HOST = re.compile(r"[A-Za-z]++://[^/?#]++[/?#]")
+_USUAL_EXTENSION = (
+    r"[^/]\.(?:[cm]?[jt]sx?|pyi?|go|rs|java|kt|swift|rb|php|cs|[ch](?:pp)?|cc|sh|sql|vue|html|s?css|mdx?|rst|txt|log|csv"
+    r"|jsonl?|ya?ml|toml|xml|ini|lock|mod|sum|patch|png|jpe?g|gif|svg|pdf|zip|t?gz|tar)$"
+)
 _WILDCARD = re.compile(r"[*?\[]")
 
 
@@ -58,7 +62,7 @@ class Invocation:
             self.file(family, argument, tree=True, uncertain=family != "read")
             return
         self.file(family, argument)
-        if is_folder is None and not self.is_stream(text) and (self.places.sees_disk or not looks_like_file(text)):
+        if is_folder is None and not self.is_stream(text) and (self.places.sees_disk or not has_usual_extension(text)):
             self.builder.observe(self.need(family, argument, tree=True))
 
     def observe(self, family: str, argument: Argument) -> None:
@@ -198,6 +202,11 @@ def inside(folder: Argument, name: Argument) -> Argument:
     if isinstance(folder, Pattern) or isinstance(name, Pattern):
         return Pattern(text)
     return Home(text) if text.startswith("~") else text
+
+
+def has_usual_extension(path: str) -> bool:
+    """Whether a recording may take it for a file. `conf.bak` and `My.Api` are often folders."""
+    return re.search(_USUAL_EXTENSION, path[-16:]) is not None
 
 
 def with_suffix(file: Argument, suffix: str) -> Argument:

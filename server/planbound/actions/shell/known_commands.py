@@ -1,5 +1,6 @@
 """From the catalogue's reading of a command to its effects on files and hosts, and to the facts that grants see."""
 
+import re
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 
@@ -24,6 +25,8 @@ def add_named(call: Invocation, reading: Reading, argv: Sequence[Argument]) -> N
     builder, name = call.builder, reading.canonical[0]
     needs, unknowns = len(builder.needs), len(builder.unknowns)
     call.needs_exec, call.needs_grant = not reading.known, reading.needs_grant
+    if pattern := reading.command.variables:
+        call.needs_exec |= any(re.fullmatch(pattern, variable) for variable in builder.text_variables)
     # Folders come first, since the other paths are relative to them.
     for value in sorted(reading.values, key=lambda each: (each.role != "folder", not each.role.startswith("read"))):
         _add_value(call, value, argv)

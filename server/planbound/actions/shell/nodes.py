@@ -1,7 +1,5 @@
 """A parsed shell line. It keeps what bears on effects and little else."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 
@@ -23,7 +21,7 @@ class Variable(NamedTuple):
 class Computed(NamedTuple):
     """An expansion whose value is never known: `${x%.c}`, `$((n + 1))`, `$1`."""
 
-    inner: tuple[Part, ...]
+    inner: tuple["Part", ...]
     splits: bool
     assigns: tuple[str, ...] = ()
     doubt: str | None = None
@@ -32,7 +30,7 @@ class Computed(NamedTuple):
 
 
 class Substitution(NamedTuple):
-    script: Node
+    script: "Node"
     quoted: bool
     is_file: bool = False  # `<(...)` and `>(...)` stand for a pipe's name.
 
@@ -57,53 +55,53 @@ class Simple(NamedTuple):
 
 
 class Series(NamedTuple):
-    commands: list[Node]
+    commands: list["Node"]
 
 
 class Chain(NamedTuple):
-    first: Node
-    rest: list[tuple[str, Node]]  # Each with its `&&` or `||`.
+    first: "Node"
+    rest: list[tuple[str, "Node"]]  # Each with its `&&` or `||`.
 
 
 class Pipeline(NamedTuple):
-    commands: list[Node]
+    commands: list["Node"]
     negated: bool
 
 
 class Subshell(NamedTuple):
-    body: Node
+    body: "Node"
 
 
 class Redirected(NamedTuple):
-    body: Node
+    body: "Node"
     redirects: list[Redirect]
 
 
 class If(NamedTuple):
-    branches: list[tuple[Node, Node]]
-    otherwise: Node
+    branches: list[tuple["Node", "Node"]]
+    otherwise: "Node"
 
 
 class Case(NamedTuple):
     words: list[Word]  # The subject and every pattern.
-    bodies: list[Node]
+    bodies: list["Node"]
     falls_through: bool
 
 
 class Loop(NamedTuple):
-    condition: Node
-    body: Node
+    condition: "Node"
+    body: "Node"
 
 
 class For(NamedTuple):
     name: str
     words: list[Word]
-    body: Node
+    body: "Node"
 
 
 class Function(NamedTuple):
     name: str
-    body: Node
+    body: "Node"
 
 
 class Test(NamedTuple):

@@ -113,6 +113,8 @@ class _Parser(CommandParser):
             self.budget.spend()
             self.take(BLANKS)
             opener = self.take(_OPENER)
+            if commands and opener.startswith("time"):  # After a pipe it is the program, and no keyword.
+                self.position, opener = self.position - len(opener), ""
             if opener == "!" or opener.startswith("time"):
                 negated ^= opener == "!"
                 continue
