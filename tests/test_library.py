@@ -19,7 +19,7 @@ SIGNATURES = {
     "Effect.contains": "(self, other)",
     "Effect.intersect": "(self, other)",
     "Effect.why_not": "(self, other)",
-    "Budget": "(calls=None, bytes=None, expires=None)",
+    "Budget": "(calls=None, bytes=None, expires=None, totals=())",
     "Budget.contains": "(self, other)",
     "Budget.intersect": "(self, other)",
     "Budget.why_not": "(self, other)",

@@ -38,7 +38,7 @@ VIEWS = [PLAIN, PLAIN, View(settled=True), View(aliases=(parse_effect("read:~/.e
 
 def grants(most_calls):
     budgets = st.builds(
-        Budget, st.integers(1, most_calls), st.none() | st.integers(0, 40), st.none() | st.integers(0, 30)
+        Budget, st.integers(1, most_calls), st.none() | st.integers(0, 40), st.none() | st.integers(0, 30), st.just(())
     )
     return st.lists(st.builds(Grant, st.sampled_from(SCOPES), budgets), min_size=1, max_size=3)
 
@@ -259,4 +259,4 @@ def test_a_stored_permit_keeps_all_that_decides(tmp_path):
     permit = load_plan(tmp_path / "a.plan").permit
     restored = restore_permit(json.loads(json.dumps(store_permit(permit))))
     assert restored == permit
-    assert [each.kept for each in restored.family().values()] == [{0: (5, 991, 300)}, {0: (3, 7, 60)}, {}]
+    assert [each.kept for each in restored.family().values()] == [{0: Budget(5, 991, 300)}, {0: Budget(3, 7, 60)}, {}]

@@ -3,6 +3,7 @@
 import pytest
 
 from planbound import Budget, Grant, PermitError, Runtime, ScopeError, compile_plan, diff_permits, parse_effect
+from planbound.algebra.budget import KEYWORDS
 from tests.algebra.bridge import permit
 from tests.support import shared_cases
 
@@ -10,7 +11,7 @@ GUIDE = parse_effect("read:docs/guide.md")
 
 
 def grants(written):
-    return [Grant(parse_effect(each["effect"]), Budget(*map(each.get, Budget._fields))) for each in written]
+    return [Grant(parse_effect(each["effect"]), Budget(*map(each.get, KEYWORDS))) for each in written]
 
 
 @pytest.mark.parametrize("case", shared_cases("permits.jsonl"))

@@ -81,7 +81,7 @@ def test_budgets_contain_and_intersect_as_the_uses_they_admit():
     budgets = [Budget(*limits) for limits in product((None, 1, 2), repeat=3)]
 
     def uses(budget):
-        return set(product(*(range(4 if limit is None else limit + 1) for limit in budget)))
+        return set(product(*(range(4 if limit is None else limit + 1) for limit in budget.numbers)))
 
     for left, right in product(budgets, repeat=2):
         assert left.contains(right) == (uses(right) <= uses(left)) == (left.why_not(right) is None)

@@ -8,12 +8,14 @@ import random
 import pytest
 
 from planbound import Guard, PlanError, Refused, check_trace, load_plan
+from planbound.actions.argument_values import value_of
 from planbound.checks.store import TraceStore
 from planbound.checks.timeline import timeline
 from planbound.cli.main import main
 from planbound.monitor.effect_steps import decide_steps, local_places
 from planbound.monitor.monitor import Monitor
 from planbound.syntax.document import Document
+from tests import shop
 from tests.guard.host import Host
 
 LINES = [
@@ -193,3 +195,101 @@ def test_attempts_end_at_the_same_call_live_and_in_a_recording(host):
 def test_explain_repeats_a_line_under_once(host):
     host.under("allow exec:make", "once Bash")
     assert (by_explain(host, "make"), by_explain(host, "make", repeat=2)) == ("allow", "deny")
+
+
+TOOL_LINES = [
+    *(
+        "allow tool:find",
+        "allow tool:pay,n=0..100,to=*@a.example calls 3 total n 150",
+        "allow tool:pay,n=..5 total n 8",
+    ),
+    *("allow exec:make calls 2", "define sh as shell:{line}", "ask tool:pay,n=100.5..", "deny tool:pay,to=b*"),
+    *("once pay(order)", "once pay", "require find(order) before pay(order)", "require find before sh"),
+    *("deny tool:*,order=3 except tool:find", "delegate helper {\n allow tool:find,order=1\n}"),
+]
+
+
+def by_told_hook(host, calls, session):
+    """The hook, which is told that each call succeeded."""
+    answers = []
+    for number, (tool, arguments, agent, _) in enumerate(calls):
+        fields = {"session_id": session, "agent_type": agent, "tool_use_id": f"t{number}"}
+        answers.append(host.answer(tool, arguments, **fields).decision)
+        if answers[-1] == "allow":
+            host.answer(tool, arguments, hook_event_name="PostToolUse", **fields)
+    return answers
+
+
+def by_tool_lines(host, calls):
+    lines = (
+        ",".join([f"tool:{tool}", *(f"{name}={value_of(arguments, name).text}" for name in arguments)])
+        + (f" as {agent}" if agent else "")
+        for tool, arguments, agent, _ in calls
+    )
+    monitor = Monitor(load_plan(host.plan), local_places(str(host.project)))
+    return [result.verdict for result in decide_steps(monitor, Document("\n".join(lines), "effects"))]
+
+
+def assert_all_agree(host, calls, session, ends):
+    verdicts, lines = by_guard(host, calls), host.plan.read_text()
+    assert by_tool_lines(host, calls) == verdicts, (lines, calls)
+    for end in ends:
+        ran = [call for call, verdict in zip(calls[:end], verdicts, strict=False) if verdict == "allow"]
+        shown, expected = [*ran, calls[end]], verdicts[end]
+        assert last_in_recording(host, shown) == (expected, expected), (lines, shown)
+        assert by_told_hook(host, shown, f"{session}-{end}") == [*["allow"] * len(ran), expected], (lines, shown)
+    return verdicts
+
+
+def test_the_shops_plan_says_the_same_everywhere(host):
+    host.under(shop.PLAN)
+    calls = [(tool, arguments, None, False) for tool, arguments, _ in shop.CALLS]
+    assert assert_all_agree(host, calls, "s", range(len(calls))) == [verdict for *_, verdict in shop.CALLS]
+
+
+def test_conditions_totals_and_order_are_the_same_everywhere(host):
+    chance, seen = random.Random(12), []
+    values = {
+        "order": [1, 1, "1", 2, 3, [1], None],
+        "n": [3, 5.0, 60, 100, 101, -1, "3", [4, 4]],
+        "to": ["a@a.example", "a@a.example", "B@a.example", ["a@a.example", "c@c.example"]],
+    }
+
+    def some_call(tool, agents):
+        arguments = {name: chance.choice(each) for name, each in values.items() if name == "order" or tool == "pay"}
+        return tool, arguments | ({"line": "make"} if tool == "sh" else {}), chance.choice([None, *agents]), False
+
+    for session in range(60):
+        host.under(
+            *(line for line in TOOL_LINES if chance.random() < (0.85 if line.startswith(("allow", "def")) else 0.3))
+        )
+        try:
+            agents = [None, *load_plan(host.plan).permit.delegates]
+        except PlanError:
+            continue
+        calls = [some_call(chance.choice(["find", "pay", "pay", "pay", "sh"]), agents) for _ in range(9)]
+        seen += assert_all_agree(host, calls, f"s{session}", range(6, 9))[6:]
+    assert min(map(seen.count, ("allow", "ask", "deny"))) >= 10
+    assert host.findings() == []
+
+
+def test_the_arguments_of_an_agents_own_tools_count_everywhere(host):
+    host.under("allow read-tree:.", "allow write-tree:.", "require Read(file_path) before Write(file_path)")
+    read, write = (
+        ("Read", {"file_path": "a"}, None, False),
+        ("Write", {"file_path": "a", "content": "x" * 9999}, None, False),
+    )
+    for session, (calls, expected) in enumerate((([write], "deny"), ([read, write], "allow"))):
+        assert by_guard(host, calls)[-1] == by_told_hook(host, calls, f"s{session}")[-1] == expected
+        assert last_in_recording(host, calls) == (expected, expected)
+
+
+def test_a_call_whose_arguments_were_not_recorded_is_unproven(host):
+    events = [
+        {"kind": kind, "tool": "pay", "call_id": "1", "operation_id": "o", "ok": True} for kind in ("call", "result")
+    ]
+    path = host.write("events.json", json.dumps(events))
+    for lines in (["allow tool:pay,n=1"], ["allow tool:pay total n 1"], ["allow tool:pay", "once pay(n)"]):
+        host.under(*lines)
+        assert "unproven" in {each.rule for each in check_trace(load_plan(host.plan), path).traces[0].findings}
+        assert not check_trace(load_plan(host.plan), path).passed

@@ -3,21 +3,26 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from itertools import product
 from math import prod
 
 from planbound.actions.action import Action, Need, Unknown
+from planbound.actions.argument_values import value_of
 from planbound.actions.builder import Builder, PastLimit, byte_size
 from planbound.actions.places import Places, path_of_uri
 from planbound.actions.urls import host_of, scheme_of
 from planbound.algebra import names
 from planbound.algebra.commands import CommandScope
+from planbound.algebra.condition_syntax import read_conditions
+from planbound.algebra.conditions import Condition, Text
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.expressions import read_data_class, split_expression
 from planbound.algebra.globs import Glob
 from planbound.algebra.items import read_glob, read_item
 from planbound.algebra.network import DataClass, NetworkScope
 from planbound.algebra.paths import PATH_FAMILIES
+from planbound.algebra.tool_scopes import with_conditions
 from planbound.base import limits
 from planbound.base.text import printable
 
@@ -25,6 +30,7 @@ Arguments = Mapping[str, object]
 
 _HOLE = re.compile(r"\{([^\W\d][\w-]*+(?>(?:\.[\w-]++)*))\}")
 _NETWORK_SCHEMES = ("", "http", "https", "ws", "wss", "ftp", "ftps")
+_FOLDER_KEYS = ("workdir", "working_directory", "cwd")
 _PAYLOAD_KEYS = ("content", "text", "body", "data")
 
 
@@ -36,6 +42,9 @@ def defined_action(
         builder.observed.append(names.tool(tool))
     for template in templates:
         try:
+            if template.startswith("shell:"):
+                _add_shell_lines(builder, template[len("shell:{") : -1], arguments or {}, places, folder)
+                continue
             for found in _fill(template, arguments or {}, places, folder):
                 builder.add(found)
         except (_UnusableValue, PastLimit) as error:
@@ -47,6 +56,41 @@ def defined_action(
 
 class _UnusableValue(Exception):
     """A hole cannot be filled. The message is the doubt."""
+
+
+def _add_shell_lines(builder: Builder, hole: str, arguments: Arguments, places: Places, folder: str | None) -> None:
+    """Text is a line for a shell. A list is the words of one command, which no shell reads."""
+    from planbound.actions.shell.effects import add_command  # Most templates do not pay for the import.
+
+    value = value_of(arguments, hole)
+    words = [member.glob[0] for member in value.members if isinstance(member, Text)] if value else []
+    if value is None or not words or len(words) < len(value.members):
+        raise _UnusableValue(f"the call has no usable `{hole}` argument")
+    if value.is_list and (hole not in arguments or any(len(word.split()) > 1 for word in words[:1])):
+        raise _UnusableValue(f"the call's `{hole}` argument may be several lines, or the words of one")
+    named = next((arguments[key] for key in _FOLDER_KEYS if arguments.get(key) not in (None, "")), "")
+    if not isinstance(named, str):
+        raise _UnusableValue("the call's working folder is not text")
+    environment = arguments.get("env")
+    variables = [str(name) for name in environment] if isinstance(environment, Mapping) else []
+    start = places.join(folder, path_of_uri(named)) if named else folder
+    add_command(builder, words if value.is_list else words[0], places, start, variables)
+
+
+def _conditions(items: list[str], arguments: Arguments) -> dict[str, Condition]:
+    """A hole that is a whole value keeps its type, and its list."""
+    conditions = {}
+    for item in items[1:]:
+        argument, _, spelled = item.partition("=")
+        if hole := _HOLE.fullmatch(spelled):
+            if value := value_of(arguments, hole[1]):
+                conditions[argument] = value
+        elif _HOLE.search(spelled):
+            texts = [Text((text,)) for (text,) in _fillings((read_item(spelled),), arguments)]
+            conditions[argument] = Condition(texts, is_list=len(texts) > 1)
+        else:
+            conditions |= read_conditions([items[0], item], "effect")
+    return conditions
 
 
 def _fill(template: str, arguments: Arguments, places: Places, folder: str | None) -> Iterator[Need | Unknown]:
@@ -71,7 +115,7 @@ def _fill(template: str, arguments: Arguments, places: Places, folder: str | Non
         written = read_glob(items[0])
         for glob in _fillings(written, arguments):
             if family not in PATH_FAMILIES:
-                yield Need(names.NameScope(family, glob))
+                yield Need(with_conditions(names.NameScope(family, glob), _conditions(items, arguments)))
                 continue
             size = _payload_size(arguments) if family == "write" else None
             # A template that spells its own start means the project; only a value can be relative to the call.
@@ -116,9 +160,13 @@ def _values(hole: str, arguments: Arguments) -> list[str]:
     for key in [hole] if hole in arguments else hole.split("."):
         values = [holder.get(key) if isinstance(holder, Mapping) else None for holder in found]
         found = [member for value in values for member in (value if isinstance(value, list) else (value,))]
-    if not all(isinstance(value, str | int | float) for value in found):
+    if not all(isinstance(value, str | int | float | Decimal) for value in found):
         raise _UnusableValue(f"the call has no usable `{hole}` argument")
-    return [value if isinstance(value, str) else json.dumps(value) for value in found]
+    return [_as_text(value) for value in found]
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else str(value) if isinstance(value, Decimal) else json.dumps(value)
 
 
 def _payload_size(arguments: Arguments) -> int | None:

@@ -46,7 +46,7 @@ class DiffEntry(NamedTuple):
 
     def to_json(self) -> dict[str, object]:
         witness = self.witness and str(self.witness)
-        budgets = {"budget": self.budget._asdict(), "declared": (self.declared or self.budget)._asdict()}
+        budgets = {"budget": self.budget.to_json(), "declared": (self.declared or self.budget).to_json()}
         return {**self._asdict(), "effect": self.effect.text, **budgets, "witness": witness}
 
     def __str__(self) -> str:
@@ -193,7 +193,7 @@ class Pairing:
 
 
 def _reserved(limit: int, declared: Grant, held: Grant) -> str:
-    amount = (declared.budget[limit] or 0) - (held.budget[limit] or 0)
+    amount = (declared.budget.numbers[limit] or 0) - (held.budget.numbers[limit] or 0)
     return spell_limit(limit, amount) if amount else _NONE
 
 

@@ -13,7 +13,7 @@ KEY_PART_CHARACTERS = 200
 class Mismatch(NamedTuple):
     """Why one thing does not contain another."""
 
-    dimension: str  # scope, ability, method, class, calls, bytes or expiry
+    dimension: str  # scope, ability, method, class, calls, bytes, expiry or total
     explanation: str
 
 

@@ -16,6 +16,7 @@ ScopeCode = Literal[
     "InvalidMethod",
     "EmptySecret",
     "InvalidEffect",
+    "InvalidCondition",
 ]
 PermitCode = Literal[
     "EmptyPermitId",
@@ -23,6 +24,7 @@ PermitCode = Literal[
     "InvalidCallLimit",
     "InvalidByteLimit",
     "InvalidExpiry",
+    "InvalidTotal",
     "EmptyInvocationId",
     "InvalidLogicalTime",
     "InvalidByteCost",

@@ -4,6 +4,7 @@ import re
 
 from planbound.algebra.abilities import ABILITIES, Abilities, read_abilities
 from planbound.algebra.commands import AbilityScope, CommandScope, Words
+from planbound.algebra.condition_syntax import Reading, read_conditions, split_outside_strings
 from planbound.algebra.effect import Effect
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.globs import ANYTHING, Glob
@@ -11,6 +12,7 @@ from planbound.algebra.items import read_glob, read_item, split_items
 from planbound.algebra.names import NameScope
 from planbound.algebra.network import DATA_CLASSES, DataClass, NetworkScope
 from planbound.algebra.paths import PATH_FAMILIES, Anchor, PathScope
+from planbound.algebra.tool_scopes import with_conditions
 from planbound.base.text import listing, near_miss, printable, shorten
 
 KINDS = (
@@ -28,10 +30,18 @@ def parse_effect(text: str) -> Effect:
     return read_effect(*split_expression(text))
 
 
+def parse_granted(text: str) -> Effect:
+    """The same for a grant, which cannot be one call with its lists and objects."""
+    return read_effect(*split_expression(text), reading="grant")
+
+
 def split_expression(text: str) -> tuple[str, list[str]]:
     """The kind, in lower case, and the items as they are spelled."""
     written, colon, rest = text.strip().partition(":")
     kind = written.lower()
+    if kind == "tool" and colon:
+        name, *conditions = split_outside_strings(rest, ",")
+        return kind, [*split_items(name), *conditions]
     if kind in KINDS and colon:
         return kind, split_items(rest)
     if not colon:
@@ -42,7 +52,7 @@ def split_expression(text: str) -> tuple[str, list[str]]:
     raise ScopeError("InvalidEffect", message, meant and f"{meant}:{rest}")
 
 
-def read_effect(kind: str, items: list[str], *, many_stars: bool = False) -> Effect:
+def read_effect(kind: str, items: list[str], *, many_stars: bool = False, reading: Reading = "effect") -> Effect:
     family = kind.partition("-")[0]
     if family == "exec":
         return CommandScope(_read_words(items), prefix=kind == "exec-prefix")
@@ -54,11 +64,17 @@ def read_effect(kind: str, items: list[str], *, many_stars: bool = False) -> Eff
             raise ScopeError("InvalidEffect", message, f"{kind}:{items[0]},GET")
         host, methods, data_class = read_network_items(items)
         return NetworkScope(host, methods, data_class or DataClass.PUBLIC, tree=kind == "net-tree")
+    if family == "tool" and len(items) > 1:
+        return with_conditions(_read_name(family, items[0], many_stars), read_conditions(items, reading))
     if len(items) > 1:
         raise ScopeError("InvalidEffect", f"`{kind}` takes one item; a name with a comma goes in double quotes")
     if family in PATH_FAMILIES:
         return _read_path(kind, family, items[0], many_stars)
-    name = read_glob(items[0])
+    return _read_name(family, items[0], many_stars)
+
+
+def _read_name(family: str, spelled: str, many_stars: bool) -> NameScope:
+    name = read_glob(spelled)
     if len(name) > 1 and not many_stars:
         if family == "secret":
             raise ScopeError("InvalidPattern", "a grant names one secret; only `deny` and `ask` take stars there")

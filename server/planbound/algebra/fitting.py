@@ -7,6 +7,7 @@ over two outer grants and the search is capped, so fitting may refuse a little m
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from planbound.algebra.amounts import ZERO, subtract
 from planbound.algebra.budget import UNBOUNDED, Budget, Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.index import GrantIndex
@@ -117,7 +118,9 @@ class _Purse:
         self.left = dict(left)
 
     def can_pay(self, position: int, budget: Budget) -> bool:
-        calls, size, _ = self.left.get(position) or self._grants[position].budget
+        calls, size, _, totals = self.left.get(position) or self._grants[position].budget
+        if totals and any(left < ZERO for _, left in subtract(totals, dict(budget.totals))):
+            return False
         return (calls is None or calls >= (budget.calls or 0)) and (size is None or size >= (budget.bytes or 0))
 
     def take(self, position: int, budget: Budget, times: int = 1) -> bool:
@@ -125,12 +128,14 @@ class _Purse:
         grant = self._grants[position]
         if not grant.counted:
             return True
-        calls, size, expires = self.left.get(position) or grant.budget
+        calls, size, expires, totals = self.left.get(position) or grant.budget
         if calls is not None and (calls := calls - times * (budget.calls or 0)) < 0:
             return False
         if size is not None and (size := size - times * (budget.bytes or 0)) < 0:
             return False
-        self.left[position] = Budget(calls, size, expires)
+        if totals and min(dict(totals := subtract(totals, dict(budget.totals), times)).values()) < ZERO:
+            return False
+        self.left[position] = Budget(calls, size, expires, totals)
         return True
 
 

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from planbound.algebra.budget import Grant
+from planbound.algebra.condition_index import ConditionIndex
 from planbound.algebra.effect import Effect
 from planbound.algebra.name_patterns import CROWDED, NamePatternIndex
 from planbound.algebra.view import View
@@ -33,7 +34,7 @@ class GrantIndex:
         self.step = step
         self.fits: dict[GrantIndex, Fit] = {}  # Into each outer index; `fitting.fit_index` keeps them.
         self._able: dict[str, list[int]] = {}
-        self._name_indexes: dict[str, NamePatternIndex[int]] = {}
+        self._name_indexes: dict[str, NamePatternIndex[int] | ConditionIndex[int]] = {}
         self._fills_key = bytearray(len(grants))  # Learnt on a grant's first use, so that an edit does not pay for it.
 
     def containing(self, effect: Effect) -> list[int]:
@@ -118,11 +119,10 @@ class GrantIndex:
     def _first_from(self, order: str) -> int:
         return bisect_left(self.grants, order, key=attrgetter("order"))
 
-    def _name_index(self, key: str) -> NamePatternIndex[int]:
+    def _name_index(self, key: str) -> NamePatternIndex[int] | ConditionIndex[int]:
         if key not in self._name_indexes:
-            self._name_indexes[key] = NamePatternIndex(
-                (self.grants[position].effect, position) for position in self.buckets[key]
-            )
+            filed = [(self.grants[position].effect, position) for position in self.buckets[key]]
+            self._name_indexes[key] = ConditionIndex(filed) if key.startswith("tool") else NamePatternIndex(filed)
         return self._name_indexes[key]
 
     @cached_property

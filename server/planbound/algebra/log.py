@@ -5,6 +5,7 @@ from binascii import crc32
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from planbound.algebra.amounts import restore_totals
 from planbound.algebra.ledger import Ledger
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import RULES, Delegation, Reason, Receipt, Verdict
@@ -231,6 +232,7 @@ def _read_receipt(data: Json) -> Receipt:
         typed(data, "approved", bool),
         typed(data, "batch", int),
         view if data["rules"] == RULES else view._replace(named_paths_only=True),
+        restore_totals(data.get("remaining_totals", {})),
     )
 
 

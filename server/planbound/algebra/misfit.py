@@ -7,12 +7,13 @@ from planbound.algebra.fitting import Fit
 
 
 class Misfit(NamedTuple):
-    dimension: str  # scope, method, class, calls, bytes or expiry
+    dimension: str  # scope, method, class, calls, bytes, expiry or total
     nearest: int | None  # The outer grant that comes closest.
     available: Budget | None  # What is left of it, when it contains the scope.
     crowded: bool  # It would have fitted alone.
     explanation: str
     caveat: str | None  # Set when fitting may have refused more than it must.
+    argument: str | None = None  # Whose total is at fault.
 
 
 def explain_misfit(fitted: Fit, index: int) -> Misfit:
@@ -23,7 +24,8 @@ def explain_misfit(fitted: Fit, index: int) -> Misfit:
 
     def shortfall(position: int) -> tuple[bool, int, int]:
         left = fitted.remaining(position)
-        too_small = sum(not within(*pair) for pair in zip(grant.budget, left, strict=True))
+        too_small = sum(not within(*pair) for pair in zip(grant.budget.numbers, left.numbers, strict=True))
+        too_small += len(left.exceeded_totals(grant.budget))
         return not outer.grants[position].budget.contains(grant.budget), too_small, -(left.calls or 0)
 
     nearest = min(scoped, key=shortfall)
@@ -40,7 +42,9 @@ def explain_misfit(fitted: Fit, index: int) -> Misfit:
     explanation = f"{mismatch.explanation} of `{whole.effect}`"
     if alone is None:
         explanation = f"{mismatch.explanation}, which is what is left of `{whole}`"
-    return Misfit(mismatch.dimension, nearest, left, alone is None, explanation, caveat)
+    exceeded = (whole.budget if alone else left).exceeded_totals(grant.budget)
+    argument = exceeded[0] if mismatch.dimension == "total" else None
+    return Misfit(mismatch.dimension, nearest, left, alone is None, explanation, caveat, argument)
 
 
 def limit_index(misfit: Misfit) -> int | None:

@@ -29,6 +29,12 @@ class NameScope(Effect):
         return isinstance(other, NameScope) and other.family == self.family and globs.covers(self.name, other.name)
 
     def intersect(self, other: Effect) -> list[Effect]:
+        return [other.renamed(each.name) for each in self.shared_names(other)] if isinstance(other, NameScope) else []
+
+    def renamed(self, name: Glob) -> "NameScope":
+        return NameScope(self.family, name)
+
+    def shared_names(self, other: Effect) -> "list[NameScope]":
         if not isinstance(other, NameScope) or other.family != self.family:
             return []
         return [NameScope(self.family, name) for name in globs.meet(self.name, other.name) if "*".join(name).strip()]

@@ -16,6 +16,8 @@ from planbound.algebra.network import DataClass, NetworkScope, canonical_host, c
 from planbound.algebra.path_patterns import PathPattern, SubtreePattern
 from planbound.algebra.paths import PathScope
 from planbound.algebra.pattern import Pattern, ScopePattern
+from planbound.algebra.tool_patterns import ToolPattern
+from planbound.algebra.tool_scopes import ToolScope
 
 
 def parse_pattern(text: str, *, argument: Glob | None = None, exception: bool = False) -> Pattern:
@@ -27,7 +29,9 @@ def parse_pattern(text: str, *, argument: Glob | None = None, exception: bool = 
         return AbilityPattern(*read_command_items(items), argument)
     if kind.startswith("net"):
         return HostPattern(kind, *read_network_items(items), exception=exception)
-    scope = read_effect(kind, items, many_stars=True)
+    scope = read_effect(kind, items, many_stars=True, reading="grant" if exception else "restriction")
+    if isinstance(scope, ToolScope) and not exception:
+        return ToolPattern(scope)
     if exception and isinstance(scope, CommandScope | AbilityScope):
         return CommandException(scope)
     if isinstance(scope, CommandScope):

@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
-from planbound.algebra.budget import Budget, Grant
+from planbound.algebra.budget import UNBOUNDED, Budget, Grant
 from planbound.algebra.errors import PermitError
 from planbound.algebra.index import GrantIndex
+from planbound.algebra.named_arguments import NamedArguments
 from planbound.algebra.restrictions import NO_RESTRICTIONS, Restrictions
 
 
@@ -85,6 +86,11 @@ class Permit:
     def nearest_delegates(self) -> dict[str, Permit]:
         return {chain[-1]: child for chain, child in reversed(self.family().items()) if chain}
 
+    @cached_property
+    def named_arguments(self) -> NamedArguments:
+        grants = (self.grants[position] for position in self.index.of_family("tool"))
+        return NamedArguments(grants, self.restrictions.about("tool"))
+
     def to_json(self) -> dict[str, object]:
         grants = enumerate(self.grants)
         return {
@@ -118,7 +124,7 @@ def name_grant(position: int) -> str:
 
 
 def grant_to_json(grant: Grant) -> dict[str, object]:
-    return {"effect": grant.effect.text, **grant.budget._asdict()}
+    return {"effect": grant.effect.text, **grant.budget.to_json()}
 
 
 def index_grants(grants: Iterable[Grant]) -> GrantIndex:
@@ -137,10 +143,8 @@ def _widest(twins: list[Grant]) -> list[Grant]:
         # Only what lies within the largest of each limit so far can be contained by one of them.
         if not most.contains(grant.budget) or not any(wider.budget.contains(grant.budget) for wider in kept):
             kept.append(grant)
-            most = Budget(
-                *(
-                    None if None in pair else max(filter(None, pair), default=0)
-                    for pair in zip(most, grant.budget, strict=True)
-                )
+            pairs = zip(most.numbers, grant.budget.numbers, strict=True)
+            most = UNBOUNDED.with_numbers(
+                None if None in pair else max(filter(None, pair), default=0) for pair in pairs
             )
     return kept[::-1]

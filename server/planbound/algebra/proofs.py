@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from planbound.algebra.amounts import show_number
 from planbound.algebra.budget import spell_limit
 from planbound.algebra.commands import AbilityScope, CommandReading, starts_with
 from planbound.algebra.effect import Effect, Mismatch
 from planbound.algebra.ledger import Ledger
 from planbound.algebra.permit import name_grant
 from planbound.algebra.records import Check, CheckStatus, Request
+from planbound.algebra.tool_scopes import conditions_of, unknown_amount
 from planbound.base.text import count
 
 _LIMIT_CHECKS = ("NotExpired", "CallBudgetAvailable", "ByteBudgetAvailable")
@@ -44,7 +46,7 @@ def _grant_checks(ledger: Ledger, request: Request, position: int) -> Iterator[C
     if mismatch:
         yield from (Check(kind, CheckStatus.SKIPPED, name, "the scope does not match") for kind in _LIMIT_CHECKS)
         return
-    calls, size, expires = ledger.remaining(position)
+    calls, size, expires, totals = ledger.remaining(position)
     clock = f"expires at {spell_limit(2, expires)}, and the time is {spell_limit(2, ledger.time)}"
     outcomes = (
         (True, "no expiry") if expires is None else (ledger.time < expires, clock),
@@ -55,6 +57,12 @@ def _grant_checks(ledger: Ledger, request: Request, position: int) -> Iterator[C
     )
     for kind, (passed, explanation) in zip(_LIMIT_CHECKS, outcomes, strict=True):
         yield _check(kind, passed, name, explanation)
+    for argument, left in totals:
+        said, passed = f"{show_number(left)} of `{argument}` left, and the call's is negative or no number", False
+        if unknown_amount(request.effect, ((argument, left),)) is None:
+            needed = conditions_of(request.effect)[argument].amount()[0]
+            said, passed = f"{show_number(left)} of `{argument}` left, {show_number(needed)} needed", needed <= left
+        yield _check("TotalAvailable", passed, name, said)
 
 
 def _why_not(scope: Effect, request: Request) -> Mismatch | None:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from planbound.algebra.amounts import ZERO
 from planbound.algebra.budget import Budget
 from planbound.algebra.ledger import Ledger
 from planbound.algebra.log import CallRecord, OutcomeRecord, Record
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Receipt, Verdict
 from planbound.algebra.runtime import Runtime
+from planbound.algebra.tool_scopes import conditions_of
 
 
 class PastCall(NamedTuple):
@@ -51,22 +53,25 @@ def refund(ledger: Ledger, receipts: Iterable[Receipt]) -> None:
     """Give back what a call spent under this same permit."""
     for receipt in receipts:
         if receipt.verdict is Verdict.ALLOW and receipt.grant_id is not None:
-            ledger.refund(ledger.permit.position(receipt.grant_id), receipt.byte_cost)
+            ledger.refund(ledger.permit.position(receipt.grant_id), receipt.byte_cost, receipt.effect)
 
 
 def _charge_by_scope(ledger: Ledger, receipt: Receipt) -> None:
     """Restrictions are ignored, since the call has happened. A limit that it exceeds is used up."""
     ledger.time = max(ledger.time, receipt.logical_time)
     for position in _payers(ledger, receipt):
-        calls, size, expires = ledger.spend(position, receipt.byte_cost)[:3]
-        if (calls or 0) < 0 or (size or 0) < 0:
-            ledger.left[position] = Budget(calls and max(calls, 0), size and max(size, 0), expires)
+        calls, size, expires, totals = ledger.spend(position, receipt.byte_cost, receipt.effect)
+        # The log has only the arguments that the plan named then, so a new total may be used up too.
+        logged = conditions_of(receipt.effect)
+        totals = tuple((argument, max(left, ZERO) if argument in logged else ZERO) for argument, left in totals)
+        if (calls or 0) < 0 or (size or 0) < 0 or totals:
+            ledger.left[position] = Budget(calls and max(calls, 0), size and max(size, 0), expires, totals)
 
 
 def _payers(ledger: Ledger, receipt: Receipt) -> Iterator[int]:
     index = ledger.permit.index
     if scoped := index.paying(receipt.effect, receipt.view):
-        able = [position for position in scoped if ledger.obstacle(position, receipt.byte_cost) is None]
+        able = [position for position in scoped if ledger.obstacle(position, receipt.byte_cost, receipt.effect) is None]
         yield from [index.payer(able)] if able else scoped
-    elif receipt.effect.is_set:  # The log does not say which part of it happened.
+    elif receipt.effect.is_set or receipt.effect.family == "tool":  # The log does not say which part of it happened.
         yield from index.maybe_paying(receipt.effect, receipt.view)

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from planbound.algebra.amounts import Totals, store_totals
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import grant_to_json
@@ -24,6 +25,8 @@ class Reason(StrEnum):
     PERMIT_EXPIRED = "PermitExpired"
     CALL_BUDGET_EXHAUSTED = "CallBudgetExhausted"
     BYTE_BUDGET_EXHAUSTED = "ByteBudgetExhausted"
+    TOTAL_EXHAUSTED = "TotalExhausted"
+    AMOUNT_UNKNOWN = "AmountUnknown"
     DUPLICATE_INVOCATION = "DuplicateInvocation"
     DENIED_BY_RULE = "DeniedByRule"
     APPROVAL_REQUIRED = "ApprovalRequired"
@@ -38,6 +41,8 @@ MESSAGES = {
     Reason.PERMIT_EXPIRED: "the grant has expired",
     Reason.CALL_BUDGET_EXHAUSTED: "the grant has no calls left",
     Reason.BYTE_BUDGET_EXHAUSTED: "the grant has too few bytes left",
+    Reason.TOTAL_EXHAUSTED: "the grant has too little of a total left",
+    Reason.AMOUNT_UNKNOWN: "the grant sums an argument that is negative or no number",
     Reason.DUPLICATE_INVOCATION: "the invocation id was used before",
     Reason.DENIED_BY_RULE: "a deny line forbids it",
     Reason.APPROVAL_REQUIRED: "an ask line needs a person's yes",
@@ -71,10 +76,13 @@ class Receipt(NamedTuple):
     approved: bool = False
     batch: int = 1  # How many effects were decided together, all or nothing.
     view: View = PLAIN
+    remaining_totals: Totals = ()
 
     def to_json(self) -> dict[str, object]:
         record = {**self._asdict(), "effect": self.effect.text}
-        del record["view"]
+        del record["view"], record["remaining_totals"]
+        if self.remaining_totals:
+            record["remaining_totals"] = store_totals(self.remaining_totals)
         if not self.view.named_paths_only:
             record["rules"] = RULES
         if self.view._replace(named_paths_only=False) != PLAIN:

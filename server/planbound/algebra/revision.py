@@ -153,4 +153,4 @@ def _twins(grants: list[Grant]) -> dict[str, list[Grant]]:
 
 
 def _may_shadow(grant: Grant) -> bool:
-    return not grant.counted and (grant.effect.is_set or grant.effect.family == "net")
+    return not grant.counted and (grant.effect.is_set or grant.effect.family in ("net", "tool"))

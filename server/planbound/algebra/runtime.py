@@ -118,24 +118,26 @@ class Runtime:
         grant_id, left = None, UNBOUNDED
         if position is not None:
             grant_id = name_grant(position)
-            left = ledger.spend(position, byte_cost) if verdict is _ALLOW else ledger.remaining(position)
+            left = ledger.spend(position, byte_cost, effect) if verdict is _ALLOW else ledger.remaining(position)
         self.sequence += 1
         fields = (
             self.sequence, invocation_id, self.permit.id, verdict, grant_id, effect, now, byte_cost,
-            reason, MESSAGES[reason], left[0], left[1], line.text if line else None, approved, batch, view,
+            reason, MESSAGES[reason], left[0], left[1], line.text if line else None, approved, batch, view, left[3],
         )  # fmt: skip
-        return tuple.__new__(Receipt, fields)  # Skips a Python call with sixteen arguments.
+        return tuple.__new__(Receipt, fields)  # Skips a Python call with seventeen arguments.
 
     def _take_back(self, receipts: list[Receipt], verdict: Verdict) -> list[Receipt]:
         for receipt in receipts:
             if receipt.verdict is _ALLOW and receipt.grant_id is not None:
-                self.ledger.refund(self.permit.position(receipt.grant_id), receipt.byte_cost)
+                self.ledger.refund(self.permit.position(receipt.grant_id), receipt.byte_cost, receipt.effect)
         reason, final = Reason.OTHER_EFFECT_REFUSED, []
         for receipt in receipts:
             if receipt.verdict is _ALLOW:
                 receipt = receipt._replace(verdict=verdict, reason=reason, message=MESSAGES[reason])
             left = UNBOUNDED if receipt.grant_id is None else self.remaining_budget(receipt.grant_id)
-            final.append(receipt._replace(remaining_calls=left.calls, remaining_bytes=left.bytes))
+            final.append(
+                receipt._replace(remaining_calls=left.calls, remaining_bytes=left.bytes, remaining_totals=left.totals)
+            )
         return final
 
 

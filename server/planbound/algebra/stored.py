@@ -3,6 +3,7 @@
 from typing import Any
 
 from planbound.algebra.abilities import CommandFacts, in_order, read_abilities
+from planbound.algebra.amounts import restore_totals
 from planbound.algebra.budget import Budget, Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.expressions import read_data_class, read_effect, split_expression
@@ -44,20 +45,24 @@ def restore_permit(data: Json, from_parent: tuple[Restriction, ...] = ()) -> Per
 
 
 def store_budgets(left: dict[int, Budget]) -> Json:
-    return {name_grant(position): {"calls": left[position].calls, "bytes": left[position].bytes} for position in left}
+    stored = {name_grant(position): budget.to_json() for position, budget in left.items()}
+    return {name: {key: limit for key, limit in each.items() if key != "expires"} for name, each in stored.items()}
 
 
 def restore_budgets(data: Json, permit: Permit) -> dict[int, Budget]:
     return {
         permit.position(name): permit.grant(name).budget._replace(
-            calls=typed(left, "calls", int, None), bytes=typed(left, "bytes", int, None)
+            calls=typed(left, "calls", int, None),
+            bytes=typed(left, "bytes", int, None),
+            totals=restore_totals(left.get("totals", {})),
         )
         for name, left in data.items()
     }
 
 
 def restore_grant(data: Json) -> Grant:
-    return Grant(restore_effect(typed(data, "effect", str)), Budget(data["calls"], data["bytes"], data["expires"]))
+    budget = Budget(data["calls"], data["bytes"], data["expires"], restore_totals(data.get("totals", {})))
+    return Grant(restore_effect(typed(data, "effect", str)), budget)
 
 
 def restore_effect(text: str) -> Effect:

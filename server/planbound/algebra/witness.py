@@ -12,6 +12,7 @@ from planbound.algebra.fitting import Fit
 from planbound.algebra.index import GrantIndex
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import Restriction, Restrictions
+from planbound.algebra.tool_witness import Around, times_payable, tool_calls
 from planbound.algebra.view import PLAIN, View
 from planbound.base.text import count
 
@@ -87,7 +88,9 @@ def find_witness(
     if grant.budget.expires == 0:
         return None
     covered = []
-    for example in _unrestricted(grant.effect, restrictions, programs):
+    for example in _unrestricted(grant.effect, restrictions, programs, _around(grant.effect, fitted.outer, own=grant)):
+        if times_payable(grant.budget, example.effect) == 0:
+            continue
         payers = example.payers(fitted.outer)
         if payers == []:
             return Witness(example.effect)
@@ -107,7 +110,8 @@ def witness_for_ask(
     scope: Effect, restrictions: Restrictions, outer: Permit, programs: Programs = NO_PROGRAMS
 ) -> Witness | None:
     """A call that a permitting `ask` lets a person approve, and that the outer side refuses outright."""
-    for example in _examples_of(scope, programs):
+    around = _around(scope, outer.index, lines=(*restrictions.about("tool"), *outer.restrictions.about("tool")))
+    for example in _examples_of(scope, programs, around):
         if restrictions.judge_afresh(*example).denied_by is None:
             is_denied = outer.restrictions.judge_afresh(*example).denied_by
             if is_denied or example.payers(outer.index) == example.payers(outer.restrictions.permitted) == []:
@@ -123,8 +127,8 @@ def witness_for_lost_line(line: Restriction, permit: Permit, programs: Programs 
     for kept in permit.restrictions.about(line.pattern.family):
         samples += [sample for exception in kept.exceptions for sample in exception.samples()]
     for scope in islice(_granted_parts(permit, samples, line.pattern.family), _MOST_TRIES):
-        for example in _unrestricted(scope, permit.restrictions, programs):
-            if line.holds((example.effect, *example.view.readings(example.effect))):
+        for example in _unrestricted(scope, permit.restrictions, programs, _around(scope, permit.index, lines=(line,))):
+            if line.holds((example.effect, *example.view.readings(example.effect))) and _can_pay(permit, example):
                 return Witness(example.effect)
     return None
 
@@ -135,7 +139,21 @@ def examples_of(scope: Effect) -> Iterator[Effect]:
         yield from filter(scope.contains, scope.examples(fresh))
 
 
-def _examples_of(scope: Effect, programs: Programs) -> Iterator[_Example]:
+def _around(
+    scope: Effect, index: GrantIndex, *, lines: tuple[Restriction, ...] = (), own: Grant | None = None
+) -> Around:
+    grants = [index.grants[position] for position in index.nearby(scope)] if scope.family == "tool" else []
+    return Around(grants, lines, own.budget.totals if own else ())
+
+
+def _can_pay(permit: Permit, example: _Example) -> bool:
+    budgets = [permit.kept.get(at, permit.grants[at].budget) for at in permit.index.containing(example.effect)]
+    return not budgets or any(each.expires != 0 and times_payable(each, example.effect) != 0 for each in budgets)
+
+
+def _examples_of(scope: Effect, programs: Programs, around: Around) -> Iterator[_Example]:
+    if scope.family == "tool":
+        return map(_Example, tool_calls(scope, examples_of(scope), around))
     real = programs.commands(scope.argv) if isinstance(scope, CommandScope | AbilityScope) and scope.is_set else ()
     examples = (_examined(effect, programs) for effect in chain(examples_of(scope), real))
     return (example for example in examples if example.view.is_in(scope, example.effect))
@@ -147,7 +165,7 @@ def _examined(effect: Effect, programs: Programs) -> _Example:
 
 def _granted_parts(permit: Permit, samples: list[Effect], family: str) -> Iterator[Effect]:
     def is_usable(position: int) -> bool:
-        calls, _, expires = permit.kept.get(position, permit.grants[position].budget)
+        calls, _, expires, _ = permit.kept.get(position, permit.grants[position].budget)
         return calls != 0 and expires != 0
 
     for sample in samples:
@@ -157,13 +175,15 @@ def _granted_parts(permit: Permit, samples: list[Effect], family: str) -> Iterat
     yield from (permit.grants[position].effect for position in filter(is_usable, permit.index.of_family(family)))
 
 
-def _unrestricted(scope: Effect, restrictions: Restrictions, programs: Programs) -> Iterator[_Example]:
-    return (example for example in _examples_of(scope, programs) if example.is_unrestricted(restrictions))
+def _unrestricted(scope: Effect, restrictions: Restrictions, programs: Programs, around: Around) -> Iterator[_Example]:
+    around = around._replace(lines=(*around.lines, *restrictions.about("tool")))
+    return (example for example in _examples_of(scope, programs, around) if example.is_unrestricted(restrictions))
 
 
 def _beyond(example: Effect, budget: Budget, outer: list[Budget]) -> Witness | None:
-    calls, sizes, expiries = ([limit for limit in column if limit is not None] for column in zip(*outer, strict=True))
-    if len(calls) == len(outer) and not within(budget.calls, sum(calls)):
+    columns = zip(*((times_payable(each, example), each.bytes, each.expires) for each in outer), strict=True)
+    calls, sizes, expiries = ([limit for limit in column if limit is not None] for column in columns)
+    if len(calls) == len(outer) and not within(times_payable(budget, example), sum(calls)):
         return Witness(example, call=sum(calls) + 1)
     if len(sizes) == len(outer) and not within(budget.bytes, max(sizes)):
         return Witness(example, byte_cost=max(sizes) + 1)
@@ -179,13 +199,13 @@ def _after_rivals(fitted: Fit, grant: Grant, restrictions: Restrictions, program
     if left is None or within(grant.budget.calls, left):
         return None
     rivals = [rival for rival, payer in zip(fitted.inner, fitted.payers, strict=True) if payer == able[0]]
-    if len(rivals) > _MOST_RIVALS:
+    if len(rivals) > _MOST_RIVALS or any(each.budget.totals for each in (*rivals, grant)):
         return None
     spent = []
     for each in (*rivals, grant):
         alone = (
             example.effect
-            for example in _unrestricted(each.effect, restrictions, programs)
+            for example in _unrestricted(each.effect, restrictions, programs, _around(each.effect, fitted.outer))
             if example.payers(fitted.outer) == able
             and sum(example.view.is_in(other.effect, example.effect) for other in fitted.inner) == 1
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from planbound.algebra.amounts import spell_total
 from planbound.algebra.budget import KEYWORDS, Grant, spell_clause
 from planbound.algebra.items import quote
 from planbound.analysis.diagnostic import Edit
@@ -55,8 +56,12 @@ def rewrite_grant(document: Document, number: int, grants: Sequence[Grant]) -> E
         return replace(number, line.subject, grants[0].effect.text)
     if len(grants) == 1 and isinstance(old, Grant) and old.effect == grants[0].effect:
         changed = [index for index in range(len(KEYWORDS)) if old.budget[index] != grants[0].budget[index]]
-        if len(changed) == 1 and (span := line.clause(KEYWORDS[changed[0]].upper())):
-            limit = grants[0].budget[changed[0]]
+        totals = {*old.budget.totals} ^ {*grants[0].budget.totals}
+        if not changed and len(dict(totals)) == 1 and len(totals) == 2:
+            [total] = totals - {*old.budget.totals}
+            return replace(number, line.total(total[0]) or line.span, spell_total(*total))
+        if len(changed) == 1 and not totals and (span := line.clause(KEYWORDS[changed[0]].upper())):
+            limit = grants[0].budget.numbers[changed[0]]
             if limit is not None:
                 return replace(number, span, spell_clause(changed[0], limit))
     return rewrite(document, number, [allow_line(grant) for grant in grants])
@@ -68,8 +73,7 @@ def rewrite(document: Document, number: int, statements: Sequence[str]) -> Edit:
 
 
 def allow_line(grant: Grant) -> str:
-    limits = (spell_clause(index, limit) for index, limit in enumerate(grant.budget) if limit is not None)
-    return "  ".join([f"allow {grant.effect}", *limits])
+    return "  ".join([f"allow {grant.effect}", *grant.budget.clauses()])
 
 
 def insert_into(document: Document, block: Block, statements: Sequence[str]) -> Edit:

@@ -16,6 +16,7 @@ from planbound.analysis.rules import (
     grant_never_applies,
     ineffective_limit,
     misleading_restriction,
+    misspelled_name,
     needs_approval,
     redundant_grant,
     runs_arbitrary_code,
@@ -46,6 +47,7 @@ _RULES_ON_STATEMENTS = (
     redundant_grant.RULE,
     delegation_exceeds_parent.RULE,
     budget_oversubscribed.RULE,
+    misspelled_name.RULE,
     unused_grant.RULE,
     wider_than_used.RULE,
     needs_approval.RULE,
@@ -69,7 +71,7 @@ def lint(snapshot: FileSnapshot, most: int | None = None) -> list[Diagnostic]:
             # That a line is not needed is no news once it is known why.
             diagnostics = (diagnostic for diagnostic in diagnostics if diagnostic.line not in explained)
         some = list(islice(diagnostics, most))
-        if rule.family == "Containment":
+        if rule.family == "Containment" or rule is misspelled_name.RULE:
             explained.update(diagnostic.line for diagnostic in some)
         found += some
     return sorted(found, key=lambda diagnostic: (diagnostic.line, diagnostic.span.start))

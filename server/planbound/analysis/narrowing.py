@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from planbound.algebra.budget import KEYWORDS, UNBOUNDED, Budget, Grant, spell_clause
+from planbound.algebra.budget import KEYWORDS, UNBOUNDED, Budget, Grant
 from planbound.algebra.fitting import Fit
 from planbound.algebra.misfit import Misfit, limit_index
 from planbound.algebra.permit import Permit
@@ -22,6 +22,8 @@ def span_at_fault(line: Line, misfit: Misfit) -> Span:
     index = limit_index(misfit)
     if index is not None:
         return line.clause(KEYWORDS[index].upper()) or line.subject
+    if misfit.argument:
+        return line.total(misfit.argument) or line.subject
     items = line.text[slice(*line.subject)].split(",")
     item = {"method": 1, "class": 2}.get(misfit.dimension)
     if item is None or item >= len(items):
@@ -93,10 +95,13 @@ def removals(document: Document, number: int, title: str = "Remove this grant", 
 def narrowing_title(grant: Grant, pieces: Sequence[Grant]) -> str:
     if len(pieces) > 1 or pieces[0].effect != grant.effect:
         return "Narrow to " + listing([f"`{shown(piece)}`" for piece in pieces], "and")
-    changed = [index for index, limit in enumerate(pieces[0].budget) if limit != grant.budget[index]]
-    clauses = " ".join(spell_clause(index, pieces[0].budget[index]) for index in changed)
-    return f"Add `{clauses}`" if all(grant.budget[index] is None for index in changed) else f"Lower to `{clauses}`"
+    before, after = grant.budget.clauses(), pieces[0].budget.clauses()
+    clauses = " ".join(clause for clause in after if clause not in before)
+    return f"Add `{clauses}`" if set(before) <= set(after) else f"Lower to `{clauses}`"
 
 
 def _generosity(budget: Budget) -> list[float]:
-    return [float("inf") if limit is None else limit for limit in budget]
+    return [float("inf") if limit is None else limit for limit in budget.numbers] + [
+        -len(budget.totals),
+        *(float(limit) for _, limit in budget.totals),
+    ]

@@ -19,6 +19,7 @@ from planbound.syntax.document import Document
 from planbound.syntax.statements import Line
 
 if TYPE_CHECKING:
+    from planbound.analysis.seen_tools import SeenTools
     from planbound.analysis.usage import Checked
 
 NEW_PLAN = "the plan is new"
@@ -44,6 +45,13 @@ class PlanSnapshot:
         self.approved: Final = approved
         # A plan that has errors decides nothing.
         self.checked: Final = checked if checked and plan.first_error is None else None
+        self._last_checked: Final = checked
+
+    @property
+    def seen_tools(self) -> SeenTools:
+        """What the runs did holds while a line is half typed, too."""
+        checked = self.checked or self._last_checked
+        return checked.seen_tools if checked else {}
 
     @property
     def has_errors(self) -> bool:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.analysis.inference.headroom import round_calls
 from planbound.analysis.inference.scopes import can_be_written, generalize
+from planbound.analysis.seen_tools import SeenTools, tools_seen_in
 from planbound.checks.report import RunReport, ScenarioReport, SuiteReport
 from planbound.plans.agents import Agent
 from planbound.plans.resolved import ResolvedPlan
@@ -22,6 +24,7 @@ class Use:
     most_calls: int = 0  # In one run.
     most_bytes: int = 0
     effects: dict[Effect, tuple[str, int]] = field(default_factory=dict)  # Each with its first trace file and line.
+    most_totals: dict[str, Decimal] = field(default_factory=dict)
     in_doubt: bool = False  # Some call may have needed more of it than this shows.
 
 
@@ -35,6 +38,9 @@ class Checked:
         self._scopes: dict[object, tuple[list[Effect], list[Effect]]] = {}
         self._earlier_scopes: dict[object, tuple[list[Effect], list[Effect]]] = earlier._scopes if earlier else {}
         self._tighter: dict[tuple[object, ...], list[Grant]] = {}
+        self._runs = [run.recorded for run in report.traces if run.recorded]
+        is_same = earlier and list(map(id, earlier._runs)) == list(map(id, self._runs))
+        self._seen_tools: SeenTools | None = earlier._seen_tools if earlier and is_same else None
         by_line = {scenario.line: scenario for scenario in report.scenarios}
         self.scenarios: dict[TraceLine, ScenarioReport] = {
             said: by_line[number + 1] for number, said in resolved.scenarios if number + 1 in by_line
@@ -44,6 +50,7 @@ class Checked:
                 use = self.uses.setdefault(key, Use())
                 use.runs += 1
                 use.most_calls, use.most_bytes = max(use.most_calls, usage.calls), max(use.most_bytes, usage.bytes)
+                use.most_totals = dict(sorted((*use.most_totals.items(), *usage.totals.items())))
                 use.effects = usage.effects | use.effects
             for key in run.maybe_used:
                 self.uses.setdefault(key, Use()).in_doubt = True
@@ -58,6 +65,12 @@ class Checked:
             if not run.expect_fail and (run.usage or run.refusals or run.format != "effects")
         )
         self.shows_need = not unread and any(True for _ in tasks)
+
+    @property
+    def seen_tools(self) -> SeenTools:
+        if self._seen_tools is None:
+            self._seen_tools = tools_seen_in(self._runs)
+        return self._seen_tools
 
     def use_of(self, agent: Agent, text: str) -> Use | None:
         """None when the line was not in the version that was checked."""

@@ -7,6 +7,7 @@ PLAN_LINE_CHARACTERS = 64 * 1024
 DELEGATE_DEPTH = 32
 CEILING_CHAIN = 32
 NUMBER = 2**53 - 1  # The largest that every JSON reader keeps exact.
+DECIMAL_DIGITS = 400  # On either side of the point, in a tool's argument. Every float has fewer.
 EFFECT_REPEATS = 100_000
 FILES_PER_GLOB = 10_000
 FITTING_STEPS = 10_000

@@ -42,6 +42,9 @@ _ITEM = (
     r'(?:"(?>(?:[^"\\]++|\\.)*)"|(?>(?:[^\s",`]++|`(?![.,;:)]?+(?:\s|$)))*))'  # A closing backtick is not part of it.
 )
 _EFFECT = rf'\b(exec(?:-prefix)?:|(?:(?:read|write|delete)(?:-tree)?|tool|secret):(?="))({_ITEM}(?>(?:,{_ITEM})*))'
+_CONDITION_VALUE = r'"(?>(?:[^"\\]++|\\.)*)"|[^"+\[\]]++'
+_CONDITION = r',([\w.-]++)=((?>(?:"(?>(?:[^"\\]++|\\.)*)"|[^\s",`]++|`(?![.,;:)]?+(?:\s|$)))+))'
+_TOOL_CALL = rf'\btool:(?>(?:"(?>(?:[^"\\]++|\\.)*)"|[^\s",`]{{1,256}}+))((?>(?:{_CONDITION})+))'
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]++)"
 _NAMED = (
     rf"""{_NAME}(?:=(?!=)|\\?+["']:[ ]*+|(?:[ ]++=|:)[ ]*+(?=\\?+["']\w)"""
@@ -78,6 +81,37 @@ def mask_credentials(text: str) -> str:
     """Mask a shell line, a message or an effect as it is spelled. A masked effect still parses."""
     if not _compiled(_HINT).search(text.lower()):
         return text
+    pieces, position = [], 0
+    for call in _compiled(_TOOL_CALL).finditer(text):
+        pieces += [_mask_text(text[position : call.start(1)]), _compiled(_CONDITION).sub(_mask_condition, call[1])]
+        position = call.end()
+    return "".join((*pieces, _mask_text(text[position:])))
+
+
+def _mask_condition(condition: re.Match[str]) -> str:
+    """Value by value, so that one credential does not take the arguments after it along."""
+    name, value = condition.groups()
+    if any(map(looks_like_credential, name.split("."))) and value not in ("none", "true", "false", "*", "{}", "[]"):
+        return f",{name}={MASK}"
+    return f",{name}={_compiled(_CONDITION_VALUE).sub(_mask_value, value)}"
+
+
+def _mask_value(found: re.Match[str]) -> str:
+    if not found[0].startswith('"'):
+        return _mask_plain(found[0])
+    try:
+        value = json.loads(found[0], strict=False)
+    except ValueError:
+        return _mask_plain(found[0])
+    masked = _mask_text(value)
+    return (
+        found[0]
+        if masked == value
+        else json.dumps(masked, ensure_ascii=not masked.isprintable()).replace("*", "\\u002a")
+    )
+
+
+def _mask_text(text: str) -> str:
     pieces, position = [], 0
     for effect in _compiled(_EFFECT).finditer(text):
         pieces += [_mask_plain(text[position : effect.start()]), effect[1], _mask_items(effect[2])]

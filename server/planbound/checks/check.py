@@ -58,7 +58,7 @@ def check_loaded(
     reports = []
     for index, (run, memo) in enumerate(zip(loaded.runs, loaded.memos, strict=True)):
         reports.append(check_run(plan, run, strict=strict, cancelled=cancelled, memo=memo))
-        reports[-1].run = index
+        reports[-1].run, reports[-1].recorded = index, run if memo else None
     return reports
 
 

@@ -30,6 +30,8 @@ class LoggedCall(Call):
 
     left_open: bool = False  # It was put to a person, and the log does not have the answer.
     denial: str = ""  # Why it was denied, if it was.
+    # The `once TOOL(...)` and `require` lines that the guard held it to. A log has no values to check them by.
+    enforced: frozenset[str] = frozenset()
 
 
 class Judged(NamedTuple):
@@ -56,7 +58,9 @@ class Judge:
         self._endings.expect(call, decision.call)
         rulings = decision.rulings
         if not self._under_contract or call.event_index < 0:  # A logged receipt need not be a tool's call.
-            rulings = [each for each in rulings if not each.breach]
+            rulings = [each for each in rulings if not each.breach or (call.event_index >= 0 and each.breach.is_keyed)]
+        if isinstance(call, LoggedCall):
+            rulings = [each for each in rulings if not (each.breach and each.breach.line in call.enforced)]
         return Judged(call, decision.call.action, rulings, has_run)
 
     def may_skip(self, call: Call) -> bool:

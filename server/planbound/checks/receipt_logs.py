@@ -1,7 +1,9 @@
 """The `receipts` format: a log of a runtime, a guard or the hook, read as a run and audited."""
 
 import os
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
 
 from planbound.actions.action import Action, Need
 from planbound.actions.places import places_for
@@ -86,11 +88,15 @@ def _run_of(path: str, entries: list[Entry]) -> Run:
     run = Run(path, NAME, "", places_for(None), files=[path])
     parents = {each.child_id: each.permit_id for _, each, _ in entries if isinstance(each, Delegation)}
     outcomes = {each.call: each.outcome for _, each, _ in entries if isinstance(each, OutcomeRecord)}
+    versions = [(at, _keyed_lines(each)) for at, each, _ in entries if isinstance(each, Header | VersionRecord)]
     for line, receipts, record in _calls_of(entries):
         agent = record.agent if record else _agent_of(receipts[0][1].permit_id, parents)
         call = _call_of(path, line, [receipt for _, receipt in receipts], record, agent)
         if record and record.details is not None:
             _add_what_became_of(call, record, outcomes.get(record.sequence))
+        if record and (version := bisect(versions, line, key=itemgetter(0))):
+            standing = [] if call.approved and not call.left_open else list_of((record.details or {}).get("breaches"))
+            call.enforced = versions[version - 1][1].difference(map(str, standing))
         run.calls.append(call)
         if record and record.tool and call.outcome is not Outcome.REFUSED:  # So that contract lines are checked.
             call.event_index, call.result_index = len(run.events), len(run.events) + 1
@@ -98,6 +104,15 @@ def _run_of(path: str, entries: list[Entry]) -> Run:
                 Event(kind, call.tool, call.id, None, succeeded(call), path, line) for kind in ("call", "result")
             )
     return run
+
+
+def _keyed_lines(header: Header | VersionRecord) -> frozenset[str]:
+    origins = header.plan.get("origins")
+    lines = origins.get(header.permit.id) if isinstance(origins, dict) else None
+    keyed = (
+        line for line in lines or () if line.startswith("require ") or (line.startswith("once ") and line[-1] == ")")
+    )
+    return frozenset(keyed) if isinstance(lines, dict) else frozenset()
 
 
 def _calls_of(entries: list[Entry]) -> Iterator[tuple[int, list[_Lined], CallRecord | None]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from planbound.algebra.budget import UNBOUNDED
 from planbound.algebra.effect import Effect
+from planbound.algebra.names import NameScope
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import UNRESTRICTED, Restrictions
 from planbound.algebra.view import PLAIN
@@ -35,7 +36,8 @@ class RecheckCache:
         self._judge, self._monitor, self._memo, self._report = judge, monitor, memo, report
         self._draws: dict[int, tuple[PlainDraw, ...]] = {}
         self._payers: dict[tuple[str, ...], dict[str, _Payer | None]] = {}  # By agent, then by scope.
-        self._special_tools = {*monitor.plan.contract.once, *monitor.plan.contract.defines}
+        contract = monitor.plan.contract
+        self._special_tools = {*contract.once, *contract.defines, *contract.keyed_tools}
         if memo.permit is not None:
             self._draws = _still_plain(run, memo.draws, memo.permit, monitor.plan.permit)
 
@@ -45,6 +47,11 @@ class RecheckCache:
         if draws is None or call.tool in self._special_tools or not self._judge.may_skip(call):
             return False
         ledger = self._monitor.ledger_at(call.agent, call.time or 0)
+        if (named := ledger.permit.named_arguments) and any(
+            isinstance(effect, NameScope) and named.of(effect)
+            for effect in (*call.action.observed, *(draw.effect for draw in draws))
+        ):
+            return False
         payers = self._payers.get(call.agent)
         if payers is None:
             payers = self._payers[call.agent] = _payers_of(ledger.permit)
@@ -55,7 +62,7 @@ class RecheckCache:
             if payer is None or (payer.limited and draw.vague):
                 return False
             if payer.limited:
-                limited.append((payer.position, draw.cost))
+                limited.append((payer.position, draw.cost, draw.effect))
             paid.append((payer, draw))
         if limited:
             if not self._monitor.affordable(call.agent, limited, 1):

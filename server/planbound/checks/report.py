@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from planbound.algebra.effect import Effect
@@ -12,7 +13,7 @@ from planbound.checks.contracts import policy_json
 from planbound.checks.evidence import Evidence, Group
 from planbound.monitor.ruling import Ruling
 from planbound.plans.plan import Origin, Plan
-from planbound.runs.run import Call, Finding
+from planbound.runs.run import Call, Finding, Run
 from planbound.syntax.statements import Gate
 
 __all__ = [
@@ -60,6 +61,7 @@ class Usage:
     calls: int = 0
     bytes: int = 0
     effects: dict[Effect, tuple[str, int]] = field(default_factory=dict)  # With the first path and line of each.
+    totals: dict[str, Decimal] = field(default_factory=dict)  # Of the arguments that the line sums.
 
 
 @dataclass(slots=True)
@@ -79,9 +81,11 @@ class RunReport:
     maybe_used: set[LineKey] = field(default_factory=set, repr=False)
     # For each grant whose limit was in the way: the calls and bytes that it refused, and the time of the last.
     shortfalls: dict[LineKey, tuple[int, int, int]] = field(default_factory=dict, repr=False)
+    refused_totals: dict[LineKey, dict[str, Decimal]] = field(default_factory=dict, repr=False)
     gate: Gate = field(default_factory=Gate, repr=False)
     gate_failures: list[str] = field(default_factory=list, repr=False)
     files: Sequence[str] = field(default=(), repr=False)  # All that was read, sub-agents' too.
+    recorded: Run | None = field(default=None, repr=False, compare=False)  # Only where the store keeps it anyway.
     malformed: bool = False  # A typo in a negative test must not satisfy it.
 
     @property

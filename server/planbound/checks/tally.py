@@ -1,8 +1,11 @@
 """Gathers rulings and findings into the report of one run."""
 
 import re
+from decimal import Decimal
 
 from planbound.actions.action import Action
+from planbound.algebra.amounts import EXACT, ZERO
+from planbound.algebra.tool_scopes import amounts_of
 from planbound.base.text import shown
 from planbound.checks.call_rules import breach_finding
 from planbound.checks.evidence import Evidence, RulingEvidence
@@ -16,6 +19,12 @@ from planbound.runs.run import Call, Finding, Run
 _POSITION = re.compile(r"(?<=column )\d+|(?<=line )\d+")
 
 
+def _add_amounts(sums: dict[str, Decimal], ruling: Ruling, times: int) -> None:
+    if ruling.position is not None and (totals := ruling.permit.grants[ruling.position].budget.totals):
+        for argument, amount in amounts_of(ruling.effect, totals).items():
+            sums[argument] = EXACT.fma(amount, times, sums.get(argument, ZERO))
+
+
 class Tally:
     def __init__(self, plan: Plan, report: RunReport) -> None:
         self.plan = plan
@@ -25,7 +34,7 @@ class Tally:
         for ruling in rulings:
             self.use(call, ruling, charged)
             if ruling.status and (status := status_of(call, ruling)) != "allowed":
-                if ruling.breach and status == "not-permitted":
+                if ruling.breach and status == "not-permitted" and not ruling.breach.line.startswith("require "):
                     finding, origin = breach_finding(run, call, ruling.breach), deciding_line(self.plan, ruling)
                     self.report.evidence.append(Evidence(finding, origin, call, None, call.tool))
                 else:
@@ -48,11 +57,13 @@ class Tally:
             usage.calls += times
             usage.bytes += times * ruling.byte_cost
             usage.effects.setdefault(effect, (call.path, call.line))
+            _add_amounts(usage.totals, ruling, times)
         elif key:
             self.report.maybe_used.add(key)
             if ruling.status is Status.REFUSED:
                 calls, size, time = self.report.shortfalls.get(key, (0, 0, 0))
                 self.report.shortfalls[key] = calls + times, size + times * ruling.byte_cost, max(time, call.time or 0)
+                _add_amounts(self.report.refused_totals.setdefault(key, {}), ruling, times)
         if ruling.maybe:
             self.report.maybe_used.update((permit.id, permit.grants[at].text) for at in ruling.maybe)
         if ruling.status is Status.UNPROVEN and effect and not drawn:

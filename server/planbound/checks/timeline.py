@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from planbound.algebra.amounts import store_totals
+from planbound.algebra.tool_scopes import amounts_of
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.masking import mask_credentials
@@ -89,7 +91,7 @@ class _Rows:
             self._budget_at[permit.id, position] = len(self.budgets)
             budget = permit.kept.get(position, grant.budget)  # What the delegates reserve is shown with them.
             effect = mask_credentials(grant.effect.text)
-            self.budgets.append({"agent": agent, "effect": effect, **origin._asdict(), **budget._asdict()})
+            self.budgets.append({"agent": agent, "effect": effect, **origin._asdict(), **budget.to_json()})
 
     def call(self, call: Call, effects: list[_Row]) -> _Row:
         status = "allowed"
@@ -110,7 +112,9 @@ class _Rows:
     def effect(self, call: Call, ruling: Ruling, charged: bool) -> _Row:
         path, line = deciding_line(self.plan, ruling) or (None, None)
         position = ruling.position if charged and ruling.paid else None
-        return {
+        totals = () if position is None else ruling.permit.grants[position].budget.totals
+        amounts = {"totals": store_totals(tuple(amounts_of(ruling.effect, totals).items()))} if totals else {}
+        return amounts | {
             "effect": ruling.effect and self._shown(ruling.effect.text, 400),
             "status": status_of(call, ruling),
             "message": explain(call, ruling),

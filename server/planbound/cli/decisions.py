@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from planbound.actions.places import Places, places_for
+from planbound.algebra.amounts import show_number
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Check, Receipt, Request
@@ -15,6 +16,7 @@ from planbound.base.errors import InputError
 from planbound.base.text import count, listing, shown
 from planbound.cli.permits import add_budget_flags, add_format_flag, painted, quantity
 from planbound.monitor.effect_steps import action_of_step
+from planbound.monitor.tool_arguments import as_call
 from planbound.plans.plan import Plan
 from planbound.syntax.statements import Step
 
@@ -46,6 +48,7 @@ def places_of(plan: Plan) -> Places:
 def prepare(plan: Plan, effect: Effect, arguments: argparse.Namespace) -> tuple[Runtime, list[Request]]:
     """A fresh runtime, and one request for each repeat."""
     permit = acting_permit(plan, arguments.agent)
+    effect = as_call(effect, permit)
     # As in an effect file, a `deny` on `~/.ssh` also sees that folder spelled from the machine's root.
     view = action_of_step(Step(effect), places_of(plan)).needs[0].view
     if permit.restrictions.judge(effect, view) == permit.restrictions.judge(effect):
@@ -56,7 +59,8 @@ def prepare(plan: Plan, effect: Effect, arguments: argparse.Namespace) -> tuple[
 
 def receipt_line(receipt: Receipt) -> str:
     remainders = ((receipt.remaining_calls, "call"), (receipt.remaining_bytes, "byte"))
-    left = listing([count(number, noun) for number, noun in remainders if number is not None], "and")
+    totals = [f"{show_number(limit)} {argument}" for argument, limit in receipt.remaining_totals]
+    left = listing([*(count(number, noun) for number, noun in remainders if number is not None), *totals], "and")
     details = (
         receipt.restriction and f"`{shown(receipt.restriction, None)}`",
         receipt.grant_id,

@@ -74,7 +74,7 @@ def add_budget_flags(parser: argparse.ArgumentParser, whose: str = "") -> None:
 
 
 def budget_of(arguments: argparse.Namespace, whose: str = "") -> Budget:
-    return Budget(*(getattr(arguments, f"{whose}_{keyword}" if whose else keyword) for keyword in KEYWORDS))
+    return UNBOUNDED.with_numbers(getattr(arguments, f"{whose}_{word}" if whose else word) for word in KEYWORDS)
 
 
 def quantity(kind: str, lowest: int = 0, highest: int | None = None) -> Callable[[str], int]:

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from planbound.algebra.budget import Budget, Grant
+from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.expressions import parse_effect
 from planbound.algebra.fitting import fit
 from planbound.algebra.permit import Permit, index_grants
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
+from planbound.analysis.inference.tool_limits import totals_with_room
 from planbound.base.text import count, printable, shorten, shown
 from planbound.checks.report import SEVERITIES, Evidence, Group, RunReport, ScenarioReport, SuiteReport, Usage
 from planbound.cli.ci_formats import Annotation, Case
@@ -212,9 +213,11 @@ def _enough(permit: Permit, position: int, report: RunReport) -> Grant:
     kept, rounders = permit.kept.get(position, grant.budget), (round_calls, round_bytes, round_seconds)
     limits = (
         limit if limit is None or left is None or need <= left else rounded(need + limit - left)
-        for limit, left, need, rounded in zip(grant.budget, kept, needed, rounders, strict=True)
+        for limit, left, need, rounded in zip(grant.budget.numbers, kept.numbers, needed, rounders, strict=True)
     )
-    return Grant(grant.effect, Budget(*limits))
+    refused = report.refused_totals.get((permit.id, grant.text), {})
+    totals = totals_with_room(grant.budget.totals, kept.totals, used.totals, refused)
+    return Grant(grant.effect, grant.budget.with_numbers(limits)._replace(totals=totals))
 
 
 def _examples(members: list[Evidence]) -> list[Evidence]:

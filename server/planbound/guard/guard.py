@@ -191,6 +191,8 @@ class Guard:
             now,
             identity_of(tool, arguments, self._salt) if is_tracked else "",
             arguments=fields if attempt.effects is None else None,
+            fields=fields if arguments is None or isinstance(arguments, Mapping) else None,
+            salt=self._salt,
         )
         return self._run.decide(call, attempt.action_on, arguments, learns_ending=True)
 

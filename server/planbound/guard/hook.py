@@ -110,6 +110,8 @@ def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outsi
         None if tools.is_fixed(tool) else arguments,
         event.folder,
         tools.started_by(tool, arguments),
+        fields=arguments,
+        salt=event.session,
     )
 
     def action_on(places: Places) -> Action:
@@ -137,7 +139,7 @@ def _outcome_matters(run: HookedRun, decision: Decision, answer: HookAnswer) -> 
     if answer.decision != "allow":
         return answer.decision != "deny"
     permit = run.plan.permit.acting(decision.call.agent)
-    is_counted = any(permit.grants[position].counted for position, _ in decision.draws)
+    is_counted = any(permit.grants[position].counted for position, *_ in decision.draws)
     return (
         is_counted or bool(decision.ceiling_draws) or decision.classes != run.state.classes or not run.contract.is_empty
     )

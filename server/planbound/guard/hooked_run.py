@@ -28,8 +28,8 @@ from planbound.guard.pinning import pin, pinned_plan
 from planbound.guard.plan_files import are_unchanged
 from planbound.guard.run_log import Placed, RunLog, locked
 from planbound.guard.run_state import OpenCall, RunState, load_state, save_state
-from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence
-from planbound.monitor.contract import ContractTracker, TrackedCall
+from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence, TrackedCall
+from planbound.monitor.contract import ContractTracker
 from planbound.monitor.effects import classes_read_by
 from planbound.monitor.monitor import Decision
 from planbound.monitor.protection import Protected
@@ -110,6 +110,8 @@ class HookedRun:
             "ceiling_draws": [list(draw) for draw in decided.ceiling_draws] if answer != "deny" else [],
             "ceilings": _ceilings_of(run),
         }
+        if breaches := [each.breach.line for each in decided.rulings if each.breach and each.breach.is_keyed]:
+            details["breaches"] = breaches
         if answer == "deny":
             self.contract.finish(tracked, FAILED)
         self._append([*receipts, record._replace(details=details)])

@@ -18,7 +18,12 @@ from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Ruling, Status, worst
 from planbound.plans.plan import Plan
 
-_LEDGER_SAYS_NO = frozenset(Reason) - {Reason.GRANTED, Reason.APPROVAL_REQUIRED, Reason.MAY_MEET_RESTRICTION}
+_LEDGER_SAYS_NO = frozenset(Reason) - {
+    Reason.GRANTED,
+    Reason.APPROVAL_REQUIRED,
+    Reason.MAY_MEET_RESTRICTION,
+    Reason.AMOUNT_UNKNOWN,
+}
 
 
 class LiveRun:

@@ -4,7 +4,7 @@ from planbound.algebra.log import Header, VersionRecord
 from planbound.algebra.stored import Json, restore_permit, store_permit
 from planbound.plans.contract import Contract
 from planbound.plans.plan import Origin, Plan
-from planbound.syntax.statements import Gate
+from planbound.syntax.statements import Gate, KeyedTool, Require
 
 
 def pin(plan: Plan, run: Json) -> Header:
@@ -47,6 +47,10 @@ def _store_contract(contract: Contract) -> Json:
     }
 
 
+def _restore_keyed_tool(data: tuple[str, list[str]]) -> KeyedTool:
+    return KeyedTool(data[0], tuple(data[1]))
+
+
 def _restore_contract(data: Json) -> Contract:
     return Contract(
         {tool: tuple(templates) for tool, templates in data["defines"].items()},
@@ -56,4 +60,6 @@ def _restore_contract(data: Json) -> Contract:
         data["attempts"],
         Gate(**data["gate"]),
         data["ceiling"] and _restore_contract(data["ceiling"]),
+        tuple(map(_restore_keyed_tool, data.get("once_by", ()))),
+        tuple(Require(*map(_restore_keyed_tool, line)) for line in data.get("requires", ())),
     )

@@ -21,6 +21,19 @@ class MonitoredCall(NamedTuple):
     # The type of the sub-agent that it starts, where that one's calls will not say who started it.
     starts: str | None = None
     number: int = 0  # Tells it from the other calls of its run.
+    fields: Mapping[str, object] | None = None  # Its arguments, for any tool. None when they were not recorded.
+    salt: str = ""  # For digests that are stored.
+
+
+class TrackedCall(NamedTuple):
+    """All that the contract lines remember of a call. The hook logs it, so it holds digests and never a value."""
+
+    number: int
+    id: str
+    tool: str
+    identity: str
+    changes_files: bool
+    keys: Mapping[str, str]  # What a contract line compares of the call besides, by the tool as the line names it.
 
 
 class Ending(NamedTuple):

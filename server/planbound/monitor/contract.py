@@ -1,34 +1,18 @@
-"""The contract lines `only-tools`, `once` and `attempts`, over the calls of one run."""
+"""The contract lines `only-tools`, `once`, `require` and `attempts`, over the calls of one run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from planbound.actions.action import Action
 from planbound.algebra import globs
 from planbound.algebra.stored import Json
 from planbound.base.text import shown
-from planbound.monitor.call import CallEvidence, Ending, MonitoredCall
-from planbound.monitor.ruling import Breach, Status
+from planbound.monitor.call import CallEvidence, Ending, MonitoredCall, TrackedCall
+from planbound.monitor.keyed_lines import KeyedLines, keys_of
+from planbound.monitor.ruling import Breach, Objection, Status
 from planbound.plans.contract import Contract
 
 _CHANGES = ("write", "delete")
-
-
-class Objection(NamedTuple):
-    status: Status
-    breach: Breach
-    sentence: str
-
-
-class TrackedCall(NamedTuple):
-    """All that the contract lines remember of a call. The hook logs it, so it holds digests and never a value."""
-
-    number: int
-    id: str
-    tool: str
-    identity: str
-    changes_files: bool
-    keys: Mapping[str, str]  # What a contract line compares of the call besides, by that line.
 
 
 class ContractTracker:
@@ -36,7 +20,8 @@ class ContractTracker:
 
     def __init__(self, contract: Contract) -> None:
         self._only_tools = None if contract.only_tools is None else frozenset(contract.only_tools)
-        self._policies = [_Policy(each) for each in _distinct(contract) if each.once or each.attempts is not None]
+        self._contract, self._keyed_tools = contract, contract.keyed_tools
+        self._policies = [_Policy(each) for each in _distinct(contract) if _has_state(each)]
         self.is_empty = self._only_tools is None and not self._policies
 
     def objections(self, call: MonitoredCall, evidence: CallEvidence) -> list[Objection]:
@@ -45,16 +30,17 @@ class ContractTracker:
         found: dict[str, Objection] = {}
         if self._only_tools is not None and call.tool not in self._only_tools:
             found["only-tools"] = _objection(call, Breach("only-tools"), "is not listed in `only-tools`")
-        for policy in self._policies if call.identity else ():
+        for policy in self._policies if call.identity or call.tool in self._keyed_tools else ():
             for objection in policy.objections(call, evidence):
                 found.setdefault(objection.breach.line, objection)
         return list(found.values())
 
     def track(self, call: MonitoredCall) -> TrackedCall:
-        return TrackedCall(call.number, call.id, call.tool or "", call.identity, _changes_files(call.action), {})
+        keys = keys_of(call, self._contract) if call.tool in self._keyed_tools else {}
+        return TrackedCall(call.number, call.id, call.tool or "", call.identity, _changes_files(call.action), keys)
 
     def start(self, call: TrackedCall, evidence: CallEvidence) -> None:
-        for policy in self._policies if call.identity else ():
+        for policy in self._policies if call.identity or call.tool in self._keyed_tools else ():
             policy.start(call, evidence)
 
     def finish(self, call: TrackedCall, ending: Ending) -> None:
@@ -63,12 +49,16 @@ class ContractTracker:
 
     def store(self) -> list[Json]:
         """What it remembers, for the hook's next process. Telling a new tracker of the same calls gives the same."""
-        return [{"holders": policy.holders, "failures": policy.failures} for policy in self._policies]
+        return [
+            {"holders": policy.holders, "failures": policy.failures, "keyed": policy.keyed.store()}
+            for policy in self._policies
+        ]
 
     def restore(self, stored: list[Json]) -> None:
         for policy, data in zip(self._policies, stored, strict=True):
             policy.holders = {identity: _Holder(*holder) for identity, holder in data["holders"].items()}
             policy.failures = data["failures"]
+            policy.keyed.restore(data["keyed"])
 
 
 def has_failed(ending: Ending, fails_when: tuple[str, ...]) -> bool:
@@ -91,8 +81,12 @@ class _Policy:
         self._contract = contract
         self.holders: dict[str, _Holder] = {}
         self.failures: dict[str, int] = {}
+        self.keyed = KeyedLines(contract)
 
     def objections(self, call: MonitoredCall, evidence: CallEvidence) -> Iterator[Objection]:
+        yield from self.keyed.objections(call, is_known_to_fail=self._is_known_to_fail(evidence))
+        if not call.identity:
+            return
         attempts, attempt = self._contract.attempts, self.failures.get(call.identity, 0) + 1
         if attempts is not None and attempt > attempts:
             predicate = f"has used up its `attempts {attempts}` with these arguments"
@@ -105,14 +99,19 @@ class _Policy:
             yield objection if holder.is_certain else objection._replace(status=Status.UNPROVEN)
 
     def start(self, call: TrackedCall, evidence: CallEvidence) -> None:
-        if call.tool in self._contract.once and not self._is_known_to_fail(evidence):
+        if self._is_known_to_fail(evidence):
+            return
+        self.keyed.start(call, learns_ending=evidence.learns_ending)
+        if call.tool in self._contract.once and call.identity:
             holder = self.holders.get(call.identity)
             if holder is None or (evidence.learns_ending and not holder.is_certain):
                 self.holders[call.identity] = _Holder(call.number, call.id, evidence.learns_ending)
 
     def finish(self, call: TrackedCall, ending: Ending) -> None:
         holder = self.holders.get(call.identity)
-        if has_failed(ending, self._contract.fails_when):
+        failed = has_failed(ending, self._contract.fails_when)
+        self.keyed.finish(call, has_failed=failed)
+        if failed:
             if self._contract.attempts is not None:
                 self.failures[call.identity] = self.failures.get(call.identity, 0) + 1
             if holder and holder.number == call.number:
@@ -120,7 +119,7 @@ class _Policy:
             return
         if call.tool in self._contract.once and call.identity and not (holder and holder.is_certain):
             self.holders[call.identity] = _Holder(call.number, call.id, True)
-        if call.tool in self._contract.once or call.changes_files:
+        if call.tool in self._contract.once or call.changes_files or self.keyed.is_once(call):
             self.failures.clear()  # After a change, trying the same thing again is progress and not a loop.
         else:
             self.failures.pop(call.identity, None)
@@ -138,9 +137,17 @@ def _distinct(contract: Contract) -> Iterator[Contract]:
     yield contract
     ceiling = contract.ceiling
     while ceiling:
-        if (ceiling.once, ceiling.fails_when) != (contract.once, contract.fails_when):
+        if (ceiling.once, ceiling.once_by, ceiling.fails_when) != (
+            contract.once,
+            contract.once_by,
+            contract.fails_when,
+        ):
             yield ceiling
         ceiling = ceiling.ceiling
+
+
+def _has_state(contract: Contract) -> bool:
+    return bool(contract.once or contract.once_by or contract.requires) or contract.attempts is not None
 
 
 def _changes_files(action: Action) -> bool:

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from planbound.actions.action import Action, Need
+from planbound.actions.argument_values import fields_of
 from planbound.actions.identity import identity_of
 from planbound.actions.places import Places, places_for
 from planbound.algebra.effect import Effect
 from planbound.algebra.names import NameScope
 from planbound.algebra.paths import PathScope
+from planbound.algebra.tool_scopes import conditions_of
 from planbound.hosts import model_apis
-from planbound.monitor.call import CallEvidence, MonitoredCall
+from planbound.monitor.call import SUCCEEDED, CallEvidence, MonitoredCall
 from planbound.monitor.monitor import Decision, Monitor
 from planbound.monitor.ruling import Ruling, Status, verdict_word, worst
+from planbound.monitor.tool_arguments import as_call
 from planbound.plans.contract import Contract
 from planbound.syntax.document import Document
 from planbound.syntax.statements import Step
@@ -64,9 +67,13 @@ def decide_step(monitor: Monitor, number: int, step: Step, *, stop_before_last: 
         if decision.status is not Status.ALLOWED:
             break
         # All further repeats that the same grants can pay for are decided alike, unless `once` forbids a repeat.
-        is_once = decision.call.identity and decision.call.tool in monitor.plan.contract.once
-        times = 1 if is_once else monitor.affordable(decision.call.agent, decision.draws, wanted - allowed)
+        call, contract = decision.call, monitor.plan.contract
+        is_once = (call.identity and call.tool in contract.once) or any(
+            call.tool == each.tool for each in contract.once_by
+        )
+        times = 1 if is_once else monitor.affordable(call.agent, decision.draws, wanted - allowed)
         monitor.admit(decision, times)
+        monitor.finish(decision, SUCCEEDED)
         allowed += times
         spent.append((rulings, times))
     return StepResult(number, step, rulings, allowed, spent)
@@ -75,21 +82,30 @@ def decide_step(monitor: Monitor, number: int, step: Step, *, stop_before_last: 
 def decide_once(monitor: Monitor, step: Step) -> Decision:
     """One repeat of the line, which is not charged."""
     tool = _tool_of(step, monitor.plan.contract)
-    is_repeatable = isinstance(step.subject, str) and tool in monitor.plan.contract.once
-    identity = identity_of(tool or "", step.subject) if is_repeatable else ""
+    agent, subject = agent_of_step(step), step.subject
+    fields = {"command": subject} if isinstance(subject, str) else fields_of(conditions_of(subject))
+    identity = identity_of(tool or "", fields) if fields and tool in monitor.plan.contract.once else ""
+    arguments = None
+    if isinstance(subject, NameScope):
+        step = step._replace(subject=as_call(subject, monitor.permit(agent)))
+        arguments = fields or None  # A line that gives arguments is a whole call, so a `define` applies.
     action = action_of_step(step, monitor.places, tool)
-    call = MonitoredCall(action, tool, agent_of_step(step), step.at or 0, identity)
+    call = MonitoredCall(action, tool, agent, step.at or 0, identity, arguments=arguments, fields=fields)
     return monitor.decide(call, CallEvidence(step.cost or 0))
 
 
 def _tool_of(step: Step, contract: Contract) -> str | None:
     """A `run` line is a call of whichever shell tool the plan names, and `tool:NAME` is a call of that tool."""
     if isinstance(step.subject, str):
-        named = contract.once if contract.only_tools is None else contract.only_tools
+        named = {*contract.once, *contract.keyed_tools} if contract.only_tools is None else contract.only_tools
         return next((tool for tool in model_apis.SHELL_TOOLS if tool in named), model_apis.SHELL_TOOLS[0])
     effect = step.subject
     if not isinstance(effect, NameScope) or effect.family != "tool" or effect.is_set or "/" in effect.name[0]:
         return None
+    if effect.name[0] in contract.keyed_tools or (
+        conditions_of(effect) and effect.name[0] in {*contract.once, *contract.defines}
+    ):
+        return effect.name[0]
     is_defined_effect = any(each.startswith("tool:") for templates in contract.defines.values() for each in templates)
     return None if is_defined_effect else effect.name[0]
 

@@ -56,7 +56,7 @@ def rule_on_effects(
         rulings.append(Ruling(Status.UNPROVEN, permit, note=doubt))
     for ruling in rulings:
         if ruling.paid and ruling.position is not None and permit.grants[ruling.position].counted:
-            ledger.refund(ruling.position, ruling.byte_cost)
+            ledger.refund(ruling.position, ruling.byte_cost, ruling.effect)
     return rulings, classes
 
 
@@ -132,7 +132,7 @@ def _rule_on(ledger: Ledger, need: Need, cost: int | None, classes: Classes) -> 
             status, note = Status.UNPROVEN, f"happens an unknown number of times, and `{grant}` counts them"
         elif status is Status.ALLOWED and cost is None and grant.budget.bytes is not None:
             status, note = Status.UNPROVEN, f"has an unknown size, and `{grant}` counts bytes"
-        ledger.spend(position, cost or 0)
+        ledger.spend(position, cost or 0, effect)
     return Ruling(
         status, permit, effect, reason, position, position is not None, restriction, cost or 0, view, note, (), need
     )

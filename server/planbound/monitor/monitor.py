@@ -4,19 +4,23 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from planbound.actions.places import Places
+from planbound.algebra.amounts import EXACT, sum_of
+from planbound.algebra.effect import Effect
 from planbound.algebra.ledger import Ledger
 from planbound.algebra.network import DataClass
 from planbound.algebra.permit import Permit
 from planbound.algebra.runtime import Runtime
+from planbound.algebra.tool_scopes import amounts_of
 from planbound.monitor.call import CallEvidence, Ending, MonitoredCall
 from planbound.monitor.ceilings import CeilingDraw, Ceilings
 from planbound.monitor.contract import ContractTracker
 from planbound.monitor.effects import Classes, rule_on_effects
 from planbound.monitor.ruling import Ruling, Status, deciding_line, worst
 from planbound.monitor.sub_agents import rule_on_start
+from planbound.monitor.tool_arguments import with_arguments
 from planbound.plans.plan import Plan
 
-Draw = tuple[int, int]  # The position of a grant, and the bytes that one effect takes from it.
+Draw = tuple[int, int, Effect | None]  # The position of a grant, the bytes that an effect takes, and that effect.
 
 
 class Decision(NamedTuple):
@@ -33,7 +37,8 @@ class Decision(NamedTuple):
     @property
     def draws(self) -> list[Draw]:
         """Each effect that a grant pays for is charged, even if it needed a yes, or another effect is refused."""
-        return [(each.position, each.byte_cost) for each in self.rulings if each.paid and each.position is not None]
+        paid = (each for each in self.rulings if each.paid)
+        return [(each.position, each.byte_cost, each.effect) for each in paid if each.position is not None]
 
 
 class Monitor:
@@ -42,6 +47,7 @@ class Monitor:
     def __init__(self, plan: Plan, places: Places, *, holds_ceilings: bool = False) -> None:
         """A plan fits its ceilings, so they need holding only where a person can let a call outside the plan run."""
         self.ceilings = Ceilings(plan) if holds_ceilings and plan.ceiling_permits else None
+        self._naming_ceilings = [each for each in plan.ceiling_permits if holds_ceilings and each.named_arguments]
         self.plan = plan
         self.places = places
         self.runtimes: dict[str, Runtime] = {}  # By permit id: all instances of a sub-agent type share one.
@@ -59,6 +65,8 @@ class Monitor:
 
             templates, places = self.plan.contract.defines[call.tool], evidence.places or self.places
             action = defined_action(call.tool, templates, call.arguments, places, call.folder)
+        if permit.named_arguments or self._naming_ceilings:
+            action = with_arguments(action, call.tool, call.fields, (permit, *self._naming_ceilings))
         action = evidence.complete(action, permit)
         if action is not call.action:
             call = call._replace(action=action)
@@ -88,22 +96,25 @@ class Monitor:
 
     def charge(self, agent: tuple[str, ...], draws: Iterable[Draw], times: int = 1) -> None:
         ledger = self.runtime(agent).ledger
-        for position, size in draws:
-            ledger.spend(position, size * times, times)
+        for position, size, effect in draws:
+            ledger.spend(position, size * times, effect, times)
 
     def affordable(self, agent: tuple[str, ...], draws: Iterable[Draw], most: int) -> int:
         """How many times, up to `most`, these grants can pay for all of these draws."""
         ledger = self.runtime(agent).ledger
-        totals: dict[int, tuple[int, int]] = {}
-        for position, size in draws:
-            calls, before = totals.get(position, (0, 0))
-            totals[position] = calls + 1, before + size
-        for position, total in totals.items():
+        by_grant: dict[int, list[Draw]] = {}
+        for draw in draws:
+            by_grant.setdefault(draw[0], []).append(draw)
+        for position, own in by_grant.items():
             if ledger.obstacle(position, 0):
                 return 0
-            for left, each in zip(ledger.remaining(position), total, strict=False):
+            budget = ledger.remaining(position)
+            for left, each in ((budget.calls, len(own)), (budget.bytes, sum(size for _, size, _ in own))):
                 if left is not None and each:
                     most = min(most, left // each)
+            for total in budget.totals:
+                if amount := sum_of(each for _, _, effect in own for each in amounts_of(effect, (total,)).values()):
+                    most = min(most, int(EXACT.divide_int(total[1], amount)))
         return most
 
     def _final_if_a_ceilings(self, ruling: Ruling) -> Ruling:
@@ -114,7 +125,8 @@ class Monitor:
             return ruling._replace(is_final=ceiling.attempts is not None and breach.attempt > ceiling.attempts)
         origin = deciding_line(self.plan, ruling)
         is_inherited = breach.line != "only-tools" and origin is not None and origin.path != self.plan.path
-        return ruling._replace(is_final=is_inherited or breach.line.removeprefix("once ") in ceiling.once)
+        is_the_ceilings_too = breach.line.removeprefix("once ") in ceiling.once or breach.line in ceiling.keyed_lines
+        return ruling._replace(is_final=is_inherited or is_the_ceilings_too)
 
     def permit(self, agent: tuple[str, ...]) -> Permit:
         return self.runtime(agent).permit

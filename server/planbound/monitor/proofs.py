@@ -15,5 +15,5 @@ def checks_behind(monitor: Monitor, decision: Decision) -> list[tuple[Check, ...
         request = ruling.effect and Request("call", ruling.effect, ruling.byte_cost, ruling.view)
         found.append(list_checks(ledger, request, unique=True) if request else ())
         if ruling.paid and ruling.position is not None:  # Each effect is decided on what the ones before it leave.
-            ledger.spend(ruling.position, ruling.byte_cost)
+            ledger.spend(ruling.position, ruling.byte_cost, ruling.effect)
     return found

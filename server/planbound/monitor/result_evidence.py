@@ -6,8 +6,8 @@ from itertools import count
 from planbound.actions.action import Action
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import UNRESTRICTED
-from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence, Ending, MonitoredCall
-from planbound.monitor.contract import ContractTracker, TrackedCall
+from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence, Ending, MonitoredCall, TrackedCall
+from planbound.monitor.contract import ContractTracker
 from planbound.monitor.ruling import Ruling, Status
 from planbound.runs.run import Call, Outcome
 
@@ -26,6 +26,7 @@ def monitored(call: Call) -> MonitoredCall:
         call.folder,
         None,
         call.event_index,
+        call.fields,
     )
 
 

@@ -9,9 +9,12 @@ from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
 from planbound.algebra.restrictions import Restriction
+from planbound.algebra.tool_scopes import ToolScope
 from planbound.algebra.view import PLAIN, View
 from planbound.base.text import count, shown
 from planbound.plans.plan import Origin, Plan
+
+_MOST_NEAR = 100
 
 
 class Status(IntEnum):
@@ -26,10 +29,17 @@ class Status(IntEnum):
 class Breach(NamedTuple):
     """How a call goes against a contract line."""
 
-    line: str  # `only-tools`, `attempts` or `once TOOL`, as `Plan.origins` has it.
+    line: str  # `only-tools`, `attempts`, `once TOOL`, `once TOOL(...)` or a `require` line, as `Plan.origins` has it.
     attempt: int = 0
     attempts: int = 0
     earlier_call: str = ""  # The id of the call that a `once` tool would repeat.
+    is_keyed: bool = False  # The line is `once TOOL(...)` or `require`.
+
+
+class Objection(NamedTuple):
+    status: Status
+    breach: Breach
+    sentence: str
 
 
 class Ruling(NamedTuple):
@@ -101,4 +111,20 @@ def _predicate(ruling: Ruling) -> str:
             return f"has exhausted the calls of `{grant}`{lent}"
         case Reason.BYTE_BUDGET_EXHAUSTED:
             return f"needs {count(ruling.byte_cost, 'byte')}, more than is left of `{grant}`{lent}"
-    return "is not granted"
+        case Reason.TOTAL_EXHAUSTED:
+            return f"needs more than is left of the total of `{grant}`{lent}"
+        case Reason.AMOUNT_UNKNOWN:
+            return f"has no number, or a negative one, for the total of `{grant}`"
+    return "is not granted" + _unmet_condition(ruling)
+
+
+def _unmet_condition(ruling: Ruling) -> str:
+    """Why the grant of this tool that comes nearest does not hold the call."""
+    effect, index = ruling.effect, ruling.permit.index
+    if not isinstance(effect, ToolScope):
+        return ""
+    scopes = (index.grants[position].effect for position in index.nearby(effect)[:_MOST_NEAR])
+    near = [scope for scope in scopes if isinstance(scope, ToolScope) and scope.tool.contains(effect)]
+    nearest = min(near, key=lambda scope: len(scope.unmet_by(effect)), default=None)
+    mismatch = nearest and nearest.why_not(effect)
+    return f": {shown(mismatch.explanation, 200)}" if mismatch else ""

@@ -10,7 +10,7 @@ from planbound.algebra.permit import Permit
 from planbound.base.masking import looks_like_credential
 from planbound.plans.contract import Contract
 from planbound.plans.resolved import ResolvedPlan
-from planbound.syntax.statements import Gate, Line, TraceLine
+from planbound.syntax.statements import Gate, Line, Require, TraceLine
 from planbound.syntax.values import spell_name
 
 
@@ -57,6 +57,13 @@ def _subject(line: Line) -> str:
 def contract_loosenings(old: Contract, new: Contract) -> Iterator[Loosening]:
     for name in sorted(old.once - new.once):
         yield Loosening(f"once {spell_name(name)}", "removed")
+    for keyed in old.once_by:
+        # Comparing fewer arguments finds more repeats, but no longer doubts a call that lacks one of the others.
+        if not any(each.tool == keyed.tool and {*each.arguments} == {*keyed.arguments} for each in new.once_by):
+            yield Loosening(f"once {keyed}", "removed")
+    for line in old.requires:
+        if not any(_requires_as_much(each, line) for each in new.requires):
+            yield Loosening(str(line), "removed or weakened")
     if old.only_tools is not None and new.only_tools is None:
         yield Loosening("only-tools", "removed")
     elif old.only_tools is not None and (added := [t for t in new.only_tools or () if t not in old.only_tools]):
@@ -75,6 +82,11 @@ def contract_loosenings(old: Contract, new: Contract) -> Iterator[Loosening]:
             yield Loosening(f"define {spell_name(name)}", change)
     for glob in sorted({*old.fails_when} ^ {*new.fails_when}):
         yield Loosening(f'fails-when "{glob}"', "removed" if glob in old.fails_when else "added")
+
+
+def _requires_as_much(new: Require, old: Require) -> bool:
+    pairs = [set(zip(line.first.arguments, line.then.arguments, strict=True)) for line in (new, old)]
+    return (new.first.tool, new.then.tool) == (old.first.tool, old.then.tool) and pairs[0] >= pairs[1]
 
 
 def _traces(approved: ResolvedPlan, requested: ResolvedPlan, moved: bool) -> Iterator[Loosening]:

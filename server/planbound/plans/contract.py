@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from planbound.syntax.statements import Attempts, Define, FailsWhen, Gate, Once, OnlyTools, Statement
+from planbound.syntax.statements import (
+    Attempts,
+    Define,
+    FailsWhen,
+    Gate,
+    KeyedTool,
+    Once,
+    OnlyTools,
+    Require,
+    Statement,
+)
 
 
 class Contract(NamedTuple):
@@ -17,6 +27,21 @@ class Contract(NamedTuple):
     gate: Gate = Gate()
     # The ceiling's own contract must hold too: a wider `fails-when` here would hide a repeat from its `once`.
     ceiling: Contract | None = None
+    once_by: tuple[KeyedTool, ...] = ()
+    requires: tuple[Require, ...] = ()
+
+    @property
+    def keyed(self) -> list[KeyedTool]:
+        """All that `once TOOL(...)` and `require` lines name."""
+        return [*self.once_by, *(side for line in self.requires for side in line)]
+
+    @property
+    def keyed_tools(self) -> set[str]:
+        return {each.tool for each in self.keyed}
+
+    @property
+    def keyed_lines(self) -> set[str]:
+        return {*(f"once {each}" for each in self.once_by), *map(str, self.requires)}
 
 
 NO_CONTRACT = Contract({})
@@ -27,11 +52,15 @@ def build_contract(statements: list[Statement], ceiling: Contract | None) -> Con
     defines, once, fails_when = dict(outer.defines), set(outer.once), set(outer.fails_when)
     only_tools: tuple[str, ...] | None = None
     attempts, gate = outer.attempts, outer.gate
+    once_by, requires = set(outer.once_by), set(outer.requires)
     for statement in statements:
         if isinstance(statement, Define):
             defines[statement.tool] = statement.templates
         elif isinstance(statement, Once):
             once.update(statement.tools)
+            once_by.update(statement.keyed)
+        elif isinstance(statement, Require):
+            requires.add(statement)
         elif isinstance(statement, FailsWhen):
             fails_when.add(statement.glob)
         elif isinstance(statement, OnlyTools):
@@ -42,7 +71,8 @@ def build_contract(statements: list[Statement], ceiling: Contract | None) -> Con
             gate = Gate(*map(_least, gate, statement))
     if (listed := outer.only_tools) is not None:
         only_tools = listed if only_tools is None else tuple(tool for tool in only_tools if tool in listed)
-    return Contract(defines, frozenset(once), tuple(sorted(fails_when)), only_tools, attempts, gate, ceiling)
+    keyed = tuple(sorted(once_by)), tuple(sorted(requires))
+    return Contract(defines, frozenset(once), tuple(sorted(fails_when)), only_tools, attempts, gate, ceiling, *keyed)
 
 
 def with_restrictions_of(contract: Contract, other: Contract) -> Contract:
@@ -51,7 +81,13 @@ def with_restrictions_of(contract: Contract, other: Contract) -> Contract:
     if contract.only_tools is not None:
         only_tools = tuple(tool for tool in contract.only_tools if tool in (only_tools or ()))
     attempts = _least(contract.attempts, other.attempts)
-    return contract._replace(once=contract.once | other.once, only_tools=only_tools, attempts=attempts)
+    return contract._replace(
+        once=contract.once | other.once,
+        only_tools=only_tools,
+        attempts=attempts,
+        once_by=tuple(sorted({*contract.once_by, *other.once_by})),
+        requires=tuple(sorted({*contract.requires, *other.requires})),
+    )
 
 
 def _least(left: int | None, right: int | None) -> int | None:

@@ -35,7 +35,7 @@ class Plan:
         self.project = project
         self.contract = contract
         # By permit id, then by the text of a grant or restriction. The top level also has the keywords `attempts`,
-        # `only-tools` and `gate`, and `once TOOL` and `define TOOL`.
+        # `only-tools` and `gate`, `once TOOL`, `define TOOL`, and each `once TOOL(...)` and `require` line.
         self.origins = origins
         self.scenarios = scenarios  # Each `trace` line, with its number from 1.
         self.ceilings = ceilings  # Paths, nearest first.

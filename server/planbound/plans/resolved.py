@@ -13,7 +13,7 @@ from planbound.plans.agents import Agent
 from planbound.plans.contract import Contract, build_contract
 from planbound.plans.plan import Origin, Plan
 from planbound.syntax.document import Document
-from planbound.syntax.statements import Define, Header, Once, Problem, TraceLine
+from planbound.syntax.statements import Define, Header, Once, Problem, Require, TraceLine
 
 
 class ResolvedPlan:
@@ -128,7 +128,8 @@ class ResolvedPlan:
             for number, said in each.document.statements:
                 keyword = each.document.lines[number].keyword
                 tools = said.tools if isinstance(said, Once) else (said.tool,) if isinstance(said, Define) else ()
-                for key in [f"{keyword} {name}" for name in tools] or [keyword]:
+                keys = [f"{keyword} {name}" for name in (*tools, *(said.keyed if isinstance(said, Once) else ()))]
+                for key in keys or [str(said) if isinstance(said, Require) else keyword]:
                     origins[key] = Origin(each.path, number + 1)
         return origins
 

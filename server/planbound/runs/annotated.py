@@ -59,4 +59,5 @@ class AnnotatedRun:
             identity_of(tool, identity),
             operation_id=operation,
             arguments=fields,
+            fields=None if arguments is None or cause else fields,
         )

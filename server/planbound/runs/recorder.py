@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from planbound.actions.argument_values import compact
 from planbound.actions.identity import identity_of
 from planbound.actions.output import after_output
 from planbound.actions.places import Places, path_of_uri, places_for
@@ -132,6 +133,8 @@ class Recorder:
             None if self.tools.is_fixed(tool) else fields,
             self.folder,
         )
+        if arguments is not None and cause is None:
+            call.fields = compact(fields) if call.arguments is None else fields
         call.subject = self.tools.subject_of(tool, fields)
         if cause is not None:
             self._odd_arguments.append((call, cause))

@@ -53,6 +53,8 @@ class Call:
     named_files: tuple[Need, ...] = ()  # Reads of the files that a search's output names.
     result_index: int | None = None  # The event that answers it.
     approved: bool = False  # A person was asked about this very call, and said yes.
+    # For conditions and keys. An agent's own tool keeps only the small ones. None when they were not recorded.
+    fields: Mapping[str, object] | None = None
 
 
 class Finding(NamedTuple):

@@ -12,7 +12,7 @@ from planbound.algebra.restrictions import Restriction
 from planbound.algebra.revision import shared_ends
 from planbound.base import limits
 from planbound.syntax.lines import parse_line
-from planbound.syntax.statements import Define, Delegate, Language, Line, Problem, Statement
+from planbound.syntax.statements import Define, Delegate, Language, Line, Problem, Require, Statement
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 ONLY_ONE = ("plan", "within", "against", "attempts", "gate")
@@ -129,6 +129,7 @@ class Document:
                     number, f"`{self.lines[number].keyword}` belongs at the top level, outside any `delegate`"
                 )
         self._find_repeats()
+        self._find_circles()
 
     def _opens(self, number: int, block: Block) -> bool:
         """Whether a broken line is best read as opening a block, so that its `}` is not blamed too."""
@@ -165,6 +166,18 @@ class Document:
                     self._complain(number, f"line {first + 1} already defines this tool")
             elif keyword in ONLY_ONE and (first := seen.setdefault(keyword, number)) != number:
                 self._complain(number, f"a file has one `{keyword}` line, and line {first + 1} is one already")
+
+    def _find_circles(self) -> None:
+        later: dict[str, list[str]] = {}
+        for number, statement in self.statements:
+            if isinstance(statement, Require):
+                reached, seen = [statement.then.tool], {statement.then.tool}
+                for tool in reached:
+                    reached += (new := [each for each in later.get(tool, ()) if each not in seen])
+                    seen.update(new)
+                if statement.first.tool in seen:
+                    self._complain(number, "with the `require` lines above, these tools wait for each other for ever")
+                later.setdefault(statement.first.tool, []).append(statement.then.tool)
 
     def _complain(self, number: int, message: str) -> None:
         self.problems.append((number, Problem("syntax", message, self.lines[number].span)))

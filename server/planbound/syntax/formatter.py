@@ -10,7 +10,7 @@ from planbound.syntax.statements import Language, Line, Word
 INDENT = "  "
 _CLAUSES = frozenset(
     (
-        *("CALLS", "BYTES", "EXPIRES", "WITH", "EXCEPT", "ROOT", "TAG", "OPTIONAL", "REQUIRED"),
+        *("CALLS", "BYTES", "EXPIRES", "TOTAL", "WITH", "EXCEPT", "ROOT", "TAG", "OPTIONAL", "REQUIRED"),
         *("EXPECT", "COST", "AT", "AS", "REPEAT"),
     )
 )
@@ -75,6 +75,9 @@ def _spell(word: Word) -> str:
     if word.kind in ("EFFECT", "TEMPLATE"):
         kind, _, scope = word.text.partition(":")
         return f"{kind.lower()}:{scope}"
+    if word.kind == "KEYED_TOOL":
+        tool, _, arguments = word.text.rpartition("(")
+        return f"{tool}({''.join(arguments.split())}"
     return keyword_of(word.kind) or (word.text.lower() if word.kind == "CLASS" else word.text)
 
 

@@ -7,8 +7,8 @@ from planbound.algebra.items import quote
 from planbound.base import limits
 from planbound.base.text import listing, near_miss, shown
 from planbound.syntax.grammar import END_OF_LINE, VALUES, follow, keyword_of, loose_words, scan, split_code
-from planbound.syntax.meaning import Invalid, statement_of
-from planbound.syntax.statements import Language, Line, Problem, Span, Word
+from planbound.syntax.meaning import statement_of
+from planbound.syntax.statements import Invalid, Language, Line, Problem, Span, Word
 from planbound.syntax.values import UNITS
 
 _ARGUMENT = re.compile(r"[\w./=:@+-]+")
@@ -56,6 +56,8 @@ def _parse_code(line: Line, code: str, language: Language) -> None:
 
 
 def _unexpected(good: tuple[Word, ...], rest: tuple[Word, ...], expected: frozenset[str]) -> Problem:
+    if len(good) > 1 and not good[1].text.lower().startswith("tool:"):
+        expected -= {"TOTAL"}
     keywords = sorted(filter(None, map(keyword_of, expected)))
     names = [f"`{keyword}`" for keyword in keywords]
     names += [VALUES[kind] for kind in VALUES if kind in expected and not (kind == "STRING" and "NAME" in expected)]
@@ -71,6 +73,9 @@ def _unexpected(good: tuple[Word, ...], rest: tuple[Word, ...], expected: frozen
         joined = last.text + found.text
         message = f"a unit follows its number without a space: `{shown(joined, 40)}`"
         return Problem("invalid-budget", message, Span(last.span.start, found.span.end), joined)
+    if last and last.kind in ("NAME", "STRING") and found.text.startswith("("):
+        message = "the brackets follow the tool's name without a space"
+        return Problem("syntax", message, Span(last.span.start, found.span.end), last.text + found.text)
     if meant := near_miss(found.text, keywords):
         return Problem("syntax", f"{message}; did you mean `{meant}`?", found.span, meant)
     if "STRING" in expected and '"' not in found.text and "{" not in found.text:

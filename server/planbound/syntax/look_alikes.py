@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
+from planbound.algebra.condition_syntax import split_outside_strings
 from planbound.algebra.items import split_items
 
 _CURLY_QUOTES = re.compile("[\u00ab\u00bb\u2018-\u201f\u2032\u2033\u2039\u203a\u00b4]")
@@ -20,10 +21,11 @@ class Slip(NamedTuple):
     meant: str
 
 
-def slip_in(items: str) -> Slip | None:
+def slip_in(items: str, *, has_conditions: bool = False) -> Slip | None:
     """What is mistyped in these comma-separated items. An item in double quotes is taken at its word."""
     causes: list[str] = []
-    meant = ",".join(item if item.startswith('"') else _mended(item, causes) for item in split_items(items))
+    split = split_outside_strings(items, ",") if has_conditions else split_items(items)
+    meant = ",".join(item if '"' in item else _mended(item, causes) for item in split)
     if not causes:
         return None
     advice = "if the name really has it, write the name in double quotes"

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from planbound.algebra.budget import Budget, Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.errors import ScopeError
-from planbound.algebra.expressions import parse_effect, read_data_class
+from planbound.algebra.expressions import parse_effect, parse_granted, read_data_class
 from planbound.algebra.items import read_glob, split_items
 from planbound.algebra.network import DATA_CLASSES
 from planbound.algebra.patterns import parse_pattern
@@ -17,7 +18,8 @@ from planbound.base.errors import InputError
 from planbound.base.text import near_miss
 from planbound.syntax import statements as said
 from planbound.syntax.look_alikes import slip_in
-from planbound.syntax.statements import Problem, Span, Statement, Word
+from planbound.syntax.statements import Invalid, Span, Statement, Word
+from planbound.syntax.tool_lines import read_keyed_tool, read_require, read_shell_template, read_totals
 from planbound.syntax.values import quantity_meant, read_name, read_quantity
 
 T = TypeVar("T")
@@ -27,19 +29,15 @@ _HOLE = re.compile(r"\{[\w.-]+\}")
 _REPEATABLE = ("TAG", "EXCEPT")
 
 
-class Invalid(Exception):
-    def __init__(self, rule: str, message: str, span: Span, replacement: str | None = None) -> None:
-        self.problem = Problem(rule, message, span, replacement)
-
-
 def statement_of(words: Sequence[Word]) -> Statement | None:
     """Raises `Invalid`."""
     first, *rest = words
     match first.kind:
         case "ALLOW":
-            clauses = _clauses(rest[1:])
+            clauses = _clauses([word for word in rest[1:] if word.kind not in ("TOTAL", "ARGUMENT", "AMOUNT")])
             limit = _number(clauses, "CALLS", 1), _number(clauses, "BYTES"), _number(clauses, "EXPIRES")
-            return Grant(_scope(parse_effect, rest[0]), Budget(*limit))
+            scope = _scope(parse_granted, rest[0])
+            return Grant(scope, Budget(*limit, read_totals(scope, rest)))
         case "ASK" | "DENY":
             return _restriction(first, rest[0], _clauses(rest[1:]))
         case "CLASSIFY":
@@ -53,7 +51,12 @@ def statement_of(words: Sequence[Word]) -> Statement | None:
         case "DEFINE":
             return said.Define(_text(rest[0]), tuple(_template(word) for word in rest[2:] if word.kind == "TEMPLATE"))
         case "ONCE":
-            return said.Once(tuple(map(_text, rest)))
+            tools = list(map(read_keyed_tool, rest))
+            return said.Once(
+                tuple(each.tool for each in tools if not each.arguments), tuple(e for e in tools if e.arguments)
+            )
+        case "REQUIRE":
+            return read_require(rest[0], rest[2])
         case "ONLY_TOOLS":
             return said.OnlyTools(tuple(map(_text, rest)))
         case "FAILS_WHEN":
@@ -98,7 +101,7 @@ def _restriction(keyword: Word, subject: Word, clauses: Clauses) -> Restriction:
         argument = _scope(lambda text: read_glob(",".join(split_items(text))), glob)
     exceptions = clauses.get("EXCEPT", ())
     for exception in exceptions:
-        if _scope(parse_pattern, exception).family != parse_pattern(subject.text).family:
+        if _scope(partial(parse_pattern, exception=True), exception).family != parse_pattern(subject.text).family:
             message = "an exception must be of the same kind as the effect that is denied"
             raise Invalid("invalid-scope", message, exception.span)
     excepted = [word.text for word in exceptions]
@@ -110,7 +113,8 @@ def _restriction(keyword: Word, subject: Word, clauses: Clauses) -> Restriction:
 def _refuse_look_alikes(word: Word) -> None:
     """A mistyped grant only grants nothing, and is soon noticed. A mistyped restriction is not."""
     start = word.text.find(":") + 1 if word.kind == "EFFECT" else 0
-    if slip := _scope(lambda text: slip_in(text[start:]), word):
+    has_conditions = word.text.lower().startswith("tool:")
+    if slip := _scope(lambda text: slip_in(text[start:], has_conditions=has_conditions), word):
         raise Invalid("invalid-scope", slip.message, word.span, word.text[:start] + slip.meant)
 
 
@@ -125,6 +129,8 @@ def _classification(subject: Word, level: Word) -> Restriction:
 
 
 def _template(word: Word) -> str:
+    if word.text.lower().startswith("shell:"):
+        return read_shell_template(word)
     try:
         parse_effect(_HOLE.sub("x", word.text))
     except ScopeError as error:

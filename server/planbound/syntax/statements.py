@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.restrictions import Restriction
+from planbound.syntax.values import spell_name
 
 Language = Literal["plan", "effects"]
 
@@ -29,6 +30,11 @@ class Problem(NamedTuple):
     replacement: str | None = None  # What was probably meant at `span`.
 
 
+class Invalid(Exception):
+    def __init__(self, rule: str, message: str, span: Span, replacement: str | None = None) -> None:
+        self.problem = Problem(rule, message, span, replacement)
+
+
 class Header(NamedTuple):
     name: str
 
@@ -48,8 +54,27 @@ class Define(NamedTuple):
     templates: tuple[str, ...]
 
 
+class KeyedTool(NamedTuple):
+    """A tool, and the arguments by which a contract line tells its calls apart."""
+
+    tool: str
+    arguments: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return spell_name(self.tool) + (f"({','.join(self.arguments)})" if self.arguments else "")
+
+
 class Once(NamedTuple):
-    tools: tuple[str, ...]
+    tools: tuple[str, ...]  # Those of which all arguments are compared.
+    keyed: tuple[KeyedTool, ...] = ()
+
+
+class Require(NamedTuple):
+    first: KeyedTool
+    then: KeyedTool
+
+    def __str__(self) -> str:
+        return f"require {self.first} before {self.then}"
 
 
 class OnlyTools(NamedTuple):
@@ -98,6 +123,7 @@ Statement = (
     | Delegate
     | Define
     | Once
+    | Require
     | OnlyTools
     | FailsWhen
     | Attempts
@@ -138,6 +164,13 @@ class Line:
         for keyword, value in zip(self.words, self.words[1:], strict=False):
             if keyword.kind == kind:
                 return Span(keyword.span.start, value.span.end)
+        return None
+
+    def total(self, argument: str | None) -> Span | None:
+        """The whole of `total ARGUMENT N`."""
+        for keyword, name, amount in zip(self.words, self.words[1:], self.words[2:], strict=False):
+            if keyword.kind == "TOTAL" and name.text == argument:
+                return Span(keyword.span.start, amount.span.end)
         return None
 
     def word_at(self, column: int) -> Word | None:

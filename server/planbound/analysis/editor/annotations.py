@@ -6,6 +6,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from planbound.algebra.amounts import ZERO, show_number
 from planbound.algebra.budget import Grant
 from planbound.algebra.diff import DiffEntry
 from planbound.analysis.editor.comparison import left_in_words
@@ -144,6 +145,8 @@ def _grant_labels(checked: Checked | None, agent: Agent, grant: Grant) -> Iterat
         yield count(use.most_calls, "call") if kept.calls is None else f"{use.most_calls:,}/{kept.calls:,} calls"
         if kept.bytes is not None:
             yield f"{use.most_bytes:,}/{kept.bytes:,} bytes"
+        for argument, limit in kept.totals:
+            yield f"{show_number(use.most_totals.get(argument, ZERO))}/{show_number(limit)} {argument}"
 
 
 def _lines_kept(old: Document, new: Document) -> dict[int, int]:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from planbound.algebra.amounts import EXACT, show_number
 from planbound.algebra.budget import KEYWORDS, Budget, Grant, spell_limit, within
 from planbound.algebra.fitting import Fit
 from planbound.algebra.misfit import explain_misfit
@@ -71,12 +72,13 @@ def compare(fitted: Fit, index: int, agent: Agent, *, show_left: bool = True) ->
 
 def left_in_words(budget: Budget) -> str:
     calls = [] if budget.calls is None else [count(budget.calls, "call")]
-    return " and ".join(calls + ([] if budget.bytes is None else [count(budget.bytes, "byte")]))
+    totals = [f"{show_number(limit)} {argument}" for argument, limit in budget.totals]
+    return " and ".join(calls + ([] if budget.bytes is None else [count(budget.bytes, "byte")]) + totals)
 
 
 def _excess(inner: Budget, outer: Budget) -> list[str]:
     remarks = []
-    for index, (mine, theirs) in enumerate(zip(inner, outer, strict=True)):
+    for index, (mine, theirs) in enumerate(zip(inner.numbers, outer.numbers, strict=True)):
         if theirs is None or within(mine, theirs):
             continue
         if mine is None:
@@ -85,4 +87,8 @@ def _excess(inner: Budget, outer: Budget) -> list[str]:
             remarks.append(f"expires {spell_limit(2, mine - theirs)} later")
         else:
             remarks.append(count(mine - theirs, ("more call", "more byte")[index]))
+    for argument in outer.exceeded_totals(inner):
+        total, most = dict(inner.totals).get(argument), dict(outer.totals)[argument]
+        more = total and show_number(EXACT.subtract(total, most))
+        remarks.append(f"{more} more {argument}" if more else f"no total of {argument}")
     return remarks

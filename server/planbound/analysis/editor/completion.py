@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from planbound.algebra import budget
+from planbound.algebra.amounts import spell_number
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.expressions import parse_effect
 from planbound.algebra.items import quote, spell_glob
@@ -14,6 +15,7 @@ from planbound.algebra.network import DATA_CLASSES, METHODS
 from planbound.algebra.paths import PATH_FAMILIES
 from planbound.algebra.permit import Permit
 from planbound.analysis.editor.glossary import KEYWORDS, KINDS
+from planbound.analysis.editor.tool_completion import tool_offers
 from planbound.analysis.edits import allow_line
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base import limits
@@ -28,6 +30,7 @@ from planbound.syntax.values import spell_name
 Kind = Literal["keyword", "kind", "grant", "file", "folder", "value", "name"]
 
 _PARTIAL_WORD = re.compile(r'(?>(?:[^\s"]|"(?>(?:[^"\\]++|\\.)*)(?:"|\\?$))+)')
+_REST_OF_ITEM = re.compile(r'[^\s,"]*+(?=,)')
 _IN_BLOCKS = ("allow", "ask", "deny", "delegate", "classify")
 _AGENT_TYPES = ("Explore", "Plan", "general-purpose")
 _FILE_ENDINGS = {"WITHIN": (".plan",), "AGAINST": (".plan",), "TRACE": (".jsonl", ".json", ".ndjson", ".effects")}
@@ -57,6 +60,8 @@ def complete(snapshot: FileSnapshot, number: int, column: int) -> tuple[Span, li
     span = Span(start, word.end() if word else column)
     if in_string and split_code(line.text)[1]:
         span = Span(start, column)  # The string is not closed, so what follows is no part of it.
+    elif typed.lower().startswith("tool:") and not in_string and (item := _REST_OF_ITEM.match(line.text, column)):
+        span = Span(start, item.end())  # The conditions after this one stay.
     offers = [*_values(snapshot, number, words, expected, typed), *_keywords(snapshot, number, words, expected)]
     if split_code(line.text[span.end :])[0].strip():
         # The line has limits of its own, which would then stand twice.
@@ -83,10 +88,12 @@ def _first_word(text: str) -> str:
 def _keywords(
     snapshot: FileSnapshot, number: int, words: tuple[Word, ...], expected: frozenset[str]
 ) -> Iterator[Completion]:
-    document, used = snapshot.document, {word.kind for word in words} - {"TAG", "EXCEPT"}
+    document, used = snapshot.document, {word.kind for word in words} - {"TAG", "EXCEPT", "TOTAL"}
     keywords = {keyword_of(kind) for kind in expected - used}
     for keyword, (sentence, _) in KEYWORDS.items():
         if keyword not in keywords or (keyword == "with" and not words[1].text.lower().startswith("exec-prefix:")):
+            continue
+        if keyword == "total" and not words[1].text.lower().startswith("tool:"):
             continue
         if not words and document.block_at(number).parent and keyword not in _IN_BLOCKS:
             continue
@@ -98,6 +105,8 @@ def _values(
     snapshot: FileSnapshot, number: int, words: tuple[Word, ...], expected: frozenset[str], typed: str
 ) -> Iterator[Completion]:
     last = words[-1].kind if words else ""
+    for text, detail, continues in tool_offers(snapshot, words, expected, typed):
+        yield Completion(text, "name", detail, continues)
     if "EFFECT" in expected or "TEMPLATE" in expected:
         yield from _offered_effects(snapshot, number, words, typed)
         yield from _effects(snapshot, typed, _family_wanted(words))
@@ -109,8 +118,12 @@ def _values(
         index, scope = budget.KEYWORDS.index(last.lower()), words[1].text
         # A number that is being typed is no abbreviation of a longer one.
         for offer in () if typed else _outer_grants(snapshot, number, scope):
-            if (limit := offer.budget[index]) is not None:
+            if (limit := offer.budget.numbers[index]) is not None:
                 yield Completion(budget.spell_limit(index, limit), "value", f"the most under {offer.effect}")
+    elif last == "ARGUMENT" and isinstance(snapshot, PlanSnapshot):
+        for offer in () if typed else _outer_grants(snapshot, number, words[1].text):
+            if (total := dict(offer.budget.totals).get(words[-1].text)) is not None:
+                yield Completion(spell_number(total), "value", f"the most under {offer.effect}")
     elif "NAME" in expected:
         yield from (Completion(spell_name(name), "name") for name in _names(snapshot, words))
 

@@ -1,14 +1,17 @@
 """One sentence and an example for each keyword and effect kind, and an effect or a budget in plain words."""
 
 from planbound.algebra.abilities import in_order
+from planbound.algebra.amounts import show_number
 from planbound.algebra.budget import Budget, spell_limit
 from planbound.algebra.commands import AbilityScope, CommandScope
+from planbound.algebra.conditions import Condition, Constant, Member, Range, spell_member
 from planbound.algebra.effect import Effect
 from planbound.algebra.names import NameScope
 from planbound.algebra.network import NetworkScope
 from planbound.algebra.paths import PathScope
+from planbound.algebra.tool_scopes import conditions_of
 from planbound.analysis.editor.markdown import code
-from planbound.base.masking import masked_arguments
+from planbound.base.masking import mask_credentials, masked_arguments
 from planbound.base.text import count, listing
 
 KEYWORDS = {
@@ -23,7 +26,15 @@ KEYWORDS = {
         "classify read-tree:data confidential",
     ),
     "define": ("Gives a custom tool its effects, filled from its arguments.", "define save as write:reports/{name}"),
-    "once": ("Lists tools with side effects: the same call must not succeed twice.", "once book_flight send_email"),
+    "once": (
+        "Lists tools with side effects: the same call must not succeed twice. Brackets name the arguments to compare.",
+        "once book_flight refund(order)",
+    ),
+    "require": (
+        "Refuses a tool until a call of another has succeeded, with the same values for the arguments in brackets.",
+        "require find_order(order) before refund(order)",
+    ),
+    "before": ("Names the tool that has to wait.", "require run_tests before deploy"),
     "fails-when": ("Tells failures by their text, in formats that record no outcome.", 'fails-when "Error*"'),
     "only-tools": ("Lists the only tools that may be called; none, if the list is empty.", "only-tools Read Grep"),
     "attempts": ("Limits the calls for one operation, the first included.", "attempts 3"),
@@ -32,6 +43,10 @@ KEYWORDS = {
     "calls": ("Limits how many effects this grant pays for.", "allow exec:make,test  calls 5"),
     "bytes": ("Limits the bytes that this grant pays for, in all.", "allow write-tree:build  bytes 2MiB"),
     "expires": ("Ends this grant that long after the run starts.", "allow net:pypi.org,GET  expires 30m"),
+    "total": (
+        "Limits the sum of an argument over the calls that this grant pays for.",
+        "allow tool:refund  total amount 300",
+    ),
     "with": (
         "Narrows a command prefix to commands with such an argument.",
         "deny  exec-prefix:git,push  with --force*",
@@ -68,7 +83,10 @@ KINDS = {
     "net": ("Calls one host with these methods, sending data up to a class.", "net:pypi.org,GET"),
     "net-tree": ("Calls a host and its subdomains.", "net-tree:github.com,GET+POST,internal"),
     "secret": ("Uses one named secret.", "secret:DEPLOY_TOKEN"),
-    "tool": ("Calls a tool whose effects are not known.", "tool:mcp__github__*"),
+    "tool": (
+        "Calls a tool whose effects are not known. Conditions on its arguments may follow.",
+        "tool:refund,amount=0..100,currency=EUR+USD",
+    ),
 }
 _PLACES = {".": "the project", "~": "the home folder", "//": "the machine"}
 
@@ -90,9 +108,32 @@ def in_words(effect: Effect) -> str:
     assert isinstance(effect, NameScope)
     if effect.family == "secret":
         return f"**Use** the secret {code(effect.name[0])}"
-    if not effect.is_set:
-        return f"**Call** the tool {code(effect.name[0])}"
-    return f"**Call** any tool whose name starts with {code(effect.name[0])}" if effect.name[0] else "**Call** any tool"
+    tool = f"any tool whose name starts with {code(effect.name[0])}" if effect.name[0] else "any tool"
+    conditions = [_condition(*each) for each in conditions_of(effect).items()]
+    where = f" where {listing(conditions, 'and')}" if conditions else ""
+    return f"**Call** {tool if effect.is_set else f'the tool {code(effect.name[0])}'}{where}"
+
+
+def _condition(argument: str, condition: Condition) -> str:
+    whole = f"tool:t,{argument}={condition.text}"
+    if condition.is_list or mask_credentials(whole) != whole:
+        return f"{code(argument)} is {code(mask_credentials(whole).partition('=')[2])}"
+    return f"{code(argument)} is {listing([_member(each) for each in condition.members])}"
+
+
+def _member(member: Member) -> str:
+    if isinstance(member, Range) and member.low != member.high:
+        low, high = (show_number(end) if end.is_finite() else None for end in member)
+        return (
+            f"from {low} to {high}"
+            if low and high
+            else f"at least {low}"
+            if low
+            else f"at most {high}"
+            if high
+            else "a number"
+        )
+    return "missing" if member is Constant.NONE else code(spell_member(member))
 
 
 def budget_in_words(budget: Budget) -> str:
@@ -102,6 +143,7 @@ def budget_in_words(budget: Budget) -> str:
     if budget.bytes is not None:
         size = spell_limit(1, budget.bytes)
         phrases.append(f"up to {count(budget.bytes, 'byte') if size.isdigit() else size} in all")
+    phrases += (f"up to {show_number(limit)} of {code(argument)} in all" for argument, limit in budget.totals)
     if budget.expires is not None:
         phrases.append(f"in the run's first {spell_limit(2, budget.expires)}")
     return "".join(f", {phrase}" for phrase in phrases)

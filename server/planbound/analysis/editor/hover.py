@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from planbound.algebra.budget import KEYWORDS, Grant, spell_limit
+from planbound.algebra.amounts import show_number
+from planbound.algebra.budget import KEYWORDS, Budget, Grant, spell_limit
 from planbound.algebra.restrictions import Restriction
 from planbound.analysis.editor import glossary
 from planbound.analysis.editor.comparison import Comparison, against_baseline, compare, cover_of
@@ -81,21 +82,28 @@ def _grant(snapshot: PlanSnapshot, agent: Agent, grant: Grant) -> str:
     columns = [index for index in range(3) if any(each.budget[index] is not None for each in grants)]
     if used and 0 not in columns:
         columns.insert(0, 0)
+    summed = sorted({argument for each in grants for argument, _ in each.budget.totals})
+
+    def limits(budget: Budget) -> list[str]:
+        totals = {argument: show_number(limit) for argument, limit in budget.totals}
+        numbers = [spell_limit(index, budget.numbers[index]) for index in columns]
+        return [*numbers, *(totals.get(argument, "unbounded") for argument in summed)]
 
     def cells(shown: Grant | None) -> list[str]:
-        limits = (spell_limit(index, shown.budget[index]) if shown else "" for index in columns)
-        return [code(shown.effect) if shown else "", *limits]
+        return [code(shown.effect), *limits(shown.budget)] if shown else [""] * (1 + len(columns) + len(summed))
 
     rows = [[label, *cells(side.outer), side.remark if side.fits else f"**{side.remark}**"] for label, _, side in sides]
     position = agent.permit.index.positions.get(grant.text, -1)
     if position in agent.permit.kept:
         kept = agent.permit.kept[position]
-        rows.append(["kept after delegation", "", *(spell_limit(index, kept[index]) for index in columns), ""])
+        rows.append(["kept after delegation", "", *limits(kept), ""])
     if used:
-        rows.append([used[0], used[1], *(used[2 + index] for index in columns), ""])
+        use = snapshot.checked and snapshot.checked.use_of(agent, grant.text)
+        most = {argument: f"at most {show_number(total)}" for argument, total in use.most_totals.items()} if use else {}
+        rows.append([*used[:2], *(used[2 + index] for index in columns), *(most.get(each, "") for each in summed), ""])
     if not rows:
         return heading
-    header = ["", "scope", *(KEYWORDS[index] for index in columns), ""]
+    header = ["", "scope", *(KEYWORDS[index] for index in columns), *(f"total {code(each)}" for each in summed), ""]
     examples = (f"{lead}, for example: {prose(side.witness)}" for _, lead, side in sides if side.witness)
     return paragraphs(heading, table(header, [["this line", *cells(grant), ""], *rows]), *examples)
 

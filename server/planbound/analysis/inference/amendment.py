@@ -2,17 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
+from planbound.algebra.amounts import ZERO
 from planbound.algebra.budget import UNBOUNDED, Budget, Grant, within
 from planbound.algebra.effect import Effect
 from planbound.algebra.fitting import Fit, fit
 from planbound.algebra.index import GrantIndex
 from planbound.algebra.permit import Permit, index_grants
+from planbound.algebra.tool_scopes import amounts_of
 from planbound.analysis.inference.draft import Chain
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds, with_headroom
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.inference.suggest import lifts_a_limit
+from planbound.analysis.inference.tool_limits import totals_with_room
 from planbound.analysis.inference.uses import Use
 from planbound.base import limits
 from planbound.checks.report import LineKey, Usage
@@ -82,9 +86,11 @@ class Amendment:
         effects: defaultdict[int, list[Effect]] = defaultdict(list)
         for paid, unpaid in demands:
             calls, sizes, times = Counter[int](), Counter[int](), Counter[int]()
+            amounts: defaultdict[int, list[Mapping[str, Decimal]]] = defaultdict(list)
             for position, grant in enumerate(index.grants):
                 if (old := self.lines[chain][grant].replaces) and (usage := paid.get((permit.id, old.text))):
                     calls[position], sizes[position] = usage.calls, usage.bytes
+                    amounts[position].append(usage.totals)
             for use in unpaid:
                 if use.is_unknown or not (holders := index.containing(use.effect)):
                     continue
@@ -92,20 +98,26 @@ class Amendment:
                 able = [
                     at
                     for at in holders
-                    if lending.remaining(at).contains(Budget(calls[at] + count, sizes[at] + size, use.time + 1))
+                    if lending.remaining(at)
+                    ._replace(totals=())
+                    .contains(Budget(calls[at] + count, sizes[at] + size, use.time + 1))
                 ]
                 position = index.payer(able) if able else index.tightest(holders)
                 calls[position] += count
                 sizes[position] += size
                 times[position] = max(times[position], use.time + 1)
-                if not able:
+                amounts[position] += [amounts_of(use.effect, index.grants[position].budget.totals)] * count
+                if not able or amounts[position][-1]:
                     effects[position].append(use.effect)
             for position in calls:
                 wanted = Budget(calls[position], sizes[position], times[position])
                 if self.budgets and self.rounds_up and self.lines[chain][index.grants[position]].replaces is None:
                     wanted = wanted._replace(calls=with_headroom(calls[position]))
                 enough = _with_room(index.grants[position].budget, lending.remaining(position), wanted)
-                least[position] = Budget(*map(_larger, least[position], enough))
+                totals = totals_with_room(enough.totals, lending.remaining(position).totals, *amounts[position])
+                numbers = map(_larger, least[position].numbers, enough.numbers)
+                totals = tuple(map(max, totals, least[position].totals))
+                least[position] = enough.with_numbers(numbers)._replace(totals=totals)
         for position, budget in least.items():
             if budget != index.grants[position].budget:
                 self._raise(chain, index.grants[position], budget, effects[position])
@@ -134,8 +146,11 @@ class Amendment:
 
     def _add(self, chain: Chain, scope: Effect, effects: tuple[Effect, ...]) -> bool:
         """The grant has each kind of limit that the nearest one around it has, at its lowest. Later rounds raise it."""
-        calls, size, expires = holder.budget if (holder := _holder(scope, self._outer_indexes(chain))) else UNBOUNDED
-        grant = Grant(scope, Budget(1 if calls or self.budgets else None, size and 0, expires))
+        calls, size, expires, totals = (
+            holder.budget if (holder := _holder(scope, self._outer_indexes(chain))) else UNBOUNDED
+        )
+        totals = tuple((argument, ZERO) for argument, _ in totals)
+        grant = Grant(scope, Budget(1 if calls or self.budgets else None, size and 0, expires, totals))
         if not can_be_written(scope) or grant in self.lines[chain]:
             return False
         self.lines[chain][grant] = Missing(chain, grant, None, effects)
@@ -143,11 +158,13 @@ class Amendment:
 
     def _raise(self, chain: Chain, grant: Grant, least: Budget, effects: Iterable[Effect]) -> None:
         numbers = []
-        for old, new, round_up in zip(grant.budget, least, (round_calls, round_bytes, round_seconds), strict=True):
+        for old, new, round_up in zip(
+            grant.budget.numbers, least.numbers, (round_calls, round_bytes, round_seconds), strict=True
+        ):
             if new is not None and new != old:
                 new = round_up(new) if self.rounds_up else min(new, limits.NUMBER)
             numbers.append(new)
-        raised, line = Grant(grant.effect, Budget(*numbers)), self.lines[chain].pop(grant)
+        raised, line = Grant(grant.effect, least.with_numbers(numbers)), self.lines[chain].pop(grant)
         self.lines[chain][raised] = line._replace(grant=raised, effects=tuple(dict.fromkeys((*line.effects, *effects))))
 
     def _make_room_for_delegates(self, chain: Chain) -> None:
@@ -194,7 +211,8 @@ def _with_room(budget: Budget, left: Budget, wanted: Budget) -> Budget:
             return limit
         return None if limit is None or rest is None or want is None else limit + want - rest
 
-    return Budget(*map(raised, budget, left, wanted))
+    totals = totals_with_room(budget.totals, left.totals, dict(wanted.totals))
+    return budget.with_numbers(map(raised, budget.numbers, left.numbers, wanted.numbers))._replace(totals=totals)
 
 
 def _larger(one: int | None, other: int | None) -> int | None:

@@ -38,7 +38,7 @@ def no_limits(chain: Chain, scope: Effect, used: Budget) -> Budget:
 
 def roomy_limits(chain: Chain, scope: Effect, used: Budget) -> Budget:
     """A read gets no `bytes`, since no guard knows its size beforehand."""
-    calls, size, _ = used
+    calls, size, _ = used.numbers
     if scope.family not in ("write", "net") or not size:
         size = 0 if calls == 0 and scope.family in ("write", "net") else None
     return Budget(calls and with_headroom(calls), size and round_bytes(size + size // 2))
@@ -138,7 +138,7 @@ def _most_used(uses: list[Use]) -> Budget:
 
 def _total(budgets: list[Budget]) -> Budget:
     def combined(dimension: int, combine: Callable[[list[int]], int]) -> int | None:
-        known = [limit for budget in budgets if (limit := budget[dimension]) is not None]
+        known = [limit for budget in budgets if (limit := budget.numbers[dimension]) is not None]
         return min(combine(known), limits.NUMBER) if known and len(known) == len(budgets) else None
 
     return Budget(combined(0, sum), combined(1, sum), combined(2, max))

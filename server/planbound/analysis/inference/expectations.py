@@ -28,13 +28,13 @@ class Repairs(NamedTuple):
 
     def limiter(self, otherwise: Limiter) -> Limiter:
         def limit(chain: Chain, scope: Effect, used: Budget) -> Budget:
-            budget = list(otherwise(chain, scope, used))
+            budget = list(otherwise(chain, scope, used).numbers)
             for agent, effect, dimension, value in self.limits:
                 # A limit in a parent is one only when its delegates have it too.
                 is_lent = chain != agent and chain[: len(agent)] == agent and scope.family == effect.family
                 if is_lent or (chain == agent and scope.contains(effect)):
-                    budget[dimension] = used[dimension] if value is None else value
-            return Budget(*budget)
+                    budget[dimension] = used.numbers[dimension] if value is None else value
+            return used.with_numbers(budget)
 
         return limit
 

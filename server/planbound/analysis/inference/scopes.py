@@ -9,8 +9,10 @@ from planbound.algebra.effect import Effect
 from planbound.algebra.network import DataClass, NetworkScope
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import index_grants
+from planbound.algebra.tool_scopes import ToolScope
 from planbound.analysis.inference.commands import command_scope
 from planbound.analysis.inference.folders import folder_scopes
+from planbound.analysis.inference.tool_limits import as_granted, is_grantable, tightened
 from planbound.base import limits
 from planbound.base.masking import mask_credentials
 
@@ -23,6 +25,9 @@ def generalize(effects: Iterable[Effect], *, within: Effect | None = None) -> li
     """
     if within is None:
         return outermost(_widened(set(effects)))
+    if within.family == "tool":
+        scopes = tightened(within, effects)
+        return outermost(scopes) if all(map(can_be_written, scopes)) else [within]
     inside = {piece for effect in set(effects) for piece in within.intersect(effect)}
     pieces = index_grants(Grant(piece) for scope in _widened(inside) for piece in within.intersect(scope))
     scopes = outermost(pieces.grants[position].effect for effect in inside for position in pieces.containing(effect))
@@ -30,7 +35,9 @@ def generalize(effects: Iterable[Effect], *, within: Effect | None = None) -> li
 
 
 def can_be_written(scope: Effect) -> bool:
-    """Whether the scope holds no credential, and fits on a line with its limits."""
+    """Whether the scope holds no credential or object, and fits on a line with its limits."""
+    if isinstance(scope, ToolScope) and not is_grantable(scope):
+        return False
     return len(scope.text) < limits.PLAN_LINE_CHARACTERS - 1024 and mask_credentials(scope.text) == scope.text
 
 
@@ -50,6 +57,8 @@ def _widened(effects: set[Effect]) -> list[Effect]:
             classes = hosts[effect.host, effect.tree]
             for method in effect.methods:
                 classes[method] = max(effect.data_class, classes.get(method, DataClass.PUBLIC))
+        elif isinstance(effect, ToolScope):
+            scopes.append(as_granted(effect))
         else:
             scopes.append(command_scope(effect) if isinstance(effect, CommandScope) else effect)
     for group in paths.values():

@@ -6,9 +6,11 @@ from planbound.algebra.fitting import fit
 from planbound.algebra.index import GrantIndex
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
+from planbound.algebra.tool_scopes import amounts_of
 from planbound.analysis.hazards import runs_arbitrary_code, too_broad
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
 from planbound.analysis.inference.scopes import can_be_written, generalize
+from planbound.analysis.inference.tool_limits import totals_with_room
 from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
 
@@ -60,11 +62,13 @@ def _scope_for(effect: Effect, permit: Permit) -> Effect:
 
 
 def _raised(grant: Grant, ruling: Ruling, now: int) -> Grant:
-    calls, size, expires = grant.budget
+    calls, size, expires, totals = grant.budget
     if calls is not None and ruling.reason is Reason.CALL_BUDGET_EXHAUSTED:
         calls = round_calls(2 * calls)
     if size is not None and (ruling.reason is Reason.BYTE_BUDGET_EXHAUSTED or size < ruling.byte_cost):
         size = round_bytes(size + max(size, ruling.byte_cost))
     if expires is not None and ruling.reason is Reason.PERMIT_EXPIRED:
         expires = round_seconds(2 * max(expires, now))
-    return Grant(grant.effect, Budget(calls, size, expires))
+    if ruling.reason is Reason.TOTAL_EXHAUSTED:
+        totals = totals_with_room(totals, totals, dict(totals), amounts_of(ruling.effect, totals))
+    return Grant(grant.effect, Budget(calls, size, expires, totals))

@@ -24,7 +24,7 @@ def _fixes(number: int, problem: Problem) -> Iterator[Fix]:
     if choices and "leading `/`" in problem.message:
         choices.append(choices[0].replace("//", "./", 1))
     for text in choices:
-        yield Fix(f"Change to `{shown(text)}`", (replace(number, problem.span, text),))
+        yield Fix(f"Change to `{shown(text)}`" if text else "Remove this limit", (replace(number, problem.span, text),))
 
 
 def _rule(name: str, explanation: str, bad: str, good: str) -> Rule:

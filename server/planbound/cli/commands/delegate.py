@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     grants = enumerate(parent.permit.grants)
     left = [(name_grant(position), grant.effect, parent.ledger.remaining(position)) for position, grant in grants]
     if arguments.format == "json":
-        remaining = [{"id": name, "effect": effect.text, **budget._asdict()} for name, effect, budget in left]
+        remaining = [{"id": name, "effect": effect.text, **budget.to_json()} for name, effect, budget in left]
         print_json({"granted": True, **child.to_json(), "parent_remaining": remaining})
     else:
         print("\n".join([*permit_lines(child), paint(f"left to {shown(parent.permit.id, None)}", "bold")]))
