@@ -11,6 +11,7 @@ from planbound.algebra.diff import diff_permits
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.expressions import parse_effect
 from planbound.algebra.log import record_to_line
+from planbound.algebra.masked_view import masked_view
 from planbound.algebra.names import secret
 from planbound.algebra.records import Reason, Request, Verdict
 from planbound.algebra.runtime import Runtime
@@ -229,3 +230,8 @@ def test_a_command_that_nobody_looked_up_may_meet_a_restriction_on_its_program()
     runtime = Runtime(permit("allow exec-prefix:git\nallow exec:make\ndeny command:destroy,git"))
     assert runtime.check("a", parse_effect("exec:git,reset,--hard"), 0).reason is Reason.MAY_MEET_RESTRICTION
     assert runtime.check("b", parse_effect("exec:make"), 0).verdict is Verdict.ALLOW
+
+
+def test_a_credential_is_masked_in_the_canonical_words_too():
+    need = command("mysql -phunter2 db", canonical="mysql -P 3306 -p hunter2 db")
+    assert masked_view(need.view, need.effect).command.words == ("mysql", "-P", "3306", "-p", "REDACTED", "db")

@@ -87,6 +87,12 @@ def test_check_writes_a_log_that_passes_its_audit(planbound, request_words, reas
     assert planbound("audit task.plan log.jsonl")[0] == 0
 
 
+def test_check_and_explain_look_a_command_up(planbound):
+    assert planbound("check command:read exec:git,status")[0] == 0
+    assert planbound("check command:read exec:git,commit")[0] == 1
+    assert "does not allow destroy" in planbound("explain command:write,git exec:git,reset,--hard --format text")[1]
+
+
 def test_explain(planbound):
     line = "explain --calls 2 --bytes 10 --expires 20 --cost 4 --now 5 read-tree:docs read:docs/guide.md"
     status, out, _ = planbound(line)

@@ -10,6 +10,7 @@ from math import prod
 from planbound.actions.action import Action, Need, Unknown
 from planbound.actions.argument_values import value_of
 from planbound.actions.builder import Builder, PastLimit, byte_size
+from planbound.actions.declared_commands import declared_need
 from planbound.actions.places import Places, path_of_uri
 from planbound.actions.urls import host_of, scheme_of
 from planbound.algebra import names
@@ -98,7 +99,7 @@ def _fill(template: str, arguments: Arguments, places: Places, folder: str | Non
     family = kind.partition("-")[0]
     if family == "exec":
         argv = [word for item in items for (word,) in _fillings((read_item(item),), arguments, may_be_none=True)]
-        yield Need(CommandScope(argv, prefix=kind == "exec-prefix"))
+        yield declared_need(CommandScope(argv, prefix=kind == "exec-prefix"))
     elif family == "net":
         for host, *rest in _fillings(tuple(map(read_item, items)), arguments):
             if scheme_of(host) not in _NETWORK_SCHEMES:

@@ -9,7 +9,7 @@ from planbound.algebra.effect import Effect
 from planbound.algebra.network import DataClass, NetworkScope
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import Restriction, Restrictions
-from planbound.analysis.hazards import runs_arbitrary_code, too_broad
+from planbound.analysis.hazards import Risks, risks_of, runs_arbitrary_code, too_broad
 from planbound.plans.agents import Agent
 from planbound.plans.resolved import ResolvedPlan
 
@@ -22,6 +22,7 @@ class Facts(NamedTuple):
     overruled_by: Restriction | None
     launcher: str | None
     breadth: str | None
+    risks: Risks | None
 
 
 class Notable(NamedTuple):
@@ -74,7 +75,8 @@ def _is_notable(restrictions: Restrictions, grant: Grant) -> bool:
 
 
 def _facts(restrictions: Restrictions, grant: Grant) -> Facts:
-    return Facts(_overruled_by(grant, restrictions), runs_arbitrary_code(grant.effect), too_broad(grant.effect))
+    scope = grant.effect
+    return Facts(_overruled_by(grant, restrictions), runs_arbitrary_code(scope), too_broad(scope), risks_of(scope))
 
 
 def _maybe_overruled(permit: Permit, earlier: Restrictions) -> Iterator[Grant]:

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from planbound.algebra.commands import CommandScope
+from planbound.algebra.abilities import in_order
+from planbound.algebra.commands import AbilityScope, CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.items import spell
 from planbound.algebra.names import NameScope
 from planbound.algebra.network import NetworkScope
 from planbound.algebra.paths import PathScope
+from planbound.analysis.programs import KnownCommand, examples_under, read_prefix
+
+_RISKY = frozenset(("publish", "destroy", "reveal"))
 
 
 def runs_arbitrary_code(effect: Effect) -> str | None:
@@ -35,6 +39,32 @@ def too_broad(effect: Effect) -> str | None:
         if effect.text in ("tool:mcp*", "tool:mcp_*", "tool:mcp__*"):
             return "every tool of every MCP server"
     return None
+
+
+class Risks(NamedTuple):
+    found: tuple[tuple[KnownCommand, str], ...]  # Each command that further words could give a risky ability.
+    without: AbilityScope  # The same words with the other abilities.
+
+
+def risks_of(effect: Effect) -> Risks | None:
+    """What an `exec-prefix` can publish, destroy or reveal, beyond what its own words ask for."""
+    if not isinstance(effect, CommandScope) or not effect.is_set or (prefix := read_prefix(effect.argv)) is None:
+        return None
+    # What a command does to the files and hosts that it names is for their own grants to allow.
+    commands = [command for command in prefix.commands if command.entry.needs_grant]
+    risky = _RISKY - prefix.abilities
+    found = [(command, name) for command in commands for name in in_order(risky & command.entry.possible_unnamed)]
+    if not found or launch_of(effect.argv)[::2] != ("program", 0):
+        return None
+    forms = [
+        *(command.least for command in commands),
+        *(each.reading.abilities for each in examples_under(prefix.canonical)),
+    ]
+    every = prefix.abilities.union(*(abilities for abilities in forms if abilities.isdisjoint(risky)))
+    # Where hardly any command runs code, as with git, `run` would only be a way round the rest.
+    if "run" not in prefix.abilities and sum("run" in command.least for command in commands) * 20 < len(commands):
+        risky |= {"run"}
+    return Risks(tuple(found), AbilityScope(every - risky, prefix.canonical))
 
 
 class Launch(NamedTuple):

@@ -10,6 +10,7 @@ from planbound.algebra.restrictions import Restriction, Restrictions
 from planbound.algebra.witness import Witness, find_witness
 from planbound.analysis.diagnostic import Fix
 from planbound.analysis.edits import remove_line, rewrite, rewrite_grant
+from planbound.analysis.programs import CATALOGUE
 from planbound.base.text import listing, shown
 from planbound.syntax.document import Document
 from planbound.syntax.statements import Line, Span
@@ -33,7 +34,7 @@ def span_at_fault(line: Line, misfit: Misfit) -> Span:
 
 
 def example_note(fitted: Fit, index: int, restrictions: Restrictions) -> str | None:
-    witness = find_witness(fitted, index, restrictions)
+    witness = find_witness(fitted, index, restrictions, CATALOGUE)
     is_news = witness is not None and witness != Witness(fitted.inner[index].effect)
     return f"for example: {shown(witness, 300)}" if is_news else None
 

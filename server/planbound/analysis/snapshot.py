@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 from planbound.actions.places import Places
 from planbound.algebra.diff import Pairing, pair_agents
 from planbound.analysis.diagnostic import Location
+from planbound.analysis.programs import CATALOGUE
 from planbound.monitor.effect_steps import StepResult, decide_steps, local_places
 from planbound.monitor.monitor import Monitor
 from planbound.plans.resolved import ResolvedPlan
@@ -69,7 +70,7 @@ class PlanSnapshot:
     def pairings(self) -> list[Pairing]:
         if self.approved is None or self.approved.problem:
             return []
-        return pair_agents(self.approved.plan.top.permit, self.plan.top.permit)
+        return pair_agents(self.approved.plan.top.permit, self.plan.top.permit, CATALOGUE)
 
     def with_checked(self, checked: Checked | None) -> PlanSnapshot:
         """The same file, with other results of its traces."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from planbound.algebra.diff import Diff, DiffVerdict, Loosening
 from planbound.analysis.approval import LINK_OUT, approved_version, empty_plan
 from planbound.analysis.lint import errors_of
+from planbound.analysis.programs import CATALOGUE
 from planbound.base.errors import InputError
 from planbound.cli.output import progress
 from planbound.cli.review import Review
@@ -67,14 +68,14 @@ def _review(branch: Branch, change: ChangedPlan) -> Review:
     except InputError as refusal:
         return review(nothing, [*doubts, "it cannot be read, so it cannot be reviewed"], str(refusal))
     if requested.first_error is None:
-        return review(diff_plans(approved.plan, requested, moved=approved.moved), doubts)
+        return review(diff_plans(approved.plan, requested, moved=approved.moved, programs=CATALOGUE), doubts)
     errors = errors_of(requested)
     listed = [f"{change.path}:{each.line + 1}: {each.message} [{each.rule.name}]" for each in errors[:_MOST_ERRORS]]
     listed += [f"and {len(errors) - len(listed):,} more"] * (len(errors) > len(listed))
     if requested.form_problems or requested.ceiling_error:
         return review(nothing, [*doubts, "it has errors, so it cannot be reviewed"], "\n".join(listed))
     # Every line is understood, so what it asks for can be shown. Nothing in it is covered.
-    diff = diff_plans(approved.plan, requested, moved=approved.moved)
+    diff = diff_plans(approved.plan, requested, moved=approved.moved, programs=CATALOGUE)
     diff = diff._replace(entries=tuple(each for each in diff.entries if each.verdict is DiffVerdict.NEEDS_APPROVAL))
     return review(diff, [*doubts, f"line {errors[0].line + 1}: {errors[0].message}"], "\n".join(listed))
 

@@ -51,7 +51,7 @@ def prepare(plan: Plan, effect: Effect, arguments: argparse.Namespace) -> tuple[
     effect = as_call(effect, permit)
     # As in an effect file, a `deny` on `~/.ssh` also sees that folder spelled from the machine's root.
     view = action_of_step(Step(effect), places_of(plan)).needs[0].view
-    if permit.restrictions.judge(effect, view) == permit.restrictions.judge(effect):
+    if not view.command and permit.restrictions.judge(effect, view) == permit.restrictions.judge(effect):
         view = PLAIN
     numbers = range(1, arguments.repeat + 1)
     return Runtime(permit), [Request(f"call-{number}", effect, arguments.cost or 0, view) for number in numbers]

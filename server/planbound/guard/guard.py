@@ -10,10 +10,12 @@ from functools import partial, wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
 from planbound.actions.action import Action, Need
+from planbound.actions.declared_commands import declared_need
 from planbound.actions.identity import identity_of
 from planbound.actions.places import places_for
 from planbound.algebra import names
 from planbound.algebra.budget import require_whole
+from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.expressions import parse_effect
 from planbound.algebra.log import record_to_line
@@ -259,7 +261,7 @@ def _need(effect: Effect, size: int | None, places: RealPlaces) -> Need:
         if isinstance(placed, Need):
             return placed
         places.doubts.append(placed.explanation)
-    return Need(effect, size=size)
+    return declared_need(effect)._replace(size=size) if isinstance(effect, CommandScope) else Need(effect, size=size)
 
 
 def _copied(value: Any, depth: int = 0) -> Any:

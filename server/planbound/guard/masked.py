@@ -3,17 +3,13 @@
 from collections.abc import Iterator
 
 from planbound.algebra.budget import Grant
-from planbound.algebra.commands import CommandScope
 from planbound.algebra.conditions import Condition, Range
-from planbound.algebra.effect import Effect
 from planbound.algebra.errors import ScopeError
+from planbound.algebra.masked_view import masked_effect, masked_view
 from planbound.algebra.names import NameScope
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Request
-from planbound.algebra.stored import restore_effect
 from planbound.algebra.tool_scopes import Conditions, conditions_of, with_conditions
-from planbound.algebra.view import View
-from planbound.base.masking import mask_credentials
 from planbound.monitor.ruling import Ruling
 
 
@@ -21,8 +17,8 @@ def masked_request(permit: Permit, request: Request) -> Request | None:
     """The request with its credentials masked; None when the permit would decide that one differently."""
     effect, view = request.effect, request.view
     try:
-        masked = _masked(effect)
-        seen = _masked_view(view)
+        masked = masked_effect(effect)
+        seen = masked_view(view, effect)
     except ScopeError:
         return None
     if (masked, seen) == (effect, view):
@@ -50,16 +46,3 @@ def _amounts(grant: Grant, conditions: Conditions) -> Iterator[tuple[str, Condit
         value = conditions.get(name)
         if value and (numbers := [member for member in value.members if isinstance(member, Range)]):
             yield name, Condition(numbers, is_list=value.is_list)
-
-
-def _masked_view(view: View) -> View:
-    aliases, parts, passed_by = (tuple(map(_masked, each)) for each in (view.aliases, view.parts, view.passed_by))
-    facts = view.command
-    if facts and isinstance(words := _masked(CommandScope(facts.words)), CommandScope):
-        facts = facts._replace(words=words.argv)
-    return view._replace(aliases=aliases, parts=parts, command=facts, passed_by=passed_by)
-
-
-def _masked(effect: Effect) -> Effect:
-    text = mask_credentials(effect.text)
-    return effect if text == effect.text else restore_effect(text)

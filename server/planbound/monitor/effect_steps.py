@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from planbound.actions.action import Action, Need
 from planbound.actions.argument_values import fields_of
+from planbound.actions.declared_commands import declared_need
 from planbound.actions.identity import identity_of
 from planbound.actions.places import Places, places_for
+from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.names import NameScope
 from planbound.algebra.paths import PathScope
@@ -135,4 +137,4 @@ def _need(effect: Effect, places: Places) -> Need:
         if isinstance(placed, Need):
             spellings = tuple(each for each in (placed.effect, *placed.view.aliases) if each != effect)
             return Need(effect, placed.view._replace(aliases=spellings))
-    return Need(effect)
+    return declared_need(effect) if isinstance(effect, CommandScope) else Need(effect)

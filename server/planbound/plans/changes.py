@@ -4,9 +4,18 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from planbound.algebra.diff import Diff, DiffVerdict, Loosening, diff_permits, lost_restrictions, pair_agents
+from planbound.algebra.diff import (
+    Diff,
+    DiffVerdict,
+    Loosening,
+    diff_permits,
+    diff_with_programs,
+    lost_restrictions,
+    pair_agents,
+)
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
+from planbound.algebra.witness import NO_PROGRAMS, Programs
 from planbound.base.masking import looks_like_credential
 from planbound.plans.contract import Contract
 from planbound.plans.resolved import ResolvedPlan
@@ -14,9 +23,11 @@ from planbound.syntax.statements import Gate, Line, Require, TraceLine
 from planbound.syntax.values import spell_name
 
 
-def diff_plans(approved: ResolvedPlan, requested: ResolvedPlan, *, moved: bool = False) -> Diff:
+def diff_plans(
+    approved: ResolvedPlan, requested: ResolvedPlan, *, moved: bool = False, programs: Programs = NO_PROGRAMS
+) -> Diff:
     """`moved` says that the file itself was renamed, so that its relative names may now point elsewhere."""
-    diff = diff_permits(approved.top.permit, requested.top.permit)
+    diff = diff_with_programs(approved.top.permit, requested.top.permit, programs)
     return diff._replace(loosenings=(*diff.loosenings, *other_loosenings(approved, requested, moved=moved)))
 
 

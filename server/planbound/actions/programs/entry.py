@@ -21,7 +21,9 @@ _TEXT_KEYS = (
     "summary source abilities may options shared-options operands if-no-operand default queries code shared-code "
     "examples variables all-abilities"
 )
-_FLAG_KEYS = "known needs-grant covers other-options plain-words clusters reads-input in-shell versioned options-first"
+_FLAG_KEYS = (
+    "known needs-grant covers other-options plain-words clusters reads-input in-shell versioned options-first general"
+)
 _COMMAND_KEYS: dict[str, type] = {
     **dict.fromkeys(_TEXT_KEYS.split(), str),
     **dict.fromkeys(_FLAG_KEYS.split(), bool),
@@ -77,6 +79,7 @@ class Command:
         self.clusters: bool = table.get("clusters", parent.clusters if parent else True)
         self.reads_input: bool = table.get("reads-input", False)
         self.in_shell: bool = table.get("in-shell", False)
+        self.general: bool = table.get("general", False)  # It can do what any other command of its program does.
         self.versioned: bool = table.get("versioned", False)
         self._shared_code: list[str] = [*(parent._shared_code if parent else ()), *table.get("shared-code", "").split()]
         self.code: list[str] = [*self._shared_code, *table.get("code", "").split()]  # Each is `module:function`.
@@ -103,11 +106,16 @@ class Command:
     def possible(self) -> frozenset[str]:
         """Every ability that this command has with some options or operands, leaving out its subcommands."""
         roles = [*self.operands, *(role for option in self.options.values() for role in option.roles)]
+        roles += (role for rule in self.rules for role in rule.operands or ())
+        return self.possible_unnamed | {ROLES[role.removesuffix("...")] for role in roles if role != "--"}
+
+    @property
+    def possible_unnamed(self) -> frozenset[str]:
+        """Without those that come from a file or a host that the line names, which needs its own grant."""
         found = self.abilities | self._may
         for rule in self.rules:
             found |= rule.added | (rule.abilities or found)
-            roles += rule.operands or ()
-        return found | {ROLES[role.removesuffix("...")] for role in roles if role != "--"}
+        return found
 
     @property
     def examples(self) -> list[Example]:

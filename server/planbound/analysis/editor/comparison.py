@@ -7,6 +7,7 @@ from planbound.algebra.budget import KEYWORDS, Budget, Grant, spell_limit, withi
 from planbound.algebra.fitting import Fit
 from planbound.algebra.misfit import explain_misfit
 from planbound.algebra.witness import Witness, find_witness
+from planbound.analysis.programs import CATALOGUE
 from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import count
 from planbound.plans.agents import Agent
@@ -59,7 +60,8 @@ def compare(fitted: Fit, index: int, agent: Agent, *, show_left: bool = True) ->
             return Comparison(True, outer, "unchanged" if outer == grant else "narrower", None)
         left = left_in_words(fitted.remaining(payer))
         return Comparison(True, outer, f"fits; {left} left" if left else "fits", None)
-    misfit, witness = explain_misfit(fitted, index), find_witness(fitted, index, agent.permit.restrictions)
+    misfit = explain_misfit(fitted, index)
+    witness = find_witness(fitted, index, agent.permit.restrictions, CATALOGUE)
     if misfit.nearest is None:
         return Comparison(False, None, "nothing there contains it", witness)
     nearest = fitted.outer.grants[misfit.nearest]

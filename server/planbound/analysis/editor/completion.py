@@ -14,6 +14,7 @@ from planbound.algebra.items import quote, spell_glob
 from planbound.algebra.network import DATA_CLASSES, METHODS
 from planbound.algebra.paths import PATH_FAMILIES
 from planbound.algebra.permit import Permit
+from planbound.analysis.editor.command_completion import command_offers
 from planbound.analysis.editor.glossary import KEYWORDS, KINDS
 from planbound.analysis.editor.tool_completion import tool_offers
 from planbound.analysis.edits import allow_line
@@ -34,6 +35,7 @@ _REST_OF_ITEM = re.compile(r'[^\s,"]*+(?=,)')
 _IN_BLOCKS = ("allow", "ask", "deny", "delegate", "classify")
 _AGENT_TYPES = ("Explore", "Plan", "general-purpose")
 _FILE_ENDINGS = {"WITHIN": (".plan",), "AGAINST": (".plan",), "TRACE": (".jsonl", ".json", ".ndjson", ".effects")}
+_TAKE_WITH = ("exec-prefix:", "command:")
 _MOST = 300
 
 
@@ -91,7 +93,7 @@ def _keywords(
     document, used = snapshot.document, {word.kind for word in words} - {"TAG", "EXCEPT", "TOTAL"}
     keywords = {keyword_of(kind) for kind in expected - used}
     for keyword, (sentence, _) in KEYWORDS.items():
-        if keyword not in keywords or (keyword == "with" and not words[1].text.lower().startswith("exec-prefix:")):
+        if keyword not in keywords or (keyword == "with" and not words[1].text.lower().startswith(_TAKE_WITH)):
             continue
         if keyword == "total" and not words[1].text.lower().startswith("tool:"):
             continue
@@ -178,7 +180,7 @@ def _offered_effects(snapshot: FileSnapshot, number: int, words: tuple[Word, ...
 
 def _family_wanted(words: tuple[Word, ...]) -> str:
     if words and words[-1].kind == "EXCEPT":
-        return words[1].text.lower().partition(":")[0].partition("-")[0]
+        return words[1].text.lower().partition(":")[0].partition("-")[0].replace("command", "exec")
     return "read" if words and words[-1].kind == "CLASSIFY" else ""
 
 
@@ -187,10 +189,12 @@ def _effects(snapshot: FileSnapshot, typed: str, family: str) -> Iterator[Comple
     kind = written.lower()
     if not colon:
         for name, (sentence, _) in KINDS.items():
-            if name.startswith(family):
+            if name.replace("command", "exec").startswith(family):
                 yield Completion(f"{name}:", "kind", sentence, continues=True)
     elif kind.partition("-")[0] in PATH_FAMILIES:
         yield from _paths(snapshot, written, rest.lstrip('"'))
+    elif kind in ("command", "exec-prefix"):
+        yield from (Completion(text, "value", detail) for text, detail in command_offers(typed))
     elif kind.startswith("net") and rest.count(",") == 1:
         lead = typed[: max(typed.rfind(","), typed.rfind("+")) + 1]
         chosen = lead.upper().partition(",")[2].split("+")

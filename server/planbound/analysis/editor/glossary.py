@@ -1,6 +1,6 @@
 """One sentence and an example for each keyword and effect kind, and an effect or a budget in plain words."""
 
-from planbound.algebra.abilities import in_order
+from planbound.algebra.abilities import ONLY_READ, in_order
 from planbound.algebra.amounts import show_number
 from planbound.algebra.budget import Budget, spell_limit
 from planbound.algebra.commands import AbilityScope, CommandScope
@@ -100,6 +100,9 @@ def in_words(effect: Effect) -> str:
         return f"**Run** {command} with any further arguments" if effect.is_set else f"**Run** exactly {command}"
     if isinstance(effect, AbilityScope):
         commands = f"{code(' '.join(masked_arguments(effect.argv)))} command" if effect.argv else "command"
+        if effect.required != ONLY_READ:
+            needed, allowed = (listing(in_order(each)) for each in (effect.required, effect.allowed))
+            return f"**Run** any known {commands} that can {needed}, and does no more than {allowed}"
         return f"**Run** any known {commands} that can only {listing(in_order(effect.allowed))}"
     if isinstance(effect, NetworkScope):
         hosts = code(effect.host) + " and its subdomains" * effect.tree

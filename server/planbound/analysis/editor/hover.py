@@ -6,6 +6,7 @@ from planbound.algebra.amounts import show_number
 from planbound.algebra.budget import KEYWORDS, Budget, Grant, spell_limit
 from planbound.algebra.restrictions import Restriction
 from planbound.analysis.editor import glossary
+from planbound.analysis.editor.command_hover import about_grant, about_restriction
 from planbound.analysis.editor.comparison import Comparison, against_baseline, compare, cover_of
 from planbound.analysis.editor.markdown import code, paragraphs, prose, table
 from planbound.analysis.editor.proofs import proof_markdown
@@ -51,9 +52,9 @@ def _statement(snapshot: FileSnapshot, number: int) -> str | None:
     plan = snapshot.plan
     agent = plan.agent_at(number)
     if isinstance(statement, Grant) and agent:
-        return _grant(snapshot, agent, statement)
+        return paragraphs(_grant(snapshot, agent, statement), about_grant(statement.effect))
     if isinstance(statement, Restriction):
-        return _restriction(statement)
+        return paragraphs(_restriction(statement), about_restriction(statement))
     if isinstance(statement, Header):
         return baseline_markdown(snapshot)
     if isinstance(statement, Reference):

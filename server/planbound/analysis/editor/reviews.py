@@ -7,6 +7,7 @@ from planbound.algebra.diff import DiffEntry, DiffVerdict, Loosening
 from planbound.algebra.fitting import ask_cover
 from planbound.analysis.editor.comparison import compare, cover_of
 from planbound.analysis.editor.markdown import code, paragraphs, prose, table
+from planbound.analysis.programs import CATALOGUE
 from planbound.analysis.snapshot import NEW_PLAN, PlanSnapshot
 from planbound.base.text import count
 from planbound.checks.report import ScenarioReport
@@ -24,7 +25,7 @@ def changes_of(snapshot: PlanSnapshot) -> list[DiffEntry | Loosening]:
     approved = snapshot.approved
     if approved.problem:
         return [Loosening("plan", f"cannot be compared: {approved.problem}")]
-    diff = diff_plans(approved.plan, snapshot.plan, moved=approved.moved)
+    diff = diff_plans(approved.plan, snapshot.plan, moved=approved.moved, programs=CATALOGUE)
     doubts = [Loosening("plan", approved.lack)] if approved.lack and approved.lack != NEW_PLAN else []
     return [*doubts, *(each for each in diff.entries if each.verdict is DiffVerdict.NEEDS_APPROVAL), *diff.loosenings]
 

@@ -26,7 +26,7 @@ RULE = Rule(
     "Containment",
     "warning",
     "A wider grant with no limit on calls or bytes pays first, so this line's limit holds nothing back.",
-    Example("allow exec-prefix:git\nallow exec-prefix:git,push  calls 1\n"),
-    "allow exec-prefix:git,status\nallow exec-prefix:git,push  calls 1\n",
+    Example("allow exec-prefix:make\nallow exec-prefix:make,deploy  calls 1\n"),
+    "allow exec-prefix:make,test\nallow exec-prefix:make,deploy  calls 1\n",
     _check,
 )

@@ -3,18 +3,25 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from planbound.actions.programs.catalogue import find_program
+from planbound.algebra.abilities import CommandFacts
 from planbound.algebra.command_patterns import AbilityPattern, CommandPattern
-from planbound.algebra.commands import CommandScope, spell_command
+from planbound.algebra.commands import AbilityScope, CommandScope, longer_words, spell_command
+from planbound.algebra.ledger import Ledger
 from planbound.algebra.network import METHODS
 from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.paths import PathScope
 from planbound.algebra.patterns import HostPattern
 from planbound.algebra.permit import Permit
+from planbound.algebra.records import Verdict
 from planbound.algebra.restrictions import Restriction
+from planbound.algebra.view import View
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
-from planbound.analysis.edits import replace
+from planbound.analysis.edits import replace, rewrite
+from planbound.analysis.programs import read_prefix
 from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import near_miss, shown
+from planbound.syntax.document import Document
 from planbound.syntax.statements import Span
 
 _SHELL_PATTERN = re.compile(r"\?|\{[^{}]*,[^{}]*\}")
@@ -37,6 +44,34 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
                 yield RULE.at(
                     number, line.subject, slip.message, fixes=partial(_fixes, number, line.subject, slip.meant)
                 )
+            elif other := _other_spelling(restriction, agent.permit):
+                yield RULE.at(
+                    number, line.subject, other.message, fixes=partial(_additions, snapshot.document, number, other)
+                )
+
+
+def _other_spelling(restriction: Restriction, permit: Permit) -> _Slip | None:
+    """A granted command, such as `gh api`, that can do whatever the program's other commands publish."""
+    pattern = restriction.pattern
+    if restriction.verb != "deny" or not isinstance(pattern, CommandPattern | AbilityPattern) or len(pattern.argv) < 2:
+        return None
+    denied = read_prefix(pattern.argv)
+    if denied is None or not any("publish" in command.most for command in denied.commands):
+        return None
+    whole = read_prefix(denied.canonical[:1])
+    for command in (command for command in (whole.commands if whole else ()) if command.entry.general):
+        view = View(command=CommandFacts(command.words, frozenset(("publish",)), names_host=True))
+        decision = Ledger(permit).decide(CommandScope(command.words), 0, view, False)
+        if decision.verdict is Verdict.ALLOW and not longer_words(command.words, denied.canonical):
+            message = f"`{' '.join(command.words)}` is granted, and can do what this line forbids"
+            return _Slip(message, f"deny  {AbilityScope(('publish',), command.words)}")
+    return None
+
+
+def _additions(document: Document, number: int, slip: _Slip) -> list[Fix]:
+    line = document.lines[number]
+    edit = rewrite(document, number, [slip.meant or "", line.text[slice(*line.span)]])
+    return [Fix(f"Add `{' '.join((slip.meant or '').split())}`", (edit,), narrows=True)]
 
 
 def _slip(restriction: Restriction, permit: Permit, written: str) -> _Slip | None:
@@ -70,6 +105,9 @@ def _shell_words(pattern: CommandPattern | AbilityPattern) -> _Slip | None:
         return _Slip(message, spelled(program, *arguments[:-1], prefix=True))
     if _CHOICE.search(",".join(pattern.argv)):
         return _Slip("braces stand for themselves, so this line matches no command; write a line for each word")
+    if isinstance(pattern, AbilityPattern) and find_program(program) is None:
+        message = f"`{shown(program)}` is not in the catalogue, so no `command:` line reaches it"
+        return _Slip(message, CommandScope(pattern.argv, prefix=True).text)
     if starred := next((word for word in pattern.argv if _STARRED.fullmatch(word)), None):
         message = f"in a command, a star is only a star, so `{shown(starred)}` matches no other word"
         if arguments[-1:] != [starred] or pattern.argument:
@@ -125,7 +163,8 @@ RULE = Rule(
     "Containment",
     "warning",
     "A `deny`, `ask` or `classify` line is well formed, but misses what it seems to stop. It is written as it would "
-    "be in a shell, it can never match, or it stops one exact command and no longer one.",
+    "be in a shell, it can never match, it stops one exact command and no longer one, or another granted "
+    "command does the same thing.",
     Example('deny  exec-prefix:"git push"\n'),
     "deny  exec-prefix:git,push\n",
     _check,

@@ -42,9 +42,9 @@ RULE = Rule(
     "The traces need much less than this grant gives: a narrower scope, or at most a quarter of its calls. Its fix is "
     "unsafe, since a later run may need what these did not.",
     Example(
-        'allow exec-prefix:git\ntrace "run.effects"\n',
-        others=(("run.effects", "exec:git,log,-3\nexec:git,log,--oneline\n"),),
+        'allow read-tree:.\ntrace "run.effects"\n',
+        others=(("run.effects", "read:src/a.py\nread:src/b.py\n"),),
     ),
-    'allow exec-prefix:git,log\ntrace "run.effects"\n',
+    'allow read-tree:src\ntrace "run.effects"\n',
     check,
 )

@@ -47,6 +47,6 @@ def _without_credentials(plan: Plan, receipts: list[Receipt], arguments: argpars
     with suppress(ScopeError):
         if (hidden := parse_effect(mask_credentials(effect.text))) != effect:
             again = _decide(plan, hidden, arguments)
-            if [receipt._replace(effect=effect) for receipt in again] == receipts:
+            if [receipt._replace(effect=effect, view=receipts[0].view) for receipt in again] == receipts:
                 return again
     return receipts

@@ -5,6 +5,7 @@ import os
 import sys
 
 from planbound.analysis.loading import usable
+from planbound.analysis.programs import CATALOGUE
 from planbound.base.errors import InputError
 from planbound.base.text import shown
 from planbound.cli.branch_review import review_branch
@@ -39,7 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
         paths = list(map(os.path.abspath, arguments.operands))
         reviews = review_branch(arguments.base, paths, from_top=arguments.format == "markdown")
     elif len(arguments.operands) == 2:
-        reviews = [Review(diff_plans(*map(_as_plan, arguments.operands, ("approved", "requested"))))]
+        both = map(_as_plan, arguments.operands, ("approved", "requested"))
+        reviews = [Review(diff_plans(*both, programs=CATALOGUE))]
     else:
         raise InputError("give APPROVED and REQUESTED, or `--base REF` to review a branch")
     requires_approval = any(review.diff.requires_approval for review in reviews)

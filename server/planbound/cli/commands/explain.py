@@ -2,6 +2,7 @@
 
 import argparse
 
+from planbound.algebra.masked_view import masked_view
 from planbound.algebra.permit import name_grant
 from planbound.algebra.records import Check, Verdict
 from planbound.base.errors import InputError
@@ -49,6 +50,8 @@ def _explain_effect(plan: Plan, arguments: argparse.Namespace) -> Verdict:
         runtime.check_all([request], arguments.now)
     receipt, proof = runtime.prove(last, arguments.now)
     if arguments.format == "json":
+        if receipt.view.command:
+            receipt = receipt._replace(view=masked_view(receipt.view, receipt.effect))
         print_json(masked({"receipt": receipt.to_json(), "proof": proof.to_json()}))
     else:
         print("\n".join([receipt_line(receipt), *check_lines(proof.checks)]))
