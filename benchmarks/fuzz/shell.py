@@ -11,9 +11,9 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["planbound"]):
+    from planbound.actions.named_files import files_named_in
     from planbound.actions.places import places_for
     from planbound.actions.programs.catalogue import program_names
-    from planbound.actions.searches import files_named_in
     from planbound.actions.shell.effects import shell_action
     from planbound.algebra.expressions import parse_effect
     from planbound.base.masking import mask_credentials

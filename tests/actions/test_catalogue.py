@@ -102,7 +102,7 @@ def test_a_line_loads_only_the_entry_and_the_code_that_it_needs():
         "sys.addaudithook(lambda event, args: event == 'open' and str(args[0]).endswith('.toml') and print(args[0]))\n"
         "from planbound.actions.places import places_for\n"
         "from planbound.actions.shell.effects import shell_action\n"
-        "shell_action('git status', places_for('/app'))\n"
+        "shell_action('git rev-parse HEAD', places_for('/app'))\n"
         "print(*[name for name in sys.modules if '.programs.code.' in name])"
     )
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from planbound.actions.searches import files_named_in
+from planbound.actions.named_files import files_named_in
 from planbound.actions.shell.builtins import BUILTINS
 from tests.actions.spelling import PLACES, action, spelled, table
 from tests.support import ROOT

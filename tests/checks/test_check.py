@@ -79,7 +79,9 @@ def test_an_ask_depends_on_whether_anyone_could_be_asked(tmp_path, mode, text, e
     assert used(report) == ({} if error else {"ask exec-prefix:git,push": (1, 0)})
 
 
-@pytest.mark.parametrize(("output", "expected"), [("a.py:1:x", "unproven"), (".env:1:KEY=x", "not-permitted")])
+@pytest.mark.parametrize(
+    ("output", "expected"), [("a.py:1:x\n[9 lines truncated]", "unproven"), (".env:1:KEY=x", "not-permitted")]
+)
 def test_a_search_fails_only_when_its_output_names_a_denied_file(tmp_path, output, expected):
     records = called("c", "Bash", {"command": "grep -rn x ."}, output)
     report = checked(tmp_path, "allow read-tree:.\ndeny read:**/.env*", records)
@@ -188,7 +190,7 @@ def test_any_finding_fails_a_trace_that_was_written_to_be_checked(tmp_path):
 
 
 def test_like_findings_are_one_group_and_errors_come_first(tmp_path):
-    records = shell("grep -r x src", "grep -r y docs", "make a", "make b", "npm i")
+    records = shell("grep -rq x src", "grep -rq y docs", "make a", "make b", "npm i")
     groups = checked(tmp_path, "allow read-tree:.\ndeny read:**/.env*", records).groups()
     assert [(group.finding.rule, group.finding.line, group.count) for group in groups] == [
         ("not-permitted", 5, 2),

@@ -8,7 +8,7 @@ from tests.checks.checking import called, checked
 from tests.support import commit_all, shared, shared_cases, write_files
 
 TRACKED = ("README.md", "data.csv", "Makefile", "src", "docs", "locked")
-NOT_YET = ("delete-through-link", "diff-of-", "folder-with-dot", "rg-", "denied-filter", "pnpm ", "rtk ")
+NOT_YET = ("pnpm ", "rtk ")
 
 
 @pytest.fixture(autouse=True)

@@ -82,7 +82,8 @@ def test_a_loop_of_links_ends(host):
         ("cat config/*", "allow"),
         ("cat config/.e*", "deny"),
         ("grep -r x *", "ask"),
-        ("grep -r x missing", "ask"),
+        ("grep -r x missing", "allow"),
+        ("mkdir missing; grep -r x missing", "ask"),
         ("grep -r x chart.js", "deny"),
         ("grep -r x s*", "allow"),
         ("grep -r x . --exclude='.env*' --exclude='*.prod'", "allow"),
@@ -96,7 +97,7 @@ def test_a_loop_of_links_ends(host):
     ],
 )
 def test_a_search_is_settled_by_the_files_that_are_there(host, command, decision):
-    host.under(*SECRETS)
+    host.under(*SECRETS, "allow write:missing")
     for name in ("src/a.py", "config/.ENV.prod", "config/.env", ".env.example", "chart.js/.env"):
         host.write(name)
     assert host.shell(command) == decision
@@ -109,7 +110,8 @@ def test_a_search_meets_a_file_as_soon_as_it_exists(host):
     host.write("deep/er/.env")
     assert host.answer("Grep", {"pattern": "x"}) == (
         "deny",
-        "`read:deep/er/.env` is forbidden by `deny read:**/.env* except read:.env.example` (agent.plan:2)",
+        "`read:deep/er/.env` is forbidden by `deny read:**/.env* except read:.env.example` (agent.plan:2); "
+        "to leave it out, add `!.env*` to the end of `glob`",
     )
 
 

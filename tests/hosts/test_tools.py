@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from planbound.actions.searches import files_named_in
+from planbound.actions.named_files import files_named_in
 from planbound.actions.templates import defined_action
 from planbound.actions.tools import ToolTable
 from planbound.hosts import model_apis
@@ -146,7 +146,7 @@ def test_summaries(tool, arguments, summary):
         ("grep -rh x", ".env:1:x", []),
         ("cat .gitignore; grep -rl x", ".env\n", []),
         ("cat Makefile; grep -r x", ".env: .env.example\n", []),
-        ("rg x", ".env:1:x", []),
+        ("rg x", ".env:1:x", [".env"]),
         ("rg x src", "docs/a:1:x\nsrc/a:1:x", ["src/a"]),
         ("cat *.md", "a.md:1:x", []),
     ],

@@ -1,6 +1,6 @@
 """What a call does, in terms that do not depend on any plan."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from planbound.algebra import globs
 from planbound.algebra.effect import Effect
@@ -8,20 +8,44 @@ from planbound.algebra.globs import Glob
 from planbound.algebra.view import PLAIN, View
 
 
+class RipgrepRules(NamedTuple):
+    """The options by which ripgrep chooses among the files under a folder."""
+
+    globs: tuple[str, ...] = ()
+    # The names from the working folder, where globs are anchored, down to the searched one. None when not sure.
+    globs_start: tuple[str, ...] | None = None
+    type_names: tuple[str, ...] | None = ()  # What `--type` picks. None when it may pick any file.
+    skips_hidden: bool = False
+    # Which ignore files it obeys: `dot` for its own, `vcs`, `exclude` and `global` for git's, and `parent` for those
+    # above the searched folder.
+    ignore_files: frozenset[str] = frozenset(("dot", "vcs", "exclude", "global", "parent"))
+    needs_repository: bool = True  # Outside one, git's ignore files count for nothing.
+
+
 class Narrowing(NamedTuple):
-    """What a set of paths leaves out, beyond what a scope can say. It counts only where the files can be listed."""
+    """Which members of a set of paths a command reaches, beyond what a scope can say. Only a disk can apply it."""
 
     first_name: Glob | None = None  # The set holds only what starts with such a name: `rm -r *.egg-info`.
+    # A shell pattern's names, from the set's folder on. They match at least what it does. None stands for `**`.
+    pattern: tuple[Glob | None, ...] = ()
+    enters_matches: bool = False  # A match of the pattern that is a link is followed.
+    depth: int | None = None  # How many levels it goes down from the folder or a match, if not to the bottom.
+    follows_links: bool = False  # Those that it meets on its way down.
+    only_files: tuple[Glob, ...] = ()
     skipped_files: tuple[Glob, ...] = ()
     skipped_folders: tuple[Glob, ...] = ()
-    obeys_ignore_files: bool = False
+    ripgrep: RipgrepRules | None = None
+    # Only a search has these: the options that leave out a file and a folder, with `{}` for the name.
+    leave_out: tuple[str, ...] = ()
 
     def admits_first(self, name: str) -> bool:
-        glob = self.first_name
-        if glob is None:
-            return True
-        is_hidden = name.startswith(".") and not glob[0].startswith(".")
-        return not is_hidden and globs.matches(tuple(part.casefold() for part in glob), name.casefold())
+        return self.first_name is None or shell_matches(self.first_name, name)
+
+
+def shell_matches(glob: Glob, name: str) -> bool:
+    """Without letter case, since the disk may ignore it."""
+    is_hidden = name.startswith(".") and not glob[0].startswith(".")
+    return not is_hidden and globs.matches(tuple(part.casefold() for part in glob), name.casefold())
 
 
 NOT_NARROWED = Narrowing()
@@ -50,13 +74,39 @@ class Unknown(NamedTuple):
     explanation: str
 
 
+class TrackedFiles(NamedTuple):
+    """The files of a repository whose contents a git command may show."""
+
+    # `trees` for all that is in the revisions, `commits` for what they change, `history` for what their ancestors do.
+    extent: Literal["trees", "commits", "history"]
+    revisions: tuple[str, ...] | None = ()  # None when they may be any.
+    pathspecs: tuple[str, ...] = ()
+    unsorted: tuple[str, ...] = ()  # Each is a revision or a pathspec, which only the disk can tell.
+    options: tuple[str, ...] = ()  # For `git log`, to select the same commits.
+    in_index: bool = False
+    untracked: bool = False  # Those that are not ignored.
+    is_listable: bool = True  # False when it may reach files of other repositories.
+
+
+# How an output names files: before each line, the same with lines of context, alone, or above each difference.
+OutputForm = Literal["lines", "context", "names", "headers"]
+
+
 class Search(NamedTuple):
     """A search of contents, whose output may name the files that it met."""
 
     need: Need  # What it may read.
     folder: str | None  # What the names in its output are relative to.
+    form: OutputForm | None = None  # None when it prints no names.
+    # It prints every match with its file's name, and the line lets the call's result have what anybody sees of that.
+    shows_matches: bool = False
+    # `paid`: `need` is among the call's needs. Otherwise the path is taken for a file, but is `possibly` or
+    # `hardly` a folder. A search of tracked files is never paid.
+    standing: Literal["paid", "possibly", "hardly"] = "paid"
+    start: str = ""  # What each name in its output starts with, if that is known.
     marker: str = ""  # Text that each of those names holds.
-    lists_names: bool = False  # It prints names alone, as `grep -l` does.
+    unnamed: Need | None = None  # Its path as a file, whose matches would come without a name.
+    tracked: TrackedFiles | None = None
 
 
 class Action(NamedTuple):
@@ -73,3 +123,5 @@ class Action(NamedTuple):
     observed_views: tuple[tuple[Effect, View], ...] = ()
     # Some path is relative to a `cd` after which the line goes on even if it fails.
     relies_on_cd: bool = False
+    # Some other output may not end its last line, so a search's first name may be anywhere in a line.
+    joins_lines: bool = False

@@ -1,5 +1,7 @@
 """Collecting the pieces of an action."""
 
+from enum import IntEnum
+
 from planbound.actions.action import Action, Need, Search, Unknown
 from planbound.algebra.effect import Effect
 from planbound.algebra.paths import ANCHORS, PathScope
@@ -11,15 +13,26 @@ class PastLimit(Exception):
     """A call is too large to follow. The message is the doubt."""
 
 
+class OutputRoute(IntEnum):
+    """How much of what a command prints comes to be the call's result."""
+
+    LOST = 0  # Or changed.
+    FILTERED = 1  # Some of its lines.
+    WHOLE = 2
+    WHOLE_AND_STATUS = 3  # The line also acts on the command's status.
+
+
 class Builder:
     __slots__ = (
         "doubts",
+        "joins_lines",
         "local_variables",
         "needs",
         "observed",
         "observed_views",
         "relies_on_cd",
         "repeated",
+        "route",
         "searches",
         "text_variables",
         "unknowns",
@@ -38,6 +51,8 @@ class Builder:
         self.doubts: dict[str, None] = {}
         self.repeated = False  # Whether what is added now happens an unknown number of times.
         self.relies_on_cd = False
+        self.route = OutputRoute.LOST  # Of the command whose effects are added now.
+        self.joins_lines = False
 
     def add(self, found: Need | Unknown) -> None:
         if len(self.needs) + len(self.unknowns) >= limits.EFFECTS_PER_CALL:
@@ -76,6 +91,7 @@ class Builder:
             tuple(self.searches),
             tuple(self.observed_views.items()),
             self.relies_on_cd,
+            self.joins_lines,
         )
 
 

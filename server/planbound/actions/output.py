@@ -1,10 +1,19 @@
 """What the output of a call adds to its action."""
 
 import re
+import zlib
 
 from planbound.actions.action import Action
+from planbound.base import limits
 
 _FAILED_CD = r"[: ](?:cd|pushd):(?>(?:[0-9]++:)?) "  # bash and dash say `...: cd: `, and zsh `...:cd:1: `.
+# How hosts and recorders say that a result is not all that was printed. A match in a file's own text only costs a pass.
+_INCOMPLETE = re.compile(
+    r"[0-9] (?:lines|tokens|chars|characters|bytes) (?:truncated|omitted)|omitted [0-9]++ of [0-9]"
+    r"|<persisted-output>|<response clipped>|<tool_use_error>|\[truncated|\[Old tool result|\[REDACTED\]\s*+\Z"
+    r"|[Oo]utput (?:was |is )?truncated|truncated output|Results are truncated|Output too large|Total output lines: "
+    r"|Output is being written to|running in background with ID|moved to the background|manually backgrounded"
+)
 
 
 def after_output(action: Action, output: str) -> Action:
@@ -13,3 +22,28 @@ def after_output(action: Action, output: str) -> Action:
         return action
     doubt = "a `cd` failed and the line went on, so later paths may lie in another folder"
     return action._replace(doubts=(*action.doubts, doubt), relies_on_cd=False)
+
+
+class SearchOutput:
+    """What a call that searches has printed. Which names in it matter depends on the plan, so it is kept, packed."""
+
+    __slots__ = ("_pieces", "_room")
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+        self._room = limits.SEARCH_OUTPUT_CHARACTERS
+
+    def add(self, text: str) -> None:
+        self._room -= len(text)
+        if _INCOMPLETE.search(text):
+            self._room = -1
+        if self._room < 0:
+            self._pieces.clear()
+        elif text:
+            self._pieces.append(zlib.compress(text.encode(errors="surrogatepass"), 1))
+
+    def text(self) -> str | None:
+        """None when some of it is missing."""
+        if self._room < 0:
+            return None
+        return b"".join(map(zlib.decompress, self._pieces)).decode(errors="surrogatepass")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from planbound.actions.action import Action
 from planbound.checks.memo import Memo
 from planbound.monitor.monitor import Monitor
+from planbound.monitor.recorded_searches import RecordedSearches
 from planbound.monitor.result_evidence import NEVER_RAN, Endings, ResultEvidence, monitored
 from planbound.monitor.ruling import Ruling, Status, describe
 from planbound.plans.plan import Plan
@@ -48,11 +49,12 @@ class Judge:
         self.monitor = Monitor(plan, run.places)
         # Annotated events name their own operations, which the contract rules go by.
         self._under_contract = not run.annotated
+        self._searches = RecordedSearches(run.places, plan.project)
         self._endings = Endings(self.monitor.contract)
 
     def __call__(self, call: Call) -> Judged:
         self._endings.pass_on(call)
-        decision = self.monitor.decide(monitored(call), ResultEvidence(call))
+        decision = self.monitor.decide(monitored(call), ResultEvidence(call, self._searches))
         if has_run := call.outcome not in NEVER_RAN:
             self.monitor.admit(decision)
         self._endings.expect(call, decision.call)

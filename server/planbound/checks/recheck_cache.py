@@ -81,7 +81,7 @@ class RecheckCache:
         call, action, rulings, charged = judged
         if not charged or action is not call.action or len(rulings) != len(action.needs):
             return
-        if action.variables or call.named_files:
+        if action.variables or action.searches:
             return
         draws = []
         for need, ruling in zip(action.needs, rulings, strict=True):

@@ -196,7 +196,7 @@ class Guard:
             fields=fields if arguments is None or isinstance(arguments, Mapping) else None,
             salt=self._salt,
         )
-        return self._run.decide(call, attempt.action_on, arguments, learns_ending=True)
+        return self._run.decide(call, attempt.action_on, learns_ending=True)
 
     def _write(self, decision: Decision, answer: str, reasons: tuple[str, ...]) -> None:
         receipts, record = self._run.conclude(decision, answer, "; ".join(reasons))

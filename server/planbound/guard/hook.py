@@ -118,7 +118,7 @@ def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outsi
         action = tools.action_of(tool, arguments, places, event.folder)
         return action._replace(doubts=(*action.doubts, *event.doubts)) if event.doubts else action
 
-    decision = live.decide(call, action_on, arguments, learns_ending=False)
+    decision = live.decide(call, action_on, learns_ending=False)
     if command := own_command_in(decision.call.action):
         note = f"`{command}` is for people, and no plan can grant it to an agent"
         decision.rulings.append(Ruling(Status.REFUSED, live.monitor.permit(call.agent), note=note, is_final=True))

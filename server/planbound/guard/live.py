@@ -39,14 +39,14 @@ class LiveRun:
         self._protected = protected
 
     def decide(
-        self, call: MonitoredCall, action_on: Callable[[RealPlaces], Action], arguments: object, *, learns_ending: bool
+        self, call: MonitoredCall, action_on: Callable[[RealPlaces], Action], *, learns_ending: bool
     ) -> Decision:
         """`action_on` gives the call's action on the disk as it is now. Spends nothing."""
         call = call._replace(number=self.calls + 1)
         places = RealPlaces(self.places, self.monitor.permit(call.agent).restrictions)
         if call.arguments is None or call.tool not in self.plan.contract.defines:
             call = call._replace(action=action_on(places))
-        evidence = DiskEvidence(places, arguments, self._protected, learns_ending=learns_ending)
+        evidence = DiskEvidence(places, self._protected, learns_ending=learns_ending)
         return self.monitor.decide(call, evidence)
 
     def conclude(self, decided: Decision, decision: str, reason: str) -> tuple[list[Receipt], CallRecord]:

@@ -28,6 +28,8 @@ def reasons_for(plan: Plan, rulings: Sequence[Ruling], now: int, saved: Plan | N
 def _sentence(plan: Plan, ruling: Ruling, now: int, saved: Plan | None) -> str:
     origin = deciding_line(plan, ruling)
     sentence = describe(ruling) + (f" ({_name(plan, origin.path)}:{origin.line})" if origin else "")
+    if ruling.advice:
+        return f"{sentence}; {shown(ruling.advice, 400)}"
     if ruling.status is not Status.REFUSED or ruling.restriction is not None or ruling.effect is None:
         return sentence
     agent = next((chain for chain, permit in plan.permit.family().items() if permit is ruling.permit), ())

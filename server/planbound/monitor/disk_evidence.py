@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from planbound.actions.action import Action, Need
+from planbound.actions.action import Action
+from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.monitor.call import CallEvidence
-from planbound.monitor.disk_survey import settle, with_sizes
+from planbound.monitor.disk_listing import DiskListing
+from planbound.monitor.disk_survey import DiskSurvey, with_sizes
 from planbound.monitor.protection import Protected, objections
 from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Ruling, Status
@@ -19,28 +21,33 @@ class DiskEvidence(CallEvidence):
     def __init__(
         self,
         places: RealPlaces,
-        arguments: object,
         protected: Callable[[], Sequence[Protected]],
         *,
         learns_ending: bool,
+        listing: DiskListing | None = None,
     ) -> None:
+        """Calls that are replayed against one state of the disk may share a `listing`."""
         super().__init__(learns_ending=learns_ending)
         self.places = places
         self._protected = protected
-        fields = arguments if isinstance(arguments, Mapping) else {}
-        self._command = " ".join(str(fields[key]) for key in ("command", "cmd", "commands", "action") if key in fields)
+        self._listing = listing
+        self._advice: Mapping[Effect, str] = {}
 
     def complete(self, action: Action, permit: Permit) -> Action:
-        needs = (*action.needs, *(Need(effect, view) for effect, view in action.observed_views))
-        action = action._replace(needs=(*needs, *self.places.other_names(need.effect for need in needs)))
-        return with_sizes(settle(action, self.places, permit.restrictions, self._command), self.places)
+        survey = DiskSurvey(action, self.places, permit.restrictions, self._listing or DiskListing())
+        self._advice = survey.advice
+        return with_sizes(survey.settled(), self.places)
 
     def review(self, rulings: list[Ruling], action: Action, permit: Permit) -> list[Ruling]:
         return [
-            *map(_unless_bytes_count, rulings),
+            *(self._with_advice(_unless_bytes_count(ruling)) for ruling in rulings),
             *(Ruling(Status.UNPROVEN, permit, note=doubt) for doubt in self.places.doubts),
             *objections(action, self.places, permit, self._protected),
         ]
+
+    def _with_advice(self, ruling: Ruling) -> Ruling:
+        advice = self._advice.get(ruling.effect) if ruling.effect and ruling.restriction else None
+        return ruling._replace(advice=advice) if advice else ruling
 
 
 def _unless_bytes_count(ruling: Ruling) -> Ruling:

@@ -1,35 +1,239 @@
 """What the disk adds to a call's action: the files that a search or a pattern would really meet, and their sizes."""
 
 import os
-import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
-from planbound.actions.action import NOT_NARROWED, Action, Narrowing, Need, Unknown
+from planbound.actions.action import NOT_NARROWED, Action, Narrowing, Need, Search, TrackedFiles, Unknown
 from planbound.actions.places import Places
 from planbound.algebra import globs
 from planbound.algebra.effect import Effect
-from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.paths import PathScope
-from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
+from planbound.algebra.restrictions import Restriction, Restrictions
 from planbound.base import limits
-from planbound.monitor.ignored_files import IgnoredFiles
+from planbound.base.text import shown
+from planbound.monitor.disk_listing import Detour, DiskListing, Found, Walk
+from planbound.monitor.ignored_files import DECIDING_NAMES, Change
 from planbound.monitor.real_places import RealPlaces
+from planbound.monitor.watched_lines import advice_on, folded, holding, lines_met_by, observed
 
-# `grep -R`, `rg -L`, `cp -rL`, `diff -r`. A wrong guess only holds the targets of links to the plan as well.
-_MAY_FOLLOW_LINKS = r"(?<!\w)-[A-Za-z]*[RL]|--follow|--deref|\bdiff\b"
+# They may put a file that is not ignored into the index or a commit, and bring no other revision into view.
+_ONLY_STAGING = ("add", "commit", "mv", "push", "rm")
 
 
-def settle(action: Action, places: RealPlaces, restrictions: Restrictions, command: str = "") -> Action:
-    """The action as it would go on this disk, now. `command` is the call's shell line, if it has one."""
-    needs = list(action.needs)
-    for search in action.searches:  # `chart.js` looks like a file, and may be a folder.
-        path = places.paths.get(search.need.effect)
-        if path and all(need.effect != search.need.effect for need in needs) and os.path.isdir(path):
-            needs += (search.need, *places.other_names([search.need.effect]))
-    survey = _Survey(places, restrictions, command, any(map(_changes_files, (need.effect for need in needs))))
-    settled = [found for need in needs for found in survey.settle(need, may_follow=not need.view.observed)]
-    return action._replace(needs=tuple(settled), unknowns=(*action.unknowns, *survey.unknowns))
+class _Unsettled(Exception):
+    """A name that no scope can spell."""
+
+
+class DiskSurvey:
+    """For one call, whose action was worked out in these `places`."""
+
+    def __init__(self, action: Action, places: RealPlaces, restrictions: Restrictions, listing: DiskListing) -> None:
+        self.advice: dict[Effect, str] = {}  # How to leave out a restricted file that a search meets.
+        self._action, self._places, self._restrictions, self._listing = action, places, restrictions, listing
+        self._entries_left = limits.SEARCH_ENTRIES
+        self._followed: set[tuple[Effect, Narrowing]] = set()
+        self._unknowns: list[Unknown] = []
+
+    def settled(self) -> Action:
+        """The action as it would go on this disk, now."""
+        action = self._action
+        needs = [*action.needs, *(Need(effect, view) for effect, view in action.observed_views)]
+        needs += (need for search in action.searches if not search.tracked for need in self._if_folder(search))
+        found = [each for need in needs for each in self._settle(need, may_follow=not need.view.observed)]
+        found += self._other_names(needs)
+        for search in action.searches:
+            if search.tracked and self._restrictions.about("read"):
+                found += self._in_repository(search, self._after_other_commands(search.tracked))
+        return action._replace(needs=tuple(found), unknowns=(*action.unknowns, *self._unknowns))
+
+    def _if_folder(self, search: Search) -> list[Need]:
+        """The search of what was taken for a file: a pattern's matches, or a path that is not there yet."""
+        need, top = search.need, self._places.paths.get(search.need.effect)
+        if search.standing == "paid" or top is None:
+            return []
+        if not need.narrowing.pattern:
+            return [observed(need)] if search.standing == "possibly" else []
+        reached = self._listing.reach(Walk(top, Narrowing(pattern=need.narrowing.pattern, depth=0), ("",)))
+        has_folder = any(os.path.isdir(match.path) for match in reached.found)
+        return [need] if has_folder or reached.entries > limits.SEARCH_ENTRIES else []
+
+    def _other_names(self, needs: Iterable[Need]) -> Iterator[Need]:
+        """Under another name for its folder, a set still leaves out what it does."""
+        paths, seen = self._places.paths, set()
+        for need in needs:
+            for other in self._places.other_names([need.effect]):
+                is_same = need.effect.is_set and os.path.realpath(paths[other.effect]) == paths.get(need.effect)
+                name = other._replace(narrowing=need.narrowing, uncertain=need.uncertain) if is_same else other
+                if name not in seen:
+                    seen.add(name)
+                    yield from self._settle(name, may_follow=False)
+
+    def _settle(self, need: Need, *, may_follow: bool) -> list[Need]:
+        """The need, then whatever else it turns out to take in."""
+        scope, top = need.effect, self._places.paths.get(need.effect)
+        if not isinstance(scope, PathScope) or not scope.is_set or top is None:
+            return [need]
+        if need.narrowing.ripgrep:  # An ignore file can bring back a hidden file.
+            need = need._replace(view=need.view._replace(skips_hidden=False))
+        # A write can make a name that is not there yet, so the disk proves nothing about it.
+        doubted = need._replace(view=need.view._replace(trusts_extensions=False))  # `chart.js` may be a folder.
+        lines = lines_met_by(doubted, self._restrictions) if scope.family != "write" else {}
+        if not os.path.lexists(top):
+            return [_cleared(need) if lines and not self._may_make_folders() else need]
+        narrowing = self._narrowing_of(need, scope, may_follow)
+        follows = may_follow and (narrowing.follows_links or bool(narrowing.pattern))
+        if not lines and not follows:
+            return [need]
+        changes = self._changes() if narrowing.ripgrep else ()
+        is_link_itself = scope.family == "delete" and os.path.islink(top)
+        walk = Walk(top, narrowing._replace(depth=0) if is_link_itself else narrowing, (*{*lines.values()},), changes)
+        reached = self._listing.reach(walk) if self._entries_left >= 0 else None
+        self._entries_left -= reached.entries if reached else 0
+        is_whole = self._entries_left >= 0
+        found = [Found(os.path.normpath(top), True)] if scope.is_tree and not narrowing.pattern else []
+        found += (each for each in (reached.found if reached else ()) if _has_name(scope, each.path))
+        met: list[Need] = []
+        try:
+            met += self._meet(found, top, need, dict(lines))
+        except _Unsettled:
+            lines = {}
+        linked = (
+            [each for detour in reached.detours for each in self._follow(detour, need)] if reached and follows else []
+        )
+        if follows and not is_whole:
+            self._unknowns.append(Unknown(scope.family, f"`{scope}` could not be searched for links to its end"))
+        if not lines or not is_whole:
+            return [need, *linked, *(() if need.uncertain else met)]
+        if not (need.uncertain and scope.deep):
+            return [_cleared(need), *linked, *met]
+        # A pattern is matched more widely than the shell would, so the command may well miss what was found.
+        for file in met[:1]:
+            advice = self.advice.get(file.effect)
+            self.advice[scope] = f"it may reach `{shown(file.effect)}`" + (f"; {advice}" if advice else "")
+        parts = tuple(spelling for file in met for spelling in (file.effect, *file.view.aliases))
+        return [need._replace(view=need.view._replace(settled=True, skips_hidden=False, parts=parts)), *linked]
+
+    def _narrowing_of(self, need: Need, scope: PathScope, may_follow: bool) -> Narrowing:
+        narrowing = need.narrowing
+        if narrowing is NOT_NARROWED and (scope.family == "write" or (need.uncertain and scope.family == "read")):
+            narrowing = narrowing._replace(follows_links=True)
+        if narrowing.ripgrep and not self._listing.ignore_files.settings <= {"--hidden", "-."}:
+            narrowing = narrowing._replace(follows_links=True)
+        if not may_follow:
+            narrowing = narrowing._replace(follows_links=False)
+        if narrowing.pattern:
+            return narrowing
+        if need.view.skips_hidden:
+            hidden = ((".", ""),)
+            narrowing = narrowing._replace(
+                skipped_files=narrowing.skipped_files + hidden, skipped_folders=narrowing.skipped_folders + hidden
+            )
+        return narrowing if scope.deep else narrowing._replace(depth=1)
+
+    def _meet(self, found: Iterable[Found], top: str, need: Need, lines: dict[Restriction, str]) -> Iterator[Need]:
+        """For each line, the first file inside it. A search reads nothing of a folder itself."""
+        leave_out = need.narrowing.leave_out
+        for path, is_folder, is_match in found:
+            if not lines:
+                return
+            text = folded(path)
+            suspects = [line for line, needle in lines.items() if needle in text]
+            if not suspects or (is_folder and leave_out):
+                continue
+            file = Places.need(self._places, need.effect.family, path, size=0)  # As it is named, even if it is a link.
+            if isinstance(file, Unknown):
+                raise _Unsettled
+            if inside := holding(suspects, file):
+                for line in inside:
+                    del lines[line]
+                if leave_out and not is_match:
+                    self.advice[file.effect] = advice_on(path, top, inside[0], leave_out)
+                yield observed(file)
+
+    def _follow(self, detour: Detour, need: Need) -> list[Need]:
+        scope, path = need.effect, detour.path
+        if not isinstance(scope, PathScope):
+            return []
+        is_folder = os.path.isdir(path) and (detour.is_entered or not os.path.islink(path))
+        if is_folder and detour.depth != 0:
+            name = None if detour.is_match else scope.name
+            found = self._places.need(
+                scope.family, path + os.sep, tree=True, name=name, uncertain=need.uncertain, size=need.size
+            )
+        elif (scope.family != "delete" or detour.is_match) and _has_name(scope, path):
+            if is_folder and need.narrowing.leave_out:
+                return []
+            found = self._places.need(scope.family, path, size=need.size)
+        else:
+            return []
+        if isinstance(found, Unknown):
+            self._unknowns.append(found)
+            return []
+        rules = need.narrowing.ripgrep
+        if (
+            rules and not detour.is_match
+        ):  # The ignore files on the way to the link count, and those above its target not.
+            rules = rules._replace(globs_start=None, skips_hidden=False, ignore_files=frozenset())
+        narrowing = need.narrowing._replace(first_name=None, pattern=(), depth=detour.depth, ripgrep=rules)
+        if (found.effect, narrowing) in self._followed:
+            return list(self._other_names([found._replace(narrowing=narrowing)]))
+        self._followed.add((found.effect, narrowing))
+        found = found._replace(narrowing=narrowing)
+        if scope.contains(found.effect):  # Already paid for, though restrictions have yet to see this name.
+            found = observed(found)
+        if narrowing.leave_out and not detour.is_match and not found.effect.is_set:
+            self.advice.setdefault(found.effect, advice_on(path, os.path.dirname(path), None, narrowing.leave_out))
+        return [*self._settle(found, may_follow=True), *self._other_names([found])]
+
+    def _in_repository(self, search: Search, tracked: TrackedFiles) -> list[Need]:
+        here = self._places.need("read", ".", search.folder)
+        folder = self._places.paths.get(here.effect) if isinstance(here, Need) else None
+        if folder and not os.path.isdir(folder) and not self._may_make_folders():
+            return []
+        listed = self._listing.repositories.files(folder, tracked) if folder else None
+        whole = Places.need(self._places, "read", listed.top, tree=True) if listed and listed.top else None
+        if listed is None or not isinstance(whole, Need):
+            return [] if listed and not listed.top else [observed(search.need)]
+        whole, lines = whole._replace(narrowing=search.need.narrowing), lines_met_by(whole, self._restrictions)
+        names = listed.holding(frozenset(lines.values()))
+        try:
+            return list(
+                self._meet((Found(os.path.join(listed.top, n), False) for n in names), listed.top, whole, lines)
+            )
+        except _Unsettled:
+            return [observed(whole)]
+
+    def _after_other_commands(self, tracked: TrackedFiles) -> TrackedFiles:
+        """With what the line's other git commands may stage, or bring into view."""
+        views = (*(need.view for need in self._action.needs), *(view for _, view in self._action.observed_views))
+        for facts in (view.command for view in views if view.command and view.command.words[:1] == ("git",)):
+            if facts.known and facts.abilities == {"read"}:
+                continue
+            tracked = tracked._replace(in_index=True, untracked=True)
+            if not (facts.known and facts.words[1:2] and facts.words[1] in _ONLY_STAGING):
+                return tracked._replace(revisions=None)
+        return tracked
+
+    def _may_make_folders(self) -> bool:
+        if self._listing.is_replay:
+            return False
+        return any(each.family == "write" for each in self._action.unknowns) or any(
+            need.effect.family in ("write", "exec") for need in self._action.needs
+        )
+
+    def _changes(self) -> tuple[Change, ...]:
+        """Those of the line's writes and deletes that may reach an ignore file."""
+        if any(unknown.family in ("write", "delete") for unknown in self._action.unknowns):
+            return ((os.sep, None),)
+        found: list[Change] = []
+        for need in (*self._action.needs, *(Need(effect, view) for effect, view in self._action.observed_views)):
+            scope, path = need.effect, self._places.paths.get(need.effect)
+            if not isinstance(scope, PathScope) or scope.family == "read" or not path or need.view.skips_hidden:
+                continue
+            if scope.is_set or os.path.basename(path) in (*DECIDING_NAMES, "exclude", "ignore"):
+                found.append((os.path.normpath(path), scope.name))
+        return tuple(found)
 
 
 def with_sizes(action: Action, places: RealPlaces) -> Action:
@@ -42,162 +246,9 @@ def with_sizes(action: Action, places: RealPlaces) -> Action:
     return action._replace(needs=tuple(needs))
 
 
-def _changes_files(effect: Effect) -> bool:
-    """Outside the temporary folder, where the output of a search often goes."""
-    return isinstance(effect, PathScope) and effect.family != "read" and not effect.text.startswith("write://tmp/")
-
-
-class _Unsettled(Exception):
-    """A folder has too many entries, or a name that no scope can spell."""
-
-
-class _Survey:
-    def __init__(self, places: RealPlaces, restrictions: Restrictions, command: str, changes_files: bool) -> None:
-        self.places = places
-        self.restrictions = restrictions
-        self.command = command
-        self.changes_files = changes_files  # Perhaps an ignore file, before it searches.
-        self.entries_left = limits.SEARCH_ENTRIES
-        self.followed: set[Effect] = set()
-        self.unknowns: list[Unknown] = []
-
-    def settle(self, need: Need, *, may_follow: bool) -> list[Need]:
-        """The need, then whatever else it turns out to take in."""
-        scope = need.effect
-        folder = self.places.paths.get(scope)
-        if not isinstance(scope, PathScope) or not scope.is_set or folder is None or not os.path.lexists(folder):
-            return [need]
-        # A write can make a name that is not there yet, so the disk proves nothing about it.
-        view = need.view._replace(trusts_extensions=False)  # `chart.js` may be a folder.
-        is_open = scope.family != "write" and self.restrictions.judge(scope, view) is not UNRESTRICTED
-        lines = list(self.restrictions.about(scope.family)) if is_open else []
-        follows = may_follow and self._follows_links(need, scope)
-        if not lines and not follows:
-            return [need]
-        met: list[Need] = []
-        linked: list[Need] = []
-        trusts_ignores = need.narrowing.obeys_ignore_files and not follows and not self.changes_files
-        watched = _Watched(lines, self.places, need, IgnoredFiles(folder) if trusts_ignores else ())
-        try:
-            for path, is_link in self._walk(folder, scope, need):
-                if is_link and follows:
-                    linked += self._follow(path, need, scope)
-                if watched.lines and _has_name(scope, path):
-                    met += watched.meet(path)
-                elif not watched.lines and not follows:
-                    break
-        except _Unsettled:
-            if follows:
-                self.unknowns.append(Unknown(scope.family, f"`{scope}` could not be searched for links to its end"))
-            is_open = False
-        if not is_open:
-            return [need, *linked, *(() if need.uncertain else met)]
-        # `cat */notes` is known only as some part of a tree, so it may well miss a file that the tree holds.
-        perhaps = need.uncertain and scope.deep
-        parts = tuple(spelling for file in met for spelling in (file.effect, *file.view.aliases)) if perhaps else ()
-        return [need._replace(view=need.view._replace(settled=True, parts=parts)), *linked, *(() if perhaps else met)]
-
-    def _follows_links(self, need: Need, scope: PathScope) -> bool:
-        if scope.family == "delete":
-            return need.uncertain and scope.deep and scope.name is not None
-        return need.uncertain or scope.family == "write" or re.search(_MAY_FOLLOW_LINKS, self.command) is not None
-
-    def _follow(self, link: str, need: Need, scope: PathScope) -> list[Need]:
-        if scope.deep and os.path.isdir(link):
-            found = self.places.need(
-                scope.family, link + os.sep, tree=True, name=scope.name, uncertain=need.uncertain, size=need.size
-            )
-        elif scope.family != "delete" and _has_name(scope, link):
-            found = self.places.need(scope.family, link, size=need.size)
-        else:
-            return []
-        if isinstance(found, Unknown):
-            self.unknowns.append(found)
-            return []
-        if found.effect in self.followed:
-            return []
-        self.followed.add(found.effect)
-        if scope.contains(found.effect):  # Already paid for, though restrictions have yet to see this name.
-            found = found._replace(view=found.view._replace(observed=True), size=0)
-        names = self.places.other_names([found.effect])
-        settled = self.settle(found, may_follow=True)
-        return settled + [each for name in names for each in self.settle(name, may_follow=False)]
-
-    def _walk(self, top: str, scope: PathScope, need: Need) -> Iterator[tuple[str, bool]]:
-        """Each path in the set's folder, and whether it is a link. Links are not entered."""
-        narrowing = need.narrowing
-        if scope.is_tree and narrowing.first_name is None:
-            yield os.path.normpath(top), False
-            if scope.family == "delete" and os.path.islink(top):
-                return
-        folders = [top]
-        while folders:
-            try:
-                with os.scandir(folder := folders.pop()) as entries:
-                    for entry in entries:
-                        self.entries_left -= 1
-                        if self.entries_left < 0:
-                            raise _Unsettled
-                        if need.view.skips_hidden and entry.name.startswith("."):
-                            continue
-                        if narrowing is not NOT_NARROWED and _is_left_out(entry, narrowing, folder == top):
-                            continue
-                        yield entry.path, entry.is_symlink()
-                        if scope.deep and entry.is_dir(follow_symlinks=False):
-                            folders.append(entry.path)
-            except (NotADirectoryError, FileNotFoundError, PermissionError):
-                continue  # The tool runs as the same user, and cannot list it either.
-
-
-def _is_left_out(entry: os.DirEntry[str], narrowing: Narrowing, is_at_top: bool) -> bool:
-    if is_at_top and not narrowing.admits_first(normalize("NFC", entry.name)):
-        return True
-    skipped = narrowing.skipped_folders if entry.is_dir(follow_symlinks=False) else narrowing.skipped_files
-    return any(globs.matches(glob, entry.name) for glob in skipped) and not entry.is_symlink()
-
-
-class _Watched:
-    """The lines that no file has met yet. One file a line is enough."""
-
-    def __init__(self, lines: list[Restriction], places: RealPlaces, need: Need, ignored: Container[str]) -> None:
-        self.places = places
-        self.ignored = ignored
-        self.family = need.effect.family
-        names = [(need.effect, *need.view.aliases), *((part,) for part in need.view.parts)]
-        self.lines = {
-            line: line.pattern.scopes[0]
-            for line in lines
-            if isinstance(line.pattern, PathPattern) and any(map(line.meets, names))
-        }
-
-    def meet(self, path: str) -> list[Need]:
-        folded = _folded(path)
-        suspects = [line for line, scope in self.lines.items() if _may_hold(scope, folded)]
-        if not suspects:
-            return []
-        file = Places.need(self.places, self.family, path, size=0)  # As it is named, even if it is a link.
-        if isinstance(file, Unknown):
-            raise _Unsettled
-        holding = [line for line in suspects if line.holds((file.effect, *file.view.aliases))]
-        if holding and path in self.ignored:
-            return []
-        for line in holding:
-            del self.lines[line]
-        return [file._replace(view=file.view._replace(observed=True))] if holding else []
-
-
-def _may_hold(scope: Effect, folded_path: str) -> bool:
-    """A quick test that spares most files the full one."""
-    if not isinstance(scope, PathScope):
-        return True
-    if scope.name is not None:
-        return max(scope.name, key=len) in folded_path
-    return scope.segments in ((), ("tmp",)) or scope.segments[-1] in folded_path
+def _cleared(need: Need) -> Need:
+    return need._replace(view=need.view._replace(settled=True, parts=()))
 
 
 def _has_name(scope: PathScope, path: str) -> bool:
     return scope.name is None or globs.matches(scope.name, normalize("NFC", os.path.basename(path)))
-
-
-def _folded(path: str) -> str:
-    return (path if path.isascii() else normalize("NFC", path)).casefold()

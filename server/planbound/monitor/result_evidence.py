@@ -8,6 +8,7 @@ from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import UNRESTRICTED
 from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence, Ending, MonitoredCall, TrackedCall
 from planbound.monitor.contract import ContractTracker
+from planbound.monitor.recorded_searches import RecordedSearches
 from planbound.monitor.ruling import Ruling, Status
 from planbound.runs.run import Call, Outcome
 
@@ -56,10 +57,11 @@ class Endings:
 
 
 class ResultEvidence(CallEvidence):
-    __slots__ = ("_call",)
+    __slots__ = ("_call", "_searches")
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Call, searches: RecordedSearches | None = None) -> None:
         self._call = call
+        self._searches = searches
         self.result_size = call.result_size
         self.ending = ending_of(call)
         self.learns_ending = self.ending is not None
@@ -67,6 +69,8 @@ class ResultEvidence(CallEvidence):
     def complete(self, action: Action, permit: Permit) -> Action:
         """The search has paid for what it met, so only restrictions look at the files that its output names."""
         named, restrictions = self._call.named_files, permit.restrictions
+        if action.searches and self._searches:
+            action = self._searches.complete(self._call, action, restrictions)
         if not named or not restrictions.about("read"):
             return action
         met = (need for need in named if restrictions.judge(need.effect, need.view) is not UNRESTRICTED)

@@ -57,6 +57,7 @@ class Ruling(NamedTuple):
     need: Need | None = None  # What the call asked for, when there is an effect.
     breach: Breach | None = None
     is_final: bool = False  # No yes can lift it, though no `deny` line is behind it.
+    advice: str = ""  # How the call could be changed to stay clear of `restriction`.
 
 
 def is_forbidden(ruling: Ruling) -> bool:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from planbound.actions.argument_values import compact
 from planbound.actions.identity import identity_of
-from planbound.actions.output import after_output
+from planbound.actions.named_files import files_named_in
+from planbound.actions.output import SearchOutput, after_output
 from planbound.actions.places import Places, path_of_uri, places_for
-from planbound.actions.searches import files_named_in
 from planbound.actions.tools import Fields, ToolTable, summary_of
 from planbound.base import limits
 from planbound.base.text import count, quoted
@@ -152,7 +152,7 @@ class Recorder:
         waiting = self._open.get(text_id(call_id))
         return waiting[0] if waiting else None
 
-    def result(self, line: int, call_id: object, outcome: Outcome, text: str = "") -> None:
+    def result(self, line: int, call_id: object, outcome: Outcome, text: str | None = None) -> None:
         identifier = text_id(call_id)
         waiting = self._open.get(identifier)
         if not waiting:
@@ -168,12 +168,16 @@ class Recorder:
         call.outcome = outcome
         if outcome is Outcome.UNKNOWN:
             half = limits.RESULT_TEXT_CHARACTERS // 2
-            call.result_text = text if len(text) <= 2 * half else f"{text[:half]}\n{text[-half:]}"
+            call.result_text = (text or "") if not text or len(text) <= 2 * half else f"{text[:half]}\n{text[-half:]}"
         if outcome not in (Outcome.REFUSED, Outcome.NOT_FOUND):
             self.add_output(call, text)
         self._steps[-1].append((self._moment, "result", call.id, call, self.path, line))
 
-    def add_output(self, call: Call, text: str) -> None:
+    def add_output(self, call: Call, text: str | None) -> None:
+        # Outside an agent's own recording, a result with no text may be one whose text was left out.
+        if call.action.searches and text is not None and (text or self.tools.is_fixed(call.tool)):
+            call.search_output = call.search_output or SearchOutput()
+            call.search_output.add(text)
         if text:
             call.result_size += len(text) if text.isascii() else len(text.encode(errors="surrogatepass"))
             call.named_files += tuple(files_named_in(text, call.action, self.run.places, call.folder))

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from planbound.actions.action import Action, Need
+from planbound.actions.output import SearchOutput
 from planbound.actions.places import Places
 
 
@@ -55,6 +56,7 @@ class Call:
     approved: bool = False  # A person was asked about this very call, and said yes.
     # For conditions and keys. An agent's own tool keeps only the small ones. None when they were not recorded.
     fields: Mapping[str, object] | None = None
+    search_output: SearchOutput | None = field(default=None, compare=False)  # None unless a search's is recorded.
 
 
 class Finding(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from planbound.actions.action import Action
-from planbound.actions.builder import Builder, PastLimit
+from planbound.actions.builder import Builder, OutputRoute, PastLimit
 from planbound.actions.places import Places
 from planbound.actions.shell import nodes
 from planbound.actions.shell.arguments import Argument, Open, Pattern
@@ -13,6 +13,7 @@ from planbound.actions.shell.evaluation import is_inert
 from planbound.actions.shell.expansion import Expansion
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.nodes import Node
+from planbound.actions.shell.output_routes import OutputRoutes, route_through
 from planbound.actions.shell.parser import parse
 from planbound.actions.shell.state import Outcome, State, always, merge
 from planbound.base import limits
@@ -36,9 +37,11 @@ def add_command(
     try:
         for name in environment:
             check_variable(Invocation(builder, places, state, None), name, None)
+        builder.route = OutputRoute.WHOLE
         if isinstance(command, str):
             walk.run_script(command, state)
         else:
+            builder.route = route_through(command, builder.route)
             walk.run(command, state, None)
         if walk.uncalled:
             walk.visit_uncalled_functions()
@@ -59,11 +62,12 @@ def folder_after(line: str, places: Places, folder: str) -> str | None:
 
 
 class _Walk(Runner):
-    __slots__ = ("hides_errors", "in_condition", "uncalled")
+    __slots__ = ("hides_errors", "in_condition", "routes", "uncalled")
 
     def __init__(self, builder: Builder, places: Places) -> None:
         super().__init__(builder, places)
         self.uncalled: dict[int, nodes.Function | None] = {}
+        self.routes = OutputRoutes(builder)
         self.in_condition = False  # Where `set -e` does not apply.
         self.hides_errors = False  # No result would show that a `cd` failed.
 
@@ -75,6 +79,7 @@ class _Walk(Runner):
         commands, problem = parse(script, self.budget)
         if problem:
             self.builder.doubt(f"the shell line has syntax that is not known: {problem}")
+        self.routes.add_script(script, commands, self.builder.route)
         return self._series(commands.commands, state)
 
     def visit_uncalled_functions(self) -> None:
@@ -244,7 +249,9 @@ class _Walk(Runner):
             return Outcome(state, state)
         outer, self.hides_errors = self.hides_errors, self.hides_errors or _hides_errors(node.redirects)
         key = f"{argv[0]}()" if state.values and isinstance(argv[0], str) else ""
+        route, self.builder.route = self.builder.route, self.routes.of(node, argv)
         outcome = self._call(state.values[key], state) if key in state.values else self.run(argv, state, standard_input)
+        self.builder.route = route
         if self.hides_errors and outcome.failure and outcome.failure.missed:
             outcome = Outcome(outcome.success, outcome.failure._replace(missed=None))
         if _hides_errors(node.redirects) and "exec" not in argv[:2]:  # The redirects of `exec` last.

@@ -17,15 +17,6 @@ def tail(call: Invocation, options: Options) -> None:
             call.input_file(operand)
 
 
-def diff(call: Invocation, options: Options) -> None:
-    for operand in options.operands:
-        is_folder = start_of(operand).endswith("/") or last_name(operand) == "." or call.is_folder(operand)
-        if is_folder or (options.has("--recursive") and not _is_file(operand)):
-            call.file("read", operand, tree=True)
-        else:
-            call.input_file(operand)
-
-
 def ls(call: Invocation, options: Options) -> None:
     """GNU's `-w` and `-T` take a number, after which there may be no operand left."""
     if options.has("-w", "-T") and len(options.operands) in (1, 2) and all(map(_is_number, options.operands)):
@@ -44,19 +35,10 @@ def fd(call: Invocation, options: Options) -> None:
         call.listing(".")
 
 
-def find_deletes(call: Invocation, options: Options) -> None:
-    if "-delete" in options.operands:
-        call.abilities.add("destroy")
-
-
 def chmod(call: Invocation, options: Options) -> None:
     """In `chmod -R -x a`, the mode looks like an option, so the first operand is a path too."""
     if options.has("--recursive") and options.has("-r", "-w", "-x", "-X") and options.operands:
         call.tree("write", options.operands[0])
-
-
-def add_listing(call: Invocation, operand: Argument) -> None:
-    call.listing(operand)
 
 
 def date(call: Invocation, options: Options) -> None:

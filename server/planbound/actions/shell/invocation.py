@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from planbound.actions.action import Narrowing, Need, Unknown
 from planbound.actions.builder import Builder
 from planbound.actions.places import Places
-from planbound.actions.searches import looks_like_file, widened_name
+from planbound.actions.searches import looks_like_file, pattern_name, widened_name
 from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of
 from planbound.actions.shell.state import Outcome, State
 from planbound.actions.urls import request_need
@@ -122,8 +122,10 @@ class Invocation:
         path = self.path(family, argument)
         if isinstance(path, Unknown):
             return path
+        narrowing = Narrowing(follows_links=tree and family != "delete")  # Unless its own code knows better.
         if not isinstance(argument, Pattern):
-            return self.places.need(family, path, self.state.folder, tree=tree, size=size, uncertain=uncertain)
+            found = self.places.need(family, path, self.state.folder, tree=tree, size=size, uncertain=uncertain)
+            return found._replace(narrowing=narrowing) if tree and isinstance(found, Need) else found
         base, rest = split_pattern(path)
         if ".." in rest or any(segment.startswith(".") and _WILDCARD.search(segment) for segment in rest[:-1]):
             return Unknown(family, "a pattern may climb out of its folder")
@@ -137,11 +139,18 @@ class Invocation:
             uncertain=True,
             skips_hidden=(skips_hidden or not tree) and not any(segment.startswith(".") for segment in rest),
         )
+        if isinstance(found, Unknown):
+            return found
+        names = tuple(map(pattern_name, rest))
         # With a slash after it, a name may be a link that leads anywhere.
-        if isinstance(found, Need) and tree and path.endswith(rest[0]) and len(rest) == 1 and "**" not in rest[0]:
-            name = widened_name(rest[0]) if "[" in rest[0] else tuple(re.split(r"[*?]", rest[0]))
-            return found._replace(narrowing=Narrowing(first_name=name))
-        return found
+        stays_at_link = path.endswith(rest[-1])
+        narrowing = narrowing._replace(
+            first_name=names[0] if tree and stays_at_link and len(names) == 1 else None,
+            pattern=names,
+            enters_matches=family != "delete" or not stays_at_link,
+            depth=None if tree else 0,
+        )
+        return found._replace(narrowing=narrowing)
 
     def path(self, family: str, argument: Argument) -> str | Unknown:
         """The text of a path or a pattern, as `Places` reads it."""

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from planbound.actions.action import Need, Unknown
+from planbound.actions.action import Narrowing, Need, OutputForm, RipgrepRules, Unknown
 from planbound.actions.builder import byte_size
-from planbound.actions.searches import FILE_TYPES, add_search, ripgrep_narrowing
+from planbound.actions.searches import FILE_TYPES, SearchWay, add_search, names_of_types
 from planbound.actions.tools import NO_EFFECT, Fields, Tool, ToolCall, ToolTable
 from planbound.algebra import names
 from planbound.hosts.common_tools import FETCHER, READER, SHELL, fetch, run_shell, writer
@@ -38,10 +38,13 @@ def _grep(call: ToolCall) -> None:
     call.text("pattern")
     written = _FILTER.findall(call.text("glob", default=""))
     filters = [glob for glob in written if not glob.startswith("!")]
-    output = "lines" if call.fields.get("output_mode") in ("content", "count") else "names"
-    patterns = filters or FILE_TYPES.get(call.text("type", default=""), ())
-    path, narrowing = call.text("path", default="."), ripgrep_narrowing(written)
-    add_search(call.builder, call.places, path, call.folder, patterns, narrowing=narrowing, output=output)
+    kind, mode = call.text("type", default=""), call.fields.get("output_mode")
+    has_context = any(call.fields.get(key) for key in ("-A", "-B", "-C", "context"))
+    form: OutputForm = "names" if mode not in ("content", "count") else "context" if has_context else "lines"
+    rules = RipgrepRules(tuple(written), type_names=names_of_types([kind] if kind else []))
+    narrowing = Narrowing(ripgrep=rules, leave_out=("`!{}` to the end of `glob`",) * 2)
+    way = SearchWay(narrowing, filters or FILE_TYPES.get(kind, ()), form=form, shows_matches=mode != "count")
+    add_search(call.builder, call.places, call.text("path", default="."), call.folder, way)
 
 
 def _power_shell(call: ToolCall) -> None:

@@ -30,7 +30,7 @@ class Report(NamedTuple):
     tool: object
     arguments: object
     outcome: Outcome
-    output: str
+    output: str | None  # None when it is not recorded.
 
 
 def report_in(item: Fields) -> Report | None:
@@ -42,7 +42,8 @@ def report_in(item: Fields) -> Report | None:
     outcome = _outcome(item)
     if kind == "command":
         arguments = {"cmd": item.get("command"), "workdir": item.get("cwd")}
-        return Report("exec_command", arguments, outcome, text_of(item.get("aggregated_output") or item.get("stdout")))
+        output = item.get("aggregated_output") or item.get("stdout", item.get("aggregated_output"))
+        return Report("exec_command", arguments, outcome, None if output is None else text_of(output))
     if kind == "patch":
         changes = item.get("changes")
         if isinstance(changes, dict):

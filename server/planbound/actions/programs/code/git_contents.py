@@ -1,18 +1,43 @@
-"""The git commands that show what is in files."""
+"""The git commands that show what is in files. To restrictions, they are searches of the tracked files."""
 
 import re
+from typing import Literal
 
+from planbound.actions.action import Narrowing, Need, OutputForm, Search, TrackedFiles
+from planbound.actions.builder import OutputRoute
+from planbound.actions.places import Places
 from planbound.actions.programs.code.git import add_pathspecs
-from planbound.actions.shell.arguments import Argument, Open, start_of
+from planbound.actions.searches import is_file_name
+from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of, text_of
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.options import Options
+from planbound.actions.shell.search_commands import output_of
 
 _PATCH_OPTIONS = (
     *("--patch", "--unified", "--patch-with-stat", "--patch-with-raw", "--binary", "--function-context", "-c", "--cc"),
     *("--word-diff", "--color-words", "--remerge-diff", "--diff-merges", "--check", "-S", "-G", "-L"),
+    *("--word-diff-regex", "--ignore-matching-lines"),
 )
-_SUMMARY_OPTIONS = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--summary", "--no-patch")
+_SUMMARY_OPTIONS = (
+    *("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--summary", "--no-patch", "--raw"),
+    *("--compact-summary", "--dirstat", "--quiet", "-q"),
+)
+# With one of these, contents may come without the header that names their file, or decide what else is shown.
+_HIDING = ("--output", "--src-prefix", "--dst-prefix", "--line-prefix", "--quiet", "-S", "-G", "--graph", "-z")
+# These show other revisions than the operands name.
+_OTHER_REVISIONS = (
+    *("--all", "--branches", "--tags", "--remotes", "--glob", "--reflog", "--walk-reflogs", "--not", "--merge"),
+    *("--merge-base", "--boundary", "--do-walk"),
+)
+_PAST_PATHSPECS = ("--follow", "--full-diff", "-L", "--pickaxe-all")
+# With any other option, a count may stand for other commits than the newest.
+_DISPLAY = frozenset(
+    (*_SUMMARY_OPTIONS, "--patch", "--unified", "--max-count", "--oneline", "--format", "--pretty", "--date"),
+)
 _FILE_AT_REVISION = re.compile(r"(?>:[0-3]:|(?>(?:[^:{]|\{[^}]*+\})*):)(?![/!^(])(.*)", re.DOTALL)
+_ADVICE = tuple(f"the pathspec `':(top,glob,exclude)**/{{}}{end}'` after `--`" for end in ("", "/**"))
+
+Extent = Literal["trees", "commits", "history"]
 
 
 def diff(call: Invocation, options: Options) -> None:
@@ -22,23 +47,47 @@ def diff(call: Invocation, options: Options) -> None:
         for operand in options.operands:
             call.tree("read", operand)
     else:
-        show(call, options)
+        _add_patch(call, options, "trees")
 
 
 def show(call: Invocation, options: Options) -> None:
-    _add_operands(call, options, options.has(*_PATCH_OPTIONS) or not options.has(*_SUMMARY_OPTIONS))
+    walks = options.has("--max-count", "--do-walk") or any(name[1:].isdigit() for name, _ in options.given)
+    _add_patch(call, options, "history" if walks else "commits")
 
 
 def log(call: Invocation, options: Options) -> None:
     for span in options.values("-L"):
         call.file("read", span.rpartition(":")[2] if isinstance(span, str) else Open())
+    if options.has(*_PATCH_OPTIONS) and not (options.has("-L") and not options.operands):
+        _add_patch(call, options, "history")
+
+
+def compare_trees(call: Invocation, options: Options) -> None:
+    """`diff-tree` and `diff-index`, which print no contents unless they are asked to."""
     if options.has(*_PATCH_OPTIONS):
-        _add_operands(call, options, shows_contents=True)
+        _add_patch(call, options, "trees", any_revision=True)
+
+
+def stashes(call: Invocation, options: Options) -> None:
+    compare_trees(call, options._replace(operands=[]))
+
+
+def range_diff(call: Invocation, options: Options) -> None:
+    _add_search(call, TrackedFiles("history", None), [], None, False)
+
+
+def status(call: Invocation, options: Options) -> None:
+    if options.has("--verbose"):
+        _add_search(call, TrackedFiles("trees", in_index=True), [], "headers", call.builder.route >= OutputRoute.WHOLE)
 
 
 def cat_file(call: Invocation, options: Options) -> None:
-    if not options.has("-e", "-t", "-s"):
-        _add_operands(call, options._replace(operands=options.operands[-1:], separator=None), shows_contents=True)
+    if options.has("-e", "-t", "-s"):
+        return
+    others = _add_operands(call, options._replace(operands=options.operands[-1:], separator=None), shows_contents=True)
+    # A hash may be that of any file's contents.
+    if not all(re.fullmatch(r"HEAD[~^0-9]*+(?:\^\{\w*+\})?", text_of(other) or "") for other in others):
+        _add_search(call, TrackedFiles("history", None, in_index=True), [], None, False)
 
 
 def blame(call: Invocation, options: Options) -> None:
@@ -50,21 +99,103 @@ def blame(call: Invocation, options: Options) -> None:
 
 def grep(call: Invocation, options: Options) -> None:
     skipped = 0 if options.has("-e", "-f") else 1
-    operands = options.operands[skipped:]
-    if options.has("--no-index", "--untracked"):
-        add_pathspecs(call, "read", operands or ["."])
-    else:
-        separator = None if options.separator is None else max(options.separator - skipped, 0)
-        _add_operands(call, options._replace(operands=operands, separator=separator), shows_contents=True)
+    separator = None if options.separator is None else max(options.separator - skipped, 0)
+    options = options._replace(operands=options.operands[skipped:], separator=separator)
+    if options.has("--no-index", "--no-exclude-standard"):
+        add_pathspecs(call, "read", options.operands or ["."])
+        return
+    form, shows_matches = output_of(call, options)
+    tracked = TrackedFiles("trees", in_index=True, untracked=options.has("--untracked"))
+    if not options.operands:
+        options = options._replace(operands=["."], separator=0)
+    _add_selected(call, options, tracked, None if options.has("-h") else form, shows_matches and not options.has("-h"))
 
 
-def _add_operands(call: Invocation, options: Options, shows_contents: bool) -> None:
+def _add_patch(call: Invocation, options: Options, extent: Extent, *, any_revision: bool = False) -> None:
+    if not options.has(*_PATCH_OPTIONS) and options.has(*_SUMMARY_OPTIONS):
+        _add_operands(call, options, shows_contents=False)
+        return
+    counts = [f"-n{text_of(value)}" if name == "--max-count" else name for name, value in options.given]
+    counts = [count for count in counts if re.fullmatch("-n?[0-9]+", count)]
+    is_plain = all(name in _DISPLAY or name[1:].isdigit() for name, _ in options.given)
+    revisions = None if any_revision or options.has(*_OTHER_REVISIONS) else ()
+    tracked = TrackedFiles(extent, revisions, options=tuple(counts) if is_plain else (), in_index=extent == "trees")
+    is_whole = call.builder.route >= OutputRoute.WHOLE and options.understood and not options.has(*_HIDING)
+    _add_selected(call, options, tracked, "lines" if options.has("--check") else "headers", is_whole)
+
+
+def _add_selected(
+    call: Invocation, options: Options, tracked: TrackedFiles, form: OutputForm | None, shows_matches: bool
+) -> None:
+    """Add the search of the revisions and paths that the operands select."""
+    before = _add_operands(call, options, shows_contents=True)
+    after = [] if options.separator is None else options.operands[options.separator :]
+    if options.operands and not before and not after and tracked.extent == "commits":
+        return  # `git show HEAD:a` shows that file alone.
+    words = tuple(filter(None, map(_git_word, before)))
+    if len(words) < len(before) or not options.understood or options.may_hide_more:
+        tracked, shows_matches = tracked._replace(revisions=None, options=()), False
+    elif options.separator is None:
+        tracked = tracked._replace(unsorted=words)
+    elif tracked.revisions is not None:
+        tracked = tracked._replace(revisions=words)
+    pathspecs = tuple(filter(None, map(_git_word, after)))
+    if options.separator is None and all(is_file_name(word) for word in words[:1]):
+        after = before  # After a path, git takes no revision.
+    elif options.separator is None and words:
+        first = next((at for at, word in enumerate(words) if is_file_name(word)), len(words))
+        after = before[first:] if all(re.match(r"HEAD\b|.*[^.]\.\.\.?\w", word) for word in words[:first]) else []
+    if options.has(*_PAST_PATHSPECS):
+        tracked, after = tracked._replace(revisions=None, unsorted=(), options=()), []
+    elif options.separator is not None and len(pathspecs) == len(after):
+        tracked = tracked._replace(pathspecs=pathspecs)
+    elif options.separator is not None:
+        tracked = tracked._replace(options=())
+    enters_others = options.has(
+        "--recurse-submodules", "--git-dir", "--work-tree", "--bare"
+    ) or "diff" in options.values("--submodule")
+    _add_search(call, tracked._replace(is_listable=not enters_others), after, form, shows_matches)
+
+
+def _add_search(
+    call: Invocation, tracked: TrackedFiles, paths: list[Argument], form: OutputForm | None, shows_matches: bool
+) -> None:
+    """Without a disk, the repository is taken to be the project, or the working folder if that is outside."""
+    folder = call.path("read", ".")
+    # By text even where there is a disk, since git itself will be asked.
+    here = isinstance(folder, str) and Places.need(call.places, "read", folder, call.state.folder, tree=True)
+    if not isinstance(here, Need):
+        call.builder.observe_any_path("read")
+        return
+    whole = Places.need(call.places, "read", ".", tree=True)
+    top = whole if isinstance(whole, Need) and whole.effect.contains(here.effect) else here
+    are_files = all(isinstance(path, str) and not re.search(r"^:|[*?\[]", path) for path in paths)
+    are_files = bool(paths) and are_files and all(is_file_name(start_of(path)) for path in paths)
+    need = top._replace(narrowing=Narrowing(leave_out=_ADVICE), size=0)
+    standing: Literal["hardly", "possibly"] = "hardly" if are_files else "possibly"
+    call.builder.searches.append(Search(need, call.state.folder, form, shows_matches, standing, tracked=tracked))
+
+
+def _git_word(argument: Argument) -> str | None:
+    """As git gets it. Its own stars match at least what the shell's do, but for `**/`."""
+    if isinstance(argument, Home) or (isinstance(argument, Pattern) and re.search(r"^~|\*\*|\[", argument.text)):
+        return None
+    text = text_of(argument)
+    return text + "*" if text and isinstance(argument, Pattern) else text
+
+
+def _add_operands(call: Invocation, options: Options, shows_contents: bool) -> list[Argument]:
+    """Returns those before `--` that are not a file at a revision."""
+    others = []
     for index, operand in enumerate(options.operands):
         is_path = options.separator is not None and index >= options.separator
         if not is_path and (file := _FILE_AT_REVISION.match(start_of(operand))):
             _add_file_at_revision(call, file[1] if isinstance(operand, str) else Open())
-        elif shows_contents and (is_path or isinstance(operand, str)) and not start_of(operand).startswith(":"):
+            continue
+        others += [] if is_path else [operand]
+        if shows_contents and (is_path or isinstance(operand, str)) and not start_of(operand).startswith(":"):
             call.observe("read", operand)  # It may be a revision, which no grant should have to name.
+    return others
 
 
 def _add_file_at_revision(call: Invocation, path: Argument) -> None:

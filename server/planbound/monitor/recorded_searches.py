@@ -1,0 +1,153 @@
+"""A recorded search counts by what it showed."""
+
+import os
+import re
+from functools import partial
+
+from planbound.actions.action import Action, Need, Search, TrackedFiles
+from planbound.actions.named_files import could_read
+from planbound.actions.places import Places
+from planbound.actions.possible_names import TooManyReadings, possible_names
+from planbound.algebra.paths import PathScope
+from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
+from planbound.monitor.tracked_files import Repositories
+from planbound.monitor.watched_lines import folded, holding, lines_met_by, observed
+from planbound.runs.run import Call
+
+_HASH = re.compile(r"[0-9a-f]{4,64}")
+
+
+class RecordedSearches:
+    """For the calls of one run. `project` is where the run's own project is today."""
+
+    def __init__(self, places: Places, project: str) -> None:
+        self._places, self._project = places, project
+        self._repositories = Repositories()
+
+    def complete(self, call: Call, action: Action, restrictions: Restrictions) -> Action:
+        """With the searches that showed no restricted file settled, and the others in doubt."""
+        output = call.search_output.text() if call.search_output and restrictions.about("read") else None
+        needs, verdicts = list(action.needs), dict[tuple[object, object], bool]()
+        for search in action.searches:
+            need = search.need
+            is_paid = search.standing == "paid"
+            if not is_paid and not search.tracked and any(could_read(need, file) for file in call.named_files):
+                is_paid = True  # What was taken for a file has shown itself to be a folder.
+                needs.append(need)
+            elif search.standing == "hardly":
+                continue
+            doubted = _with_hidden_files(need)
+            if not (lines := lines_met_by(doubted, restrictions)):
+                continue
+            is_clear = output is not None and self._shows_none(call, output, search, lines, restrictions)
+            is_clear = is_clear or bool(search.tracked and self._repository_has_none(search, search.tracked, lines))
+            if is_paid:
+                key = need.effect, need.narrowing
+                verdicts[key] = is_clear and verdicts.get(key, True)
+            elif not is_clear:
+                needs.append(observed(doubted))
+        if not verdicts and len(needs) == len(action.needs):
+            return action
+        for at, need in enumerate(needs):
+            if (is_settled := verdicts.get((need.effect, need.narrowing))) is not None:
+                cleared = need._replace(view=need.view._replace(settled=True, parts=()))
+                needs[at] = cleared if is_settled else _with_hidden_files(need)
+        return action._replace(needs=tuple(needs))
+
+    def _shows_none(
+        self, call: Call, output: str, search: Search, lines: dict[Restriction, str], restrictions: Restrictions
+    ) -> bool:
+        if not search.shows_matches:
+            return False
+        if search.unnamed and restrictions.judge(search.unnamed.effect, search.unnamed.view) is not UNRESTRICTED:
+            return False
+        if search.tracked and output and _may_show_blob(search.tracked, output):
+            return False
+        folders, above = self._folders_of(search, call)
+        whole_paths = [folded("/".join(self._places.locate(".", folder) or ())) for folder in folders]
+        try:
+            for line, needle in lines.items():
+                names = possible_names(
+                    output,
+                    search,
+                    "" if any(needle in path for path in whole_paths) else needle,
+                    joins_lines=call.action.joins_lines,
+                    is_excepted=partial(self._is_excepted, line, folders[0]),
+                )
+                for name in names:
+                    if any(self._may_hold(line, name, folder) for folder in folders):
+                        return False
+                    if any(self._may_hold(line, name, folder, only_in_project=True) for folder in above):
+                        return False
+        except TooManyReadings:
+            return False
+        return True
+
+    def _folders_of(self, search: Search, call: Call) -> tuple[list[str | None], list[str]]:
+        """What a name may be relative to. A tool may start at the project, and git starts at the top of a work tree.
+
+        The second list has the folders above the project, from which only a name that leads back into it counts.
+        """
+        folder = search.folder or call.folder
+        if not search.tracked:
+            return [folder] if search.start else list(dict.fromkeys((folder, None))), []
+        depth = len(self._places.locate(".", folder) or ())
+        ups = [self._places.join(folder, "./" + "../" * up) for up in range(max(depth, 1))]
+        inside = [up for up in ups if _is_in_project(self._file(".", up))] or ups
+        return [*inside], ups[len(inside) :]
+
+    def _file(self, name: str, folder: str | None) -> Need | None:
+        # A name cannot be a scope with a backslash in it, and no line is about one.
+        spelled = name if self._places.windows else name.replace("\\", "_")
+        found = self._places.need("read", f"./{spelled}" if name[0] == "~" else spelled, folder, size=0)
+        return found if isinstance(found, Need) else None
+
+    def _may_hold(self, line: Restriction, name: str, folder: str | None, *, only_in_project: bool = False) -> bool:
+        file = self._file(name.replace("\0", "_"), folder)
+        if only_in_project and not _is_in_project(file):
+            return False
+        return file is None or bool(holding([line], file))
+
+    def _is_excepted(self, line: Restriction, folder: str | None, name: str) -> bool:
+        file = self._file(name, folder) if name and line.exceptions else None
+        return file is not None and line.pattern.holds(file.effect) and not holding([line], file)
+
+    def _repository_has_none(self, search: Search, tracked: TrackedFiles, lines: dict[Restriction, str]) -> bool:
+        """The revisions have moved since, so none of today's may have such a file, and none may be staged."""
+        here = self._places.need("read", ".", search.folder)
+        if not isinstance(here, Need) or not isinstance(here.effect, PathScope) or here.effect.anchor != ".":
+            return False
+        project = os.path.realpath(self._project)
+        folder = os.path.join(project, *here.effect.segments)
+        if not os.path.isdir(folder) or not self._repositories.has_revisions(folder, tracked):
+            return False
+        anything = TrackedFiles("history", None, in_index=True, untracked=True, is_listable=tracked.is_listable)
+        selected = anything._replace(
+            pathspecs=tracked.pathspecs, unsorted=(*(tracked.revisions or ()), *tracked.unsorted)
+        )
+        for question in dict.fromkeys((anything, selected)):
+            if (listed := self._repositories.files(folder, question)) is None:
+                return False
+            names = listed.holding(frozenset(lines.values()))
+            paths = (os.path.relpath(os.path.join(listed.top, name), project) for name in names)
+            if not any(self._may_hold(line, path, None) for path in paths for line in lines):
+                return True
+        return False
+
+
+def _is_in_project(need: Need | None) -> bool:
+    return need is not None and isinstance(need.effect, PathScope) and need.effect.anchor == "."
+
+
+def _with_hidden_files(need: Need) -> Need:
+    """An ignore file may have brought one back."""
+    return need._replace(view=need.view._replace(skips_hidden=False)) if need.narrowing.ripgrep else need
+
+
+def _may_show_blob(tracked: TrackedFiles, output: str) -> bool:
+    """A hash may be that of a file's contents. git prints those bare, or compares them under the hash for a name."""
+    words = (*tracked.unsorted, *(tracked.revisions or ()))
+    hashes = [word for word in words if _HASH.fullmatch(word)]
+    if tracked.extent != "commits":
+        return any(f"/{each}" in output for each in hashes)
+    return not (len(words) == 1 and "diff --git " in output) and any(each[:7] not in output for each in hashes)
