@@ -77,3 +77,12 @@ async def test_semantic_tokens_count_in_the_clients_units(editor):
         types.SemanticTokensParams(editor.id("a.plan"))
     )
     assert list(found.data) == [1, 0, 5, 0, 0, 0, 6, 4, 1, 0, 0, 9, 5, 0, 0, 0, 6, 1, 5, 0]
+
+
+async def test_a_check_that_finds_nothing_new_does_not_ask_for_another(start):
+    editor = await start(showsResults=True)
+    await editor.open("a.plan", "allow exec:make\n")
+    editor.client.news.clear()
+    await editor.run("planbound.checkTraces", editor.uri("a.plan"))
+    await editor.settle("a.plan")
+    assert editor.client.news == []

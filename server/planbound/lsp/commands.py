@@ -141,7 +141,8 @@ async def check(session: Session, params: CheckParams) -> Json:
     except InputError as error:
         return {"schema_version": 1, "status": "error", "message": str(error), "traces": []}
     # The click also asks for the results in the editor, however large the traces are.
-    if file.checks.checked is None and isinstance(snapshot, PlanSnapshot) and session.tracks(file):
+    has_traces = isinstance(snapshot, PlanSnapshot) and snapshot.plan.scenarios
+    if has_traces and file.checks.checked is None and session.tracks(file):
         file.checks.asked_for = True
         session.refresh_one(file, recheck=True)
     return result

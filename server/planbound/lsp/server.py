@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from lsprotocol import types
 
+from planbound.analysis.file_search import has_our_ending
 from planbound.lsp import additions, code_actions, commands, features, renaming, semantic_tokens
 from planbound.lsp.abilities import Abilities
 from planbound.lsp.addresses import Mapper
@@ -121,9 +122,17 @@ def _route_notifications(connection: Connection, session: Session, watcher: Watc
         if task := session.client.tasks.get(params.token):
             task.cancelled = True
 
-    def look_at_the_disk(_: object) -> None:
+    def look(_: object) -> None:
+        watcher.wake()
+        workspace.wake()
+
+    def search(_: object) -> None:
         watcher.wake()
         workspace.search_soon()
+
+    def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
+        saved = (each.type == types.FileChangeType.Changed and has_our_ending(each.uri) for each in params.changes)
+        (look if all(saved) else search)(params)
 
     connection.on_initialize(initialize)
     connection.on_exit(lambda: end(connection.exit_status))
@@ -135,7 +144,7 @@ def _route_notifications(connection: Connection, session: Session, watcher: Watc
     route(types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams, session.open)
     route(types.TEXT_DOCUMENT_DID_CHANGE, types.DidChangeTextDocumentParams, session.change)
     route(types.TEXT_DOCUMENT_DID_CLOSE, types.DidCloseTextDocumentParams, session.close)
-    route(types.TEXT_DOCUMENT_DID_SAVE, types.DidSaveTextDocumentParams, look_at_the_disk)
-    route(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, types.DidChangeWatchedFilesParams, look_at_the_disk)
-    route(types.WORKSPACE_DID_DELETE_FILES, types.DeleteFilesParams, look_at_the_disk, _EVERY_FILE)
-    route(types.WORKSPACE_DID_RENAME_FILES, types.RenameFilesParams, look_at_the_disk, _EVERY_FILE)
+    route(types.TEXT_DOCUMENT_DID_SAVE, types.DidSaveTextDocumentParams, look)
+    route(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, types.DidChangeWatchedFilesParams, files_changed)
+    route(types.WORKSPACE_DID_DELETE_FILES, types.DeleteFilesParams, search, _EVERY_FILE)
+    route(types.WORKSPACE_DID_RENAME_FILES, types.RenameFilesParams, search, _EVERY_FILE)

@@ -53,7 +53,7 @@ class Session:
         buffer = Buffer(params.text_document)
         key = key_of(buffer.path)
         file = self.files[key] = self.files.get(key) or self.closed.pop(key, None) or TrackedFile(buffer.path)
-        file.path, file.buffer, file.inputs = buffer.path, buffer, ()
+        file.path, file.buffer = buffer.path, buffer
         self.source.buffers[key] = buffer
         if key in self._published and self._published[key][0] == buffer.uri:
             del self._published[key]
@@ -68,7 +68,7 @@ class Session:
         key = key_of(path_of(params.text_document.uri))
         if file := self.files.pop(key, None):
             del self.source.buffers[key]
-            file.buffer, file.findings = None, {}
+            file.buffer = None
             if key in self.listed or key in self._followed:
                 self.closed[key] = file
                 self._update(file, recheck=False)
@@ -154,6 +154,7 @@ class Session:
             _LOG.exception("cannot analyse %s", file.path)
             problem = [notice(f"Planbound failed on this file ({type(error).__name__}); see its log", "error")]
         file.checks.stop()
+        file.findings_of = None
         changed = file.snapshot is not None or problem != file.encoded
         file.snapshot, file.diagnostics, file.encoded, file.findings, file.inputs = None, [], problem, {}, ()
         if changed:
@@ -162,7 +163,7 @@ class Session:
         return changed
 
     def _analyse(self, file: TrackedFile, recheck: bool) -> bool:
-        checks, earlier = file.checks, file.snapshot
+        checks = file.checks
         snapshot = self.analyzer.snapshot(file.path, file.language, checks.checked)
         while self.source.baseline_errors:
             self.client.tell(self.source.baseline_errors.pop(), types.MessageType.Warning)
@@ -179,7 +180,8 @@ class Session:
         else:
             checks.stop()
             inputs = snapshot.document, snapshot.against, snapshot.against_error
-        is_new, was_opened = inputs != file.inputs, not file.inputs
+        is_new = inputs != file.inputs
+        self._update_findings(file, snapshot)
         if checks.plan is None and (is_new or recheck):
             self.client.results_changed(file.uri)  # No check is coming that would say so.
         if not is_new:
@@ -191,12 +193,15 @@ class Session:
         file.last_valid = file.last_valid if snapshot.has_errors else snapshot
         file.diagnostics = lint(snapshot, limits.DIAGNOSTICS_PER_FILE + 1)
         file.encoded = [encoder.diagnostic(snapshot.path, diagnostic) for diagnostic in file.diagnostics]
-        checked, before = (each.checked if isinstance(each, PlanSnapshot) else None for each in (snapshot, earlier))
-        if file.buffer and (was_opened or checked is not before):
-            file.findings = {}
-            for path, finding in encoder.findings(checked.report) if checked else ():
-                file.findings.setdefault(path, []).append(finding)
         return True
+
+    def _update_findings(self, file: TrackedFile, snapshot: FileSnapshot) -> None:
+        """Only an open plan marks the lines of its traces, or old runs would crowd the list of problems."""
+        checked = snapshot.checked if file.buffer and isinstance(snapshot, PlanSnapshot) else None
+        if checked is not file.findings_of:
+            file.findings, file.findings_of = {}, checked
+            for path, finding in self.encoder(snapshot).findings(checked.report) if checked else ():
+                file.findings.setdefault(path, []).append(finding)
 
     def _check(self, file: TrackedFile, snapshot: PlanSnapshot) -> None:
         def done() -> None:

@@ -19,6 +19,8 @@ class TrackedFile:
         self.diagnostics: list[Diagnostic] = []
         self.encoded: list[Json] = []
         self.findings: dict[str, list[Json]] = {}  # By trace file.
+        self.findings_of: object = None  # The results that `findings` came from.
+        self.trace_stamps: dict[str, object] = {}  # As they were when a check was last begun for a change on disk.
         self.checks = TraceChecks()
         self.inputs: tuple[object, ...] = ()
 

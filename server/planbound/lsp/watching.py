@@ -56,7 +56,6 @@ class Watcher(Poller):
         super().__init__()
         self._session = session
         self._plans: Stamps = {}
-        self._traces: dict[TrackedFile, Stamps] = {}
         self._refs: dict[str, Stamps] = {}
         self._git_folders: dict[str, list[str]] = {}
 
@@ -72,8 +71,9 @@ class Watcher(Poller):
             buffer.gone = not on_disk and (buffer.gone or buffer.was_on_disk)
             buffer.was_on_disk = on_disk
         # A check under way is left to finish, or a trace that keeps growing would never be shown.
-        stale = {file for file in traces if traces[file] != self._traces.get(file, {}) and not file.checks.running}
-        self._traces = {file: traces[file] if file in stale else self._traces.get(file, {}) for file in traces}
+        stale = {file for file in traces if traces[file] != file.trace_stamps and not file.checks.running}
+        for file in stale:
+            file.trace_stamps = traces[file]
         if base == session.source.base:
             session.source.baselines.update(baselines)
         if stale or baselines or plan_stamps != self._plans:

@@ -28,7 +28,7 @@ class Workspace(Poller):
         self._next_search = 0.0
         self._searching = asyncio.Lock()
         self._told: set[str] = set()
-        self._seen: dict[TrackedFile, tuple[object, Stamps]] = {}
+        self._seen: dict[TrackedFile, object] = {}
 
     def start(self) -> None:
         self._is_started = True
@@ -78,11 +78,14 @@ class Workspace(Poller):
             }
 
         now = await asyncio.to_thread(gather) if files else {}
-        seen, self._seen = self._seen, now
+        seen, self._seen = self._seen, {file: plans for file, (plans, _) in now.items()}
         began = time.monotonic()
-        for file in files:
-            if now[file] != seen.get(file) and session.closed.get(key_of(file.path)) is file:
-                session.refresh_one(file, recheck=file not in seen or now[file][1] != seen[file][1])
+        for file, (plans, traces) in now.items():
+            # A check under way is left to finish, or a trace that keeps growing would never be shown.
+            recheck = traces != file.trace_stamps and not file.checks.running
+            if (recheck or plans != seen.get(file)) and session.closed.get(key_of(file.path)) is file:
+                file.trace_stamps = traces if recheck else file.trace_stamps
+                session.refresh_one(file, recheck=recheck)
                 # One at a time, so that neither typing nor the check of an open plan waits for them all.
                 await asyncio.sleep(0)
                 await file.checks.settled(_CHECK_SECONDS)

@@ -91,7 +91,7 @@ def _keywords(
     snapshot: FileSnapshot, number: int, words: tuple[Word, ...], expected: frozenset[str]
 ) -> Iterator[Completion]:
     document, used = snapshot.document, {word.kind for word in words} - {"TAG", "EXCEPT", "TOTAL"}
-    keywords = {keyword_of(kind) for kind in expected - used}
+    keywords = {keyword_of(kind) for kind in expected - used} - {"required"}  # That is what a line is anyway.
     for keyword, (sentence, _) in KEYWORDS.items():
         if keyword not in keywords or (keyword == "with" and not words[1].text.lower().startswith(_TAKE_WITH)):
             continue
