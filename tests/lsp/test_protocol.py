@@ -1,9 +1,8 @@
 """Every request gets an answer, in a form that its client said it can take."""
 
-import re
-
-from planbound.lsp.additions import COMMANDS
-from tests.support import ROOT
+from planbound.lsp.additions import COMMANDS, FILES
+from planbound.lsp.capabilities import REQUESTS
+from planbound.lsp.routes import handlers
 
 PARSE_ERROR, INVALID_REQUEST, NOT_FOUND, INVALID_PARAMS = -32700, -32600, -32601, -32602
 NOT_INITIALIZED, CONTENT_MODIFIED = -32002, -32801
@@ -53,17 +52,7 @@ def test_a_message_that_is_no_request(serve):
 
 def test_every_request_refuses_missing_and_malformed_parameters(serve):
     server = serve()
-    own = set(re.findall(r"^\| `(planbound/\w+)`", (ROOT / "docs/protocol.md").read_text(encoding="utf-8"), re.M))
-    standard = "hover completion codeLens inlayHint definition references documentLink documentSymbol foldingRange"
-    standard += " formatting codeAction semanticTokens/full prepareRename rename"
-    methods = [
-        *(own - {"planbound/files", "planbound/resultsChanged", "planbound/approvalChanged", "planbound/filesChanged"})
-    ]
-    methods += [
-        "workspace/executeCommand",
-        "workspace/willRenameFiles",
-        *(f"textDocument/{each}" for each in standard.split()),
-    ]
+    methods = REQUESTS.keys() - {FILES}  # That one takes none.
     assert "planbound/check" in methods
     wrong = everywhere(server) | {"textDocument": {"uri": None}, "uri": 7, "folder": [], "command": 1, "files": 3}
     for method in methods:
@@ -112,3 +101,7 @@ def test_without_literals_a_fix_is_a_command_for_one_version(serve):
     assert "error" in server.wait_for(id=2)
     server.retype("# moved\nalow read:a\n")
     assert code(server.answer("workspace/executeCommand", run)) == CONTENT_MODIFIED
+
+
+def test_each_request_that_is_advertised_has_a_handler_and_no_other():
+    assert handlers(None, None, None).keys() == REQUESTS.keys()

@@ -8,6 +8,15 @@ ADD_TRACE = "planbound.addTrace"
 APPLY_FIX = "planbound.applyFix"
 COMMANDS = (CHECK_TRACES, SHOW_DIFF, ADD_TRACE, APPLY_FIX)
 
+FILES = "planbound/files"
+SCENARIOS = "planbound/scenarios"
+CHECK = "planbound/check"
+APPROVAL = "planbound/approval"
+TIMELINE = "planbound/timeline"
+RECENT_RUNS = "planbound/recentRuns"
+INIT = "planbound/init"
+REQUESTS = (FILES, SCENARIOS, CHECK, APPROVAL, TIMELINE, RECENT_RUNS, INIT)
+
 FIX_ALL = "source.fixAll.planbound"
 TIGHTEN = "source.tighten.planbound"
 

@@ -8,6 +8,7 @@ from itertools import count
 from lsprotocol import types
 
 from planbound.algebra.items import quote
+from planbound.analysis.dependents import Dependents, References
 from planbound.analysis.diagnostic import Diagnostic, Edit, Rule
 from planbound.analysis.edits import difference, insert_into
 from planbound.analysis.fixing import TIGHTENING, fix_all, fixes_for
@@ -29,7 +30,6 @@ from planbound.syntax.formatter import format_text
 
 _QUICK_FIX, _REFACTOR = types.CodeActionKind.QuickFix.value, types.CodeActionKind.Refactor.value
 _MOST_DIAGNOSTICS = 30
-OPTIONS = types.CodeActionOptions([_QUICK_FIX, _REFACTOR, FIX_ALL, TIGHTEN])
 
 
 async def formatting(session: Session, params: types.DocumentFormattingParams) -> list[types.TextEdit]:
@@ -96,11 +96,17 @@ class _Offers:
         self._session = session
         self._snapshot = snapshot
         self.task = Task()
+        # One search serves every fix. A plan in another folder of the workspace may rest on this one too.
+        files = (*session.files.values(), *session.closed.values())
+        known = [file.path for file in files if file.snapshot and os.path.isabs(file.path)]
+        self._dependents = None
+        if isinstance(snapshot, PlanSnapshot):
+            self._dependents = Dependents(snapshot, References(snapshot.source, [snapshot.plan.project], known))
 
     def quick_fixes(self, diagnostics: list[tuple[Diagnostic, Json]]) -> Iterator[types.CodeAction]:
         for diagnostic, encoded in diagnostics:
             self.task.poll()
-            fixes = fixes_for(self._snapshot, diagnostic)
+            fixes = fixes_for(self._snapshot, diagnostic, self._dependents)
             for index, fix in enumerate(fixes):
                 action = self._action(fix.title, _QUICK_FIX, fix.edits)
                 action.diagnostics = [self._session.client.connection.typed(encoded, types.Diagnostic)]
@@ -119,7 +125,8 @@ class _Offers:
 
         if snapshot.checked and snapshot.checked.resolved is not snapshot.plan:
             snapshot = PlanSnapshot(snapshot.resolver, snapshot.plan)
-        edits = difference(snapshot.document.text, fix_all(snapshot, recheck, rules, unsafe=kind != FIX_ALL)[0])
+        text, _ = fix_all(snapshot, recheck, rules, unsafe=kind != FIX_ALL, dependents=self._dependents)
+        edits = difference(snapshot.document.text, text)
         return self._action(title, kind, edits) if edits else None
 
     def least_plan(self, snapshot: EffectsSnapshot) -> types.CodeAction | None:

@@ -20,6 +20,7 @@ from planbound.base.errors import InputError
 from planbound.base.text import quoted
 
 Json = dict[str, Any]
+Handler = Callable[[object], Awaitable[object]]  # It gets the parameters as they came.
 Params = TypeVar("Params")
 _LOG = logging.getLogger(__name__)
 # pygls's own handlers of these keep a second copy of each document, leave a future behind for each edit, and
@@ -50,9 +51,7 @@ class Connection:
     def exit_status(self) -> int:
         return 0 if self._protocol._shutdown else 1
 
-    def on_request(
-        self, method: str, kind: type[Params], handler: Callable[[Params], Awaitable[object]], options: object = None
-    ) -> None:
+    def on_request(self, method: str, handler: Handler, options: object = None) -> None:
         async def handle(params: Any) -> object:
             try:
                 return await handler(params)
@@ -63,7 +62,7 @@ class Connection:
             except Outdated:
                 raise exceptions.JsonRpcException("the file changed", types.LSPErrorCodes.ContentModified) from None
 
-        self._protocol.requests[method] = kind
+        self._protocol.requests[method] = dict
         self.server.feature(method, options)(handle)
 
     def on_notification(
@@ -83,7 +82,7 @@ class Connection:
         if not self._protocol._shutdown:
             self._protocol._send_data({"jsonrpc": "2.0", "method": method, "params": params})
 
-    def typed(self, value: Json, kind: type[Params]) -> Params:
+    def typed(self, value: object, kind: type[Params]) -> Params:
         """Raises `InputError`."""
         return cast("Params", self._protocol.parameters(kind, value))
 
@@ -173,7 +172,7 @@ class _Protocol(LanguageServerProtocol):
         if not isinstance(params, dict):
             raise InputError("the parameters must be an object")
         try:
-            return self._converter.structure(params, kind)
+            return params if kind is dict else self._converter.structure(params, kind)
         except Exception as error:  # lsprotocol's hooks let any kind through.
             raise InputError(f"a parameter is missing or has the wrong type{_where(error)}") from None
 

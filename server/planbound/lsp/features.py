@@ -41,7 +41,6 @@ _SYMBOL_KINDS = {
 }
 # As if typing had opened the list: otherwise its first item is chosen, and the next Enter accepts that.
 _SUGGEST_AGAIN = types.Command("Suggest", "editor.action.triggerSuggest", arguments=[{"auto": True}])
-COMPLETION_OPTIONS = types.CompletionOptions(trigger_characters=[*':/,+=(" '])
 
 
 async def hover(session: Session, params: types.HoverParams) -> types.Hover | None:

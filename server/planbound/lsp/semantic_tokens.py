@@ -1,16 +1,11 @@
 """Semantic tokens, in the protocol's packed form."""
 
-from typing import get_args
-
 from lsprotocol import types
 
-from planbound.analysis.editor.tokens import TokenKind, tokens
+from planbound.analysis.editor.tokens import TOKEN_KINDS, tokens
 from planbound.lsp.connection import Json
 from planbound.lsp.session import Session
 from planbound.lsp.tracked_file import settled
-
-_KINDS: tuple[TokenKind, ...] = get_args(TokenKind)
-LEGEND = types.SemanticTokensLegend(list(_KINDS), [types.SemanticTokenModifiers.Declaration.value])
 
 
 async def of_document(session: Session, params: types.SemanticTokensParams) -> Json | None:
@@ -23,6 +18,6 @@ async def of_document(session: Session, params: types.SemanticTokensParams) -> J
         for span, kind, declares in tokens(line):
             start, end = session.mapper.units(line.text, span.start), session.mapper.units(line.text, span.end)
             offset = start - last_start if number == last_line else start
-            data += number - last_line, offset, end - start, _KINDS.index(kind), int(declares)
+            data += number - last_line, offset, end - start, TOKEN_KINDS.index(kind), int(declares)
             last_line, last_start = number, start
     return {"data": data}

@@ -4,25 +4,22 @@ import asyncio
 import gc
 import logging
 import sys
-from collections.abc import Awaitable, Callable
-from functools import partial
-from typing import TypeVar
+from collections.abc import Awaitable
+from functools import cache, partial
 
 from lsprotocol import types
 
 from planbound.analysis.file_search import has_our_ending
-from planbound.lsp import additions, code_actions, commands, features, renaming, semantic_tokens
 from planbound.lsp.abilities import Abilities
+from planbound.lsp.additions import COMMANDS
 from planbound.lsp.addresses import Mapper
+from planbound.lsp.capabilities import EVERY_FILE, REQUESTS
 from planbound.lsp.client import Client
-from planbound.lsp.connection import Connection
+from planbound.lsp.connection import Connection, Handler
 from planbound.lsp.lifetime import claim_stdout, end, end_with
 from planbound.lsp.session import Session
 from planbound.lsp.watching import Watcher
 from planbound.lsp.workspace import Workspace
-
-Params = TypeVar("Params")
-_EVERY_FILE = types.FileOperationRegistrationOptions([types.FileOperationFilter(types.FileOperationPattern("**"))])
 
 
 def serve() -> None:
@@ -51,50 +48,19 @@ def serve() -> None:
 
 
 def _route_requests(connection: Connection, session: Session, workspace: Workspace) -> None:
-    def route(
-        method: str, kind: type[Params], handler: Callable[[Session, Params], Awaitable[object]], options: object = None
-    ) -> None:
-        connection.on_request(method, kind, partial(handler, session), options)
+    @cache
+    def handlers() -> dict[str, Handler]:
+        from planbound.lsp import routes  # On the first request, so that the first diagnostics do not wait for it.
 
-    def across_files(
-        method: str,
-        kind: type[Params],
-        handler: Callable[[Session, Workspace, Params], Awaitable[object]],
-        options: object = None,
-    ) -> None:
-        connection.on_request(method, kind, partial(handler, session, workspace), options)
+        return routes.handlers(connection, session, workspace)
 
-    route(types.TEXT_DOCUMENT_HOVER, types.HoverParams, features.hover)
-    route(types.TEXT_DOCUMENT_COMPLETION, types.CompletionParams, features.completion, features.COMPLETION_OPTIONS)
-    route(types.TEXT_DOCUMENT_CODE_LENS, types.CodeLensParams, features.code_lenses)
-    route(types.TEXT_DOCUMENT_INLAY_HINT, types.InlayHintParams, features.inlay_hints)
-    route(types.TEXT_DOCUMENT_DEFINITION, types.DefinitionParams, features.definition)
-    route(types.TEXT_DOCUMENT_REFERENCES, types.ReferenceParams, features.references)
-    route(types.TEXT_DOCUMENT_DOCUMENT_LINK, types.DocumentLinkParams, features.links)
-    route(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, types.DocumentSymbolParams, features.symbols)
-    route(types.TEXT_DOCUMENT_FOLDING_RANGE, types.FoldingRangeParams, features.folding)
-    route(types.TEXT_DOCUMENT_FORMATTING, types.DocumentFormattingParams, code_actions.formatting)
-    route(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionParams, code_actions.code_actions, code_actions.OPTIONS)
-    route(
-        types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL,
-        types.SemanticTokensParams,
-        semantic_tokens.of_document,
-        semantic_tokens.LEGEND,
-    )
-    route(types.TEXT_DOCUMENT_PREPARE_RENAME, types.PrepareRenameParams, renaming.prepare)
-    across_files(types.TEXT_DOCUMENT_RENAME, types.RenameParams, renaming.rename)
-    across_files(types.WORKSPACE_WILL_RENAME_FILES, types.RenameFilesParams, renaming.move_files, _EVERY_FILE)
-    route(types.WORKSPACE_EXECUTE_COMMAND, types.ExecuteCommandParams, commands.execute)
-    for command in additions.COMMANDS:
+    def handle(method: str, params: object) -> Awaitable[object]:
+        return handlers()[method](params)
+
+    for method, options in REQUESTS.items():
+        connection.on_request(method, partial(handle, method), options)
+    for command in COMMANDS:
         connection.server.command(command)(lambda: None)  # Only to advertise it; `commands.execute` runs it.
-
-    across_files("planbound/files", additions.NoParams, commands.list_files)
-    route("planbound/scenarios", additions.FileParams, commands.scenarios)
-    route("planbound/check", additions.CheckParams, commands.check)
-    route("planbound/approval", additions.FileParams, commands.approval)
-    route("planbound/timeline", additions.TimelineParams, commands.show_timeline)
-    route("planbound/recentRuns", additions.FileParams, commands.list_recent_runs)
-    route("planbound/init", additions.InitParams, commands.init)
 
 
 def _route_notifications(connection: Connection, session: Session, watcher: Watcher, workspace: Workspace) -> None:
@@ -146,5 +112,5 @@ def _route_notifications(connection: Connection, session: Session, watcher: Watc
     route(types.TEXT_DOCUMENT_DID_CLOSE, types.DidCloseTextDocumentParams, session.close)
     route(types.TEXT_DOCUMENT_DID_SAVE, types.DidSaveTextDocumentParams, look)
     route(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, types.DidChangeWatchedFilesParams, files_changed)
-    route(types.WORKSPACE_DID_DELETE_FILES, types.DeleteFilesParams, search, _EVERY_FILE)
-    route(types.WORKSPACE_DID_RENAME_FILES, types.RenameFilesParams, search, _EVERY_FILE)
+    route(types.WORKSPACE_DID_DELETE_FILES, types.DeleteFilesParams, search, EVERY_FILE)
+    route(types.WORKSPACE_DID_RENAME_FILES, types.RenameFilesParams, search, EVERY_FILE)

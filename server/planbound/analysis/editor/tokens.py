@@ -1,7 +1,7 @@
 """What each word of a line is, for colouring. It follows the grammar's terminals, so a new keyword needs no entry."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from planbound.analysis.editor.renaming import DECLARING, names_on
 from planbound.syntax.grammar import keyword_of
@@ -9,6 +9,7 @@ from planbound.syntax.statements import Line, Span
 
 # All are standard in LSP, so every theme has a colour for them.
 TokenKind = Literal["keyword", "type", "namespace", "function", "enumMember", "number", "string", "comment"]
+TOKEN_KINDS: tuple[TokenKind, ...] = get_args(TokenKind)
 
 _VALUES: dict[str, TokenKind] = {
     "CLASS": "enumMember",
