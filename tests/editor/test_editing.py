@@ -17,8 +17,8 @@ allow exec-prefix:pytest  calls 5
 FILES = {"task.plan": PLAN, "team.plan": CEILING, "runs/good.jsonl": transcript(read("README.md"), shell("pytest -q"))}
 
 
-def test_a_grant_over_the_ceiling_gets_a_squiggle_and_a_diff_and_the_lens_checks_the_run(open_window):
-    window = open_window(FILES)
+def test_a_grant_over_the_ceiling_gets_a_squiggle_and_a_diff_and_the_lens_checks_the_run(show):
+    window = show(FILES)
     expect(window.lens("1 passed")).to_be_visible()
     expect(window.squiggles()).to_have_count(0)
 
@@ -38,9 +38,9 @@ def test_a_grant_over_the_ceiling_gets_a_squiggle_and_a_diff_and_the_lens_checks
     expect(window.webview().locator(".call")).to_have_count(2)
 
 
-def test_quick_fixes_alone_lead_from_a_failed_trace_to_a_passing_plan(open_window, project):
+def test_quick_fixes_alone_lead_from_a_failed_trace_to_a_passing_plan(show, folder):
     run = transcript(read("README.md"), shell("pytest -q"), write("src/lexer.py"), shell("git status"))
-    window = open_window(FILES | {"runs/good.jsonl": run})
+    window = show(FILES | {"runs/good.jsonl": run})
     expect(window.lens("2 not permitted")).to_be_visible()
 
     window.quick_fix("runs/*", re.compile(r"Allow .*write"))
@@ -49,13 +49,13 @@ def test_quick_fixes_alone_lead_from_a_failed_trace_to_a_passing_plan(open_windo
 
     expect(window.lens("1 passed")).to_be_visible()
     expect(window.squiggles()).to_have_count(0)
-    assert (project / "task.plan").read_text() == PLAN, "nothing should need saving"
+    assert (folder / "task.plan").read_text() == PLAN, "nothing should need saving"
 
 
-def test_a_plan_is_tightened_to_its_traces(open_window):
+def test_a_plan_is_tightened_to_its_traces(show):
     plan = 'trace "run.jsonl"\n\nallow write-tree:.\nallow exec-prefix:make\n'
     run = transcript(write("src/parser/lexer.py"), write("src/parser/tokens.py"))
-    window = open_window({"task.plan": plan, "run.jsonl": run})
+    window = show({"task.plan": plan, "run.jsonl": run})
     expect(window.lens("1 passed")).to_be_visible()
 
     window.quick_fix("exec-prefix:make", "Remove ")
@@ -67,8 +67,8 @@ def test_a_plan_is_tightened_to_its_traces(open_window):
     expect(window.lens("1 passed")).to_be_visible()
 
 
-def test_a_completion_from_the_ceiling_is_accepted(open_window):
-    window = open_window(FILES)
+def test_a_completion_from_the_ceiling_is_accepted(show):
+    window = show(FILES)
     window.wait_for_server()
     window.type_at_end("allow exec-prefix:gi")
     window.keyboard.press("Control+Space")
@@ -102,8 +102,8 @@ def test_a_recent_run_is_picked_from_the_lens(open_window, code_server, project)
     expect(window.lens("1 passed")).to_be_visible()
 
 
-def test_any_file_is_picked_from_the_palette(open_window, project):
-    window = open_window({"task.plan": "allow read-tree:.\n", "kept.jsonl": transcript(shell("make"))})
+def test_any_file_is_picked_from_the_palette(show, folder):
+    window = show({"task.plan": "allow read-tree:.\n", "kept.jsonl": transcript(shell("make"))})
     window.wait_for_server()
     window.command("Planbound: Check a Trace...")
     window.pick("Choose a file")
@@ -124,8 +124,8 @@ def test_a_first_plan_is_written_from_recorded_runs(open_window, code_server, pr
     expect(window.line('"PreToolUse":')).to_be_visible()
 
 
-def test_comments_blocks_and_snippets(open_window):
-    window = open_window({"task.plan": "allow read-tree:.\n"})
+def test_comments_blocks_and_snippets(show):
+    window = show({"task.plan": "allow read-tree:.\n"})
     window.wait_for_server()
     window.type_at_end("delegate-bl")
     window.keyboard.press("Control+Space")

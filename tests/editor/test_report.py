@@ -22,8 +22,8 @@ def open_report(window):
     return window.webview()
 
 
-def test_a_click_opens_the_line_of_the_trace_or_the_plan(open_window):
-    window = open_window(FILES)
+def test_a_click_opens_the_line_of_the_trace_or_the_plan(show):
+    window = show(FILES)
     report = open_report(window)
     expect(report.locator(".verdict")).to_have_text("Failed")
 
@@ -36,8 +36,8 @@ def test_a_click_opens_the_line_of_the_trace_or_the_plan(open_window):
     expect(window.position).to_contain_text("Ln 4,")
 
 
-def test_the_keyboard_steps_through_the_budgets_and_filters(open_window):
-    window = open_window(FILES)
+def test_the_keyboard_steps_through_the_budgets_and_filters(show):
+    window = show(FILES)
     report = open_report(window)
     budget = report.locator(".budget", has_text="write-tree:src")
     expect(budget).to_contain_text("3 of 4 calls")
@@ -61,8 +61,8 @@ def test_the_keyboard_steps_through_the_budgets_and_filters(open_window):
     expect(window.position).to_contain_text("Ln 6,")
 
 
-def test_the_report_follows_unsaved_edits_and_never_keeps_a_stale_pass(open_window):
-    window = open_window(FILES)
+def test_the_report_follows_unsaved_edits_and_never_keeps_a_stale_pass(show):
+    window = show(FILES)
     window.lens("not permitted").click()
     verdict = window.webview().locator(".verdict")
     expect(verdict).to_have_text("Failed")
@@ -77,19 +77,19 @@ def test_the_report_follows_unsaved_edits_and_never_keeps_a_stale_pass(open_wind
     expect(window.webview().locator(".call:visible")).to_have_count(0)
 
 
-def test_the_failed_run_is_shown_first_and_another_can_be_chosen(open_window):
-    report = open_report(open_window(FILES | {"a-good.jsonl": transcript(read("README.md"))}))
+def test_the_failed_run_is_shown_first_and_another_can_be_chosen(show):
+    report = open_report(show(FILES | {"a-good.jsonl": transcript(read("README.md"))}))
     expect(report.locator("h1")).to_contain_text("run.jsonl")
     report.get_by_label("Run", exact=True).select_option(index=0)
     expect(report.locator(".verdict")).to_have_text("Passed")
     expect(report.locator(".call")).to_have_count(1)
 
 
-def test_markup_from_a_plan_or_a_trace_stays_text(open_window):
+def test_markup_from_a_plan_or_a_trace_stays_text(show):
     markup = "<img src=x id=made><b id=made>[go](command:workbench.action.showAboutDialog)"
     plan = f'trace "*.jsonl"\nallow exec:note,"{markup}"  calls 2\n'
     run = transcript(shell(f"note '{markup}'"), shell(f"send '{markup}`'"), (markup, {}))
-    window = open_window({"task.plan": plan, "run.jsonl": run})
+    window = show({"task.plan": plan, "run.jsonl": run})
     expect(window.lens("2 not permitted")).to_be_visible()
 
     for place, showing in [("exec:note", "this line"), ("*.jsonl", "trace-failed")]:
@@ -131,11 +131,11 @@ def test_the_report_is_legible_in_each_theme(open_window, theme, kind):
         assert report.locator(text).first.evaluate(CONTRAST) >= 4.5, text
 
 
-def test_a_run_of_100_000_calls_is_browsed_with_a_screenful_of_rows(open_window):
+def test_a_run_of_100_000_calls_is_browsed_with_a_screenful_of_rows(show):
     calls = [read(f"src/module{number % 500}.py") for number in range(100_000)]
     calls[76_543] = shell("make deploy")
     plan = 'trace "run.jsonl"\nallow read-tree:src  calls 200000\n'
-    window = open_window({"task.plan": plan, "run.jsonl": transcript(*calls)})
+    window = show({"task.plan": plan, "run.jsonl": transcript(*calls)})
     report = open_report(window)
     expect(report.locator("header")).to_contain_text("100,000 calls")
 
@@ -150,3 +150,29 @@ def test_a_run_of_100_000_calls_is_browsed_with_a_screenful_of_rows(open_window)
 
     report.get_by_label("Filter calls").fill("deploy")
     expect(report.locator(".call")).to_have_text([re.compile("make deploy")])
+
+
+def test_long_commands_stay_readable_also_in_a_narrow_pane(show):
+    long = "make " + " ".join(f"TARGET_{number}=build/some/long/folder/name{number}" for number in range(60))
+    window = show(
+        FILES | {"run.jsonl": transcript(shell(long), shell("x" * 900), write("src/a.py"), shell("make deploy"))}
+    )
+    report = open_report(window)
+    report.get_by_role("listbox", name="Calls").press("n")
+    size = window.page.viewport_size
+    try:
+        for width in (1500, 950):
+            window.page.set_viewport_size({"width": width, "height": size["height"]})
+
+            def check(width=width):
+                assert report.locator("body").bounding_box()["width"] < width / 2
+                assert report.locator("html").evaluate("page => page.scrollWidth <= page.clientWidth")
+                pane = report.locator("body").bounding_box()["width"]
+                for part in (".finding .message", ".call .what"):
+                    assert report.locator(part).first.bounding_box()["width"] > pane * 0.6, part
+                assert report.locator(".finding").first.bounding_box()["height"] < 70
+
+            window.until(check)
+            expect(report.locator(".calls")).to_be_in_viewport()
+    finally:
+        window.page.set_viewport_size(size)

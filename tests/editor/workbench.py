@@ -73,6 +73,8 @@ class Workbench:
         row = self.picker.locator(".monaco-list-row .label-name").get_by_text(title, exact=True).first
 
         def find():
+            if self.picker.is_visible():
+                self.keyboard.press("Escape")  # An open palette does not learn of commands that came since.
             self.keyboard.press("F1")
             self.picker.locator("input").fill(f">{title}", timeout=ATTEMPT_MS)
             expect(row).to_be_visible(timeout=ATTEMPT_MS)
