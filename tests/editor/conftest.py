@@ -72,6 +72,7 @@ def window(request, shared_window, folder):
     window, failures = shared_window[0], request.session.testsfailed
     window.page.bring_to_front()
     window.close_editors()
+    window.close_panel()
     yield window
     if request.session.testsfailed > failures:
         window.page.screenshot(path=FAILURES / f"{request.node.name}.png")

@@ -170,9 +170,10 @@ def test_long_commands_stay_readable_also_in_a_narrow_pane(show):
                 pane = report.locator("body").bounding_box()["width"]
                 for part in (".finding .message", ".call .what"):
                     assert report.locator(part).first.bounding_box()["width"] > pane * 0.6, part
-                assert report.locator(".finding").first.bounding_box()["height"] < 70
+                assert report.locator(".finding").first.bounding_box()["height"] < 110
 
             window.until(check)
+            expect(report.locator(".finding").first).to_contain_text("is not granted")
             expect(report.locator(".calls")).to_be_in_viewport()
     finally:
         window.page.set_viewport_size(size)

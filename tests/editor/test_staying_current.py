@@ -95,4 +95,3 @@ def test_closed_plans_have_their_problems_listed(window, folder):
     expect(window.problem(re.compile("ignored.plan|sqitch.plan"))).to_have_count(0)
     (folder / "closed.plan").unlink()
     expect(window.problem("closed.plan")).to_have_count(0)
-    window.command("View: Toggle Panel Visibility")

@@ -102,6 +102,10 @@ class Workbench:
             self.command("View: Close All Editor Groups")
         expect(self.page.locator(".tab")).to_have_count(0)
 
+    def close_panel(self):
+        if self.page.locator(".part.panel").is_visible():
+            self.command("View: Toggle Panel Visibility")
+
     def save_all(self):
         self.command("File: Save All Files")
         expect(self.page.locator(".tab.dirty")).to_have_count(0)

@@ -86,3 +86,12 @@ async def test_a_check_that_finds_nothing_new_does_not_ask_for_another(start):
     await editor.run("planbound.checkTraces", editor.uri("a.plan"))
     await editor.settle("a.plan")
     assert editor.client.news == []
+
+
+async def test_a_fix_spares_what_a_plan_in_another_folder_needs(start):
+    editor = await start(workspace=True)
+    editor.write("one/run.jsonl", shell_transcript("make"))
+    await editor.open("one/team.plan", 'allow exec:make\nallow exec:cargo\ntrace "run.jsonl"\n')
+    assert "Remove this unused grant" in await editor.actions("one/team.plan", "exec:cargo")
+    await editor.open("two/a.plan", 'within "../one/team.plan"\nallow exec:cargo\n')
+    assert "Remove this unused grant" not in await editor.actions("one/team.plan", "exec:cargo")

@@ -70,7 +70,7 @@ export function showFindings(
 
 function findingRow({ first, times }: FindingGroup, reveal: (finding: Finding) => void): HTMLElement {
   const rule = element("span", "rule", first.rule + (times > 1 ? ` × ${grouped(times)}` : ""));
-  const text = element("button", "message", element("span", "", rule, " ", withCode(first.message)));
+  const text = element("button", "message", rule, " ", withCode(first.message));
   text.title = "Show where this happened";
   text.addEventListener("click", () => reveal(first));
   return element(
