@@ -136,3 +136,10 @@ def test_comments_blocks_and_snippets(show):
     window.click_text("read-tree:.")
     window.keyboard.press("Control+/")
     expect(window.line("# allow read-tree:.")).to_be_visible()
+
+
+def test_a_misspelt_ignore_gets_a_hint(show):
+    window = show({"task.plan": "allow read:a  # planbound: ignore[unused-grnt]\n"})
+    expect(window.squiggles("hint")).to_have_count(1)
+    window.quick_fix("unused-grnt", "unused-grant")
+    expect(window.line("ignore[unused-grant]")).to_be_visible()

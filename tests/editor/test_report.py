@@ -67,6 +67,7 @@ def test_the_report_follows_unsaved_edits_and_never_keeps_a_stale_pass(show):
     verdict = window.webview().locator(".verdict")
     expect(verdict).to_have_text("Failed")
 
+    window.webview().get_by_label("Filter calls").fill("deploy")
     window.line("read-tree").click()
     window.keyboard.press("Control+Home")
     window.keyboard.insert_text("allow exec:make,deploy\n")
@@ -75,6 +76,9 @@ def test_the_report_follows_unsaved_edits_and_never_keeps_a_stale_pass(show):
     window.keyboard.insert_text("deny nonsense\n")
     expect(verdict).to_have_text("Not checked")
     expect(window.webview().locator(".call:visible")).to_have_count(0)
+    window.keyboard.press("Backspace")
+    window.keyboard.press("Control+/")
+    expect(window.webview().locator(".call:visible")).to_have_text([re.compile("make deploy")])
 
 
 def test_the_failed_run_is_shown_first_and_another_can_be_chosen(show):

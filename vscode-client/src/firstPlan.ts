@@ -20,6 +20,11 @@ export async function writeFirstPlan(server: Server): Promise<void> {
     () => server.request("planbound/init", { folder: folder.uri.toString() }),
   );
   await vscode.window.showTextDocument(vscode.Uri.file(result.path), { preview: false });
+  if (result.notes.length > 0) {
+    void vscode.window.showWarningMessage(
+      withoutLinks(`About ${path.basename(result.path)}: ${result.notes.join("; ")}.`),
+    );
+  }
   void offerHookSettings(result);
 }
 

@@ -35,8 +35,8 @@ export async function loadReport(server: Server, subject: Subject, token: vscode
   if (!run) {
     return { kind: "nothing", plan, message: result.message ?? "No trace was checked." };
   }
-  // Staying on this run lets the user watch it turn green.
-  subject.chosen ??= run;
+  // Staying on a failed run lets the user watch it turn green. One that passed gives way to any that starts to fail.
+  subject.chosen ??= run.passed ? undefined : run;
   const shown = runs.indexOf(run);
   const findings = result.traces[shown]?.findings ?? [];
 

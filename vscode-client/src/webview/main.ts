@@ -36,8 +36,11 @@ window.addEventListener("message", ({ data }: MessageEvent<ToView>) => {
     showReport(data);
   } else {
     showNotice(header, data);
-    fill(detail);
-    shownRun = "";
+    // A half-typed line in the plan must not cost the user's place and filters.
+    if (data.kind === "checking") {
+      fill(detail);
+      shownRun = "";
+    }
   }
 });
 window.addEventListener("keydown", (event) => {
