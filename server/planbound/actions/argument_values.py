@@ -10,7 +10,17 @@ from planbound.algebra.tool_scopes import Conditions
 
 Fields = Mapping[str, object]
 
-NOT_KEPT: Any = type("NotKept", (), {"__repr__": lambda _: "NOT_KEPT"})()  # Stands for a value that is not known.
+
+class _Marker(Enum):
+    """Its member stays the same object when a run is pickled."""
+
+    NOT_KEPT = "NOT_KEPT"
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+NOT_KEPT: Any = _Marker.NOT_KEPT  # Stands for a value that is not known.
 _MOST_KEPT = 2048
 _MOST_KEPT_MEMBERS = 16
 _SMALL = frozenset((int, float, bool, type(None)))
