@@ -4,9 +4,9 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import decisions, editing, hook, traces
+from benchmarks import conditions, decisions, editing, hook, traces
 
-GROUPS = {"editing": editing, "decisions": decisions, "traces": traces, "hook": hook}
+GROUPS = {"editing": editing, "decisions": decisions, "conditions": conditions, "traces": traces, "hook": hook}
 
 
 def main() -> None:

@@ -67,6 +67,8 @@ export interface Budget {
   calls: number | null;
   bytes: number | null;
   expires: number | null;
+  /** The limit on the sum of each argument, as a decimal. */
+  totals?: Record<string, string>;
 }
 
 export type CallStatus = "allowed" | "unproven" | "blocked-attempt" | "not-permitted";
@@ -90,6 +92,7 @@ export interface DecidedEffect {
   line: number | null;
   budget: number | null;
   bytes: number | null;
+  totals?: Record<string, string>;
 }
 
 export interface DiffResult {

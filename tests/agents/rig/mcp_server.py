@@ -4,6 +4,7 @@ import json
 import sys
 
 _SCHEMA = {"type": "object", "properties": {"text": {"type": "string"}}}
+_TOOLS = ("echo", "fail", *sys.argv[1:])  # Each further one echoes too.
 
 
 def _result(method, params):
@@ -13,7 +14,7 @@ def _result(method, params):
             "serverInfo": {"name": "demo", "version": "1"},
             "capabilities": {"tools": {}, "resources": {}},
         },
-        "tools/list": {"tools": [{"name": n, "description": n, "inputSchema": _SCHEMA} for n in ("echo", "fail")]},
+        "tools/list": {"tools": [{"name": n, "description": n, "inputSchema": _SCHEMA} for n in _TOOLS]},
         "tools/call": {
             "content": [{"type": "text", "text": json.dumps(params.get("arguments"))}],
             "isError": params.get("name") == "fail",

@@ -1,7 +1,7 @@
 import type { Budget, Call, Timeline } from "../protocol";
 import { count } from "../wording";
 import { element, fill, lineLink, withAttributes } from "./dom";
-import { clock, grouped, size } from "./units";
+import { clock, decimal, grouped, size } from "./units";
 
 const MOST_BUDGETS = 150;
 
@@ -10,6 +10,7 @@ interface Ledger {
   budget: Budget;
   paidAt: number[];
   bytesSoFar: number[];
+  totalsSoFar: Map<string, number>[];
 }
 
 /** A bar for each limit, at the end of the run or just after one call. */
@@ -19,12 +20,13 @@ export class Budgets {
   private calls: Call[] = [];
 
   load({ budgets, calls }: Timeline): void {
-    const ledgers = budgets.map((budget): Ledger => ({ budget, paidAt: [], bytesSoFar: [] }));
+    const ledgers = budgets.map((budget): Ledger => ({ budget, paidAt: [], bytesSoFar: [], totalsSoFar: [] }));
     calls.forEach((call, index) => {
-      for (const { budget, bytes } of call.effects) {
+      for (const { budget, bytes, totals } of call.effects) {
         const ledger = budget === null ? undefined : ledgers[budget];
         ledger?.paidAt.push(index);
         ledger?.bytesSoFar.push((ledger.bytesSoFar.at(-1) ?? 0) + (bytes ?? 0));
+        ledger?.totalsSoFar.push(added(ledger.totalsSoFar.at(-1), totals));
       }
     });
     // Limits come first, and what was used comes before what was not.
@@ -52,7 +54,7 @@ export class Budgets {
 }
 
 function budgetRow(
-  { budget, paidAt, bytesSoFar }: Ledger,
+  { budget, paidAt, bytesSoFar, totalsSoFar }: Ledger,
   moment: number,
   time: number | null,
   marksPayer: boolean,
@@ -67,9 +69,21 @@ function budgetRow(
     element("div", "name", element("span", "", budget.agent && element("span", "agent", budget.agent), name), used),
     budget.calls !== null && bar(payments, budget.calls, `${grouped(payments)} of ${count(budget.calls, "call")}`),
     budget.bytes !== null && bar(bytes, budget.bytes, `${size(bytes)} of ${size(budget.bytes)}`),
+    ...Object.entries(budget.totals ?? {}).map(([argument, limit]) => {
+      const total = totalsSoFar[payments - 1]?.get(argument) ?? 0;
+      return bar(total, Number(limit), `${decimal(total)} of ${decimal(Number(limit))} ${argument}`);
+    }),
     budget.expires !== null &&
       bar(time ?? 0, budget.expires, `${time === null ? "expires at" : `${clock(time)} of`} ${clock(budget.expires)}`),
   );
+}
+
+function added(before: Map<string, number> | undefined, amounts: Record<string, string> = {}): Map<string, number> {
+  const sums = new Map(before);
+  for (const [argument, amount] of Object.entries(amounts)) {
+    sums.set(argument, (sums.get(argument) ?? 0) + Number(amount));
+  }
+  return sums;
 }
 
 function bar(used: number, limit: number, text: string): HTMLElement {
@@ -90,8 +104,8 @@ function bar(used: number, limit: number, text: string): HTMLElement {
   );
 }
 
-function isLimited({ calls, bytes, expires }: Budget): boolean {
-  return calls !== null || bytes !== null || expires !== null;
+function isLimited({ calls, bytes, expires, totals }: Budget): boolean {
+  return calls !== null || bytes !== null || expires !== null || totals !== undefined;
 }
 
 /** How many of these ascending numbers are at most `last`. */

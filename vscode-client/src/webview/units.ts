@@ -16,6 +16,11 @@ export function clock(seconds: number): string {
   return `${hours > 0 ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
 }
 
+/** Without the error that adding binary fractions leaves in the last digits. */
+export function decimal(amount: number): string {
+  return amount.toLocaleString("en", { maximumSignificantDigits: 15 });
+}
+
 export function grouped(amount: number): string {
   return amount.toLocaleString("en");
 }

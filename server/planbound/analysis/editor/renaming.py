@@ -24,6 +24,8 @@ _ROLES: dict[str, Role] = {
     "AS": "delegate",
     "DEFINE": "tool",
     "ONCE": "tool",
+    "REQUIRE": "tool",
+    "BEFORE": "tool",
     "ONLY_TOOLS": "tool",
 }
 
@@ -38,7 +40,10 @@ class Name(NamedTuple):
 def names_on(line: Line) -> Iterator[tuple[Word, Role]]:
     role = None
     for word in line.words:
-        if word.kind not in ("NAME", "STRING"):
+        if word.kind == "KEYED_TOOL":
+            name = word.text.rpartition("(")[0]
+            yield Word("NAME", name, Span(word.span.start, word.span.start + len(name))), "tool"
+        elif word.kind not in ("NAME", "STRING"):
             role = _ROLES.get(word.kind)
         elif role:
             yield word, role

@@ -16,7 +16,7 @@ from planbound.analysis.inference.draft import Chain
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds, with_headroom
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.inference.suggest import lifts_a_limit
-from planbound.analysis.inference.tool_limits import totals_with_room
+from planbound.analysis.inference.tool_limits import as_granted, totals_with_room, widened
 from planbound.analysis.inference.uses import Use
 from planbound.base import limits
 from planbound.checks.report import LineKey, Usage
@@ -127,8 +127,10 @@ class Amendment:
         added = False
         groups: defaultdict[Grant | None, list[Effect]] = defaultdict(list)
         for effect, as_written in dict.fromkeys((use.effect, use.as_written) for use in uses if not use.stand_in):
-            if as_written:
-                added |= self._add(chain, effect, (effect,))
+            if effect.family == "tool" and self._widen(chain, effect):
+                added = True
+            elif as_written:
+                added |= self._add(chain, as_granted(effect), (effect,))
             else:
                 groups[_holder(effect, outer)].append(effect)
         for holder, effects in groups.items():
@@ -143,6 +145,19 @@ class Amendment:
         for use in () if added else uses:
             if use.stand_in:
                 self._add(chain, use.stand_in, (use.effect,))
+
+    def _widen(self, chain: Chain, call: Effect) -> bool:
+        """Make room in a grant of that tool. A second line would let the call past the first one's limits."""
+        lines = self.lines[chain]
+        if any(grant.effect.contains(call) for grant in lines):
+            return True
+        for grant in lines:
+            scope = widened(grant.effect, call)
+            if scope and can_be_written(scope) and (self.ceiling is None or self.ceiling.index.containing(scope)):
+                wider, line = Grant(scope, grant.budget), lines.pop(grant)
+                lines[wider] = line._replace(grant=wider, effects=(*line.effects, call))
+                return True
+        return False
 
     def _add(self, chain: Chain, scope: Effect, effects: tuple[Effect, ...]) -> bool:
         """The grant has each kind of limit that the nearest one around it has, at its lowest. Later rounds raise it."""

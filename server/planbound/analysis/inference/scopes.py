@@ -57,10 +57,8 @@ def _widened(effects: set[Effect]) -> list[Effect]:
             classes = hosts[effect.host, effect.tree]
             for method in effect.methods:
                 classes[method] = max(effect.data_class, classes.get(method, DataClass.PUBLIC))
-        elif isinstance(effect, ToolScope):
-            scopes.append(as_granted(effect))
         else:
-            scopes.append(command_scope(effect) if isinstance(effect, CommandScope) else effect)
+            scopes.append(command_scope(effect) if isinstance(effect, CommandScope) else as_granted(effect))
     for group in paths.values():
         scopes += folder_scopes(group)
     for (host, tree), classes in hosts.items():

@@ -13,8 +13,10 @@ from planbound.base import limits
 _MUCH_MORE = 4
 
 
-def as_granted(call: ToolScope) -> Effect:
+def as_granted(call: Effect) -> Effect:
     """The least that a grant can say to allow this call."""
+    if not isinstance(call, ToolScope):
+        return call
     return with_conditions(
         call, {name: Condition(each.members) if each.members else each for name, each in call.conditions.items()}
     )
@@ -36,6 +38,18 @@ def tightened(scope: Effect, effects: Iterable[Effect]) -> list[Effect]:
     ]
 
 
+def widened(scope: Effect, call: Effect) -> Effect | None:
+    """`scope` with room for `call`, if just one of its conditions is in the way."""
+    if not isinstance(scope, ToolScope) or not scope.tool.contains(call) or len(unmet := scope.unmet_by(call)) != 1:
+        return None
+    [argument] = unmet
+    condition, value = scope.conditions[argument], conditions_of(call).get(argument)
+    if value is None or not value.members:
+        return None
+    members = [*condition.members, *(_joined(condition, member) for member in value.members)]
+    return with_conditions(scope, {**scope.conditions, argument: Condition(members)})
+
+
 def totals_with_room(totals: Totals, left: Totals, *amounts: Mapping[str, Decimal]) -> Totals:
     """`totals`, raised so that what is `left` of them would pay for all of `amounts`."""
     raised = []
@@ -48,6 +62,15 @@ def totals_with_room(totals: Totals, left: Totals, *amounts: Mapping[str, Decima
 def round_up(number: Decimal) -> Decimal:
     """To one significant digit."""
     return number.quantize(Decimal((0, (1,), number.adjusted())), ROUND_CEILING, EXACT)
+
+
+def _joined(condition: Condition, member: Member) -> Member:
+    """A number stretches the nearest range, where the condition has one."""
+    ranges = [each for each in condition.members if isinstance(each, Range) and each.low < each.high]
+    if not isinstance(member, Range) or not ranges:
+        return member
+    nearest = next((each for each in reversed(ranges) if each.low <= member.low), ranges[0])
+    return Range(min(nearest.low, member.low), max(nearest.high, member.high))
 
 
 def _tightened(condition: Condition, argument: str, calls: list[Effect]) -> Condition:

@@ -46,7 +46,7 @@ INVALID_SCOPE = _rule(
 )
 INVALID_BUDGET = _rule(
     "invalid-budget",
-    "A number, a size or a time is not valid. Numbers are whole, and `calls` is at least 1.",
+    "A number, a size or a time is not valid. Numbers are whole, except in a `total`, and `calls` is at least 1.",
     bad="allow write-tree:build  bytes 1.5MB\n",
     good="allow write-tree:build  bytes 1500kB\n",
 )

@@ -25,7 +25,7 @@ RULE = Rule(
     "ineffective-limit",
     "Containment",
     "warning",
-    "A wider grant with no limit on calls or bytes pays first, so this line's limit holds nothing back.",
+    "A wider grant with no limit on calls, bytes or a total pays first, so this line's limit holds nothing back.",
     Example("allow exec-prefix:make\nallow exec-prefix:make,deploy  calls 1\n"),
     "allow exec-prefix:make,test\nallow exec-prefix:make,deploy  calls 1\n",
     _check,

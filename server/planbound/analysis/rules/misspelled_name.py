@@ -50,7 +50,7 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
 
 
 def _fixes(number: int, span: Span, spelled: str) -> list[Fix]:
-    return [Fix(f"Change to {quoted(spelled)}", (replace(number, span, spelled),), unsafe=True)]
+    return [Fix(f"Change to {quoted(spelled)}", (replace(number, span, spelled),))]
 
 
 def _lines_about_tools(snapshot: PlanSnapshot) -> list[int]:

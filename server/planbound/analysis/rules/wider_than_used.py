@@ -39,8 +39,8 @@ RULE = Rule(
     "wider-than-used",
     "Over-authority",
     "info",
-    "The traces need much less than this grant gives: a narrower scope, or at most a quarter of its calls. Its fix is "
-    "unsafe, since a later run may need what these did not.",
+    "The traces need much less than this grant gives: a narrower scope or range, or at most a quarter of its calls. "
+    "Its fix is unsafe, since a later run may need what these did not.",
     Example(
         'allow read-tree:.\ntrace "run.effects"\n',
         others=(("run.effects", "read:src/a.py\nread:src/b.py\n"),),
