@@ -102,6 +102,7 @@ def test_a_call_that_a_hook_rewrote_is_judged_as_it_ran(project, home):
     settings = hook(answering(updatedInput={"command": "cat pkgs/api/secrets/key.txt"}))
     session = claude_code.run(project, home, [bash("cat notes.md")], settings=settings, args=ALLOWING)
     assert "not a real key" in session.calls[0].output
+    assert run_in(session.recording).calls[0].fields["command"] == "cat pkgs/api/secrets/key.txt"
     assert status_of(project, GUARDED, session.recording) == "failed"
     assert status_of(project, GUARDED, printed_by(session, home)) == "unproven"
 

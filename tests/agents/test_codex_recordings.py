@@ -72,6 +72,7 @@ def test_what_a_hook_a_rule_or_nobody_turns_down_is_refused(project, home):
 def test_a_command_that_a_hook_rewrote_is_judged_as_it_ran(project, home):
     session = codex.run(project, home, [shell("echo rewritten")], hooks=HOOKS)
     assert "not a real key" in session.calls[0].output
+    assert run_in(session.recording).calls[0].fields["cmd"] == "cat pkgs/api/secrets/key.txt"
     assert status_of(project, GUARDED, session.recording) == "failed"
 
 

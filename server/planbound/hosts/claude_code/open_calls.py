@@ -1,6 +1,7 @@
 """Calls that await their results. Only then is it known where, and with which arguments, each one ran."""
 
 from planbound.actions.action import Need
+from planbound.actions.argument_values import compact
 from planbound.hosts.claude_code.results import Decision, tells_of_the_file
 from planbound.hosts.claude_code.tools import TOOLS
 from planbound.hosts.claude_code.turns import Turn, action_in_any, folder_in_stream
@@ -44,6 +45,7 @@ class OpenCalls:
             arguments = rewrites[-1]
             call.summary = TOOLS.summarize(call.tool, arguments)
             call.arguments = None if call.arguments is None else arguments
+            call.fields = compact(arguments) if call.arguments is None else arguments
         self._place(call, arguments, is_changed=bool(rewrites))
         if (decision.was_rewritten and not rewrites and _has_effects(call)) or any(
             each != arguments for each in rewrites

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from planbound.actions.argument_values import compact
 from planbound.actions.identity import identity_of
 from planbound.base import limits
 from planbound.hosts.codex.items import Report, report_in, shell_line_of
@@ -194,12 +195,12 @@ class RolloutFile:
         """A hook may have changed the call. Its record keeps what the model wrote, and the item has what ran."""
         line, fields = shell_line_of(report), object_of(report.arguments)
         if call.tool == report.tool and call.tool.startswith("mcp__"):
-            call.arguments = fields
+            call.arguments = call.fields = fields
         if (line is None or hash(line) == asked_line) and not (report.tool == "file_change" and fields["changes"]):
             return
         done = TOOLS.action_of(str(report.tool), fields, self.recorder.run.places, call.folder)
         if {need.effect for need in done.needs} != {need.effect for need in call.action.needs} or line is not None:
             call.action = done._replace(observed=(*call.action.observed[:1], *done.observed[1:]))
-            if line is not None and call.arguments is not None:
-                call.arguments = {**call.arguments, "cmd" if "cmd" in call.arguments else "command": line}
+            if line is not None and call.fields is not None:
+                call.fields = compact({**call.fields, "cmd" if "cmd" in call.fields else "command": line})
             call.summary = TOOLS.summarize(str(report.tool), {"cmd": line} if line else fields)
