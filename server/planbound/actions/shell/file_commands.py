@@ -59,6 +59,9 @@ def create(call: Invocation, options: Options) -> None:
 def mkdir(call: Invocation, options: Options) -> None:
     call.outcome = always(after_mkdir(call, options.operands, options.has("--parents")))
     create(call, options)
+    for operand in options.operands if options.has("--parents") else ():
+        if ".." in start_of(operand).lstrip("./").split("/"):  # It makes the folders that it climbs out of, too.
+            call.file("write", Open())
 
 
 def link(call: Invocation, options: Options) -> None:
@@ -142,7 +145,7 @@ def _transfers(options: Options) -> list[tuple[Argument, Argument, bool | None]]
         or (isinstance(sources[0], Pattern) and not _is_file(target))
     ):
         into = True
-    elif _is_file(target) and _is_file(sources[0]):
+    elif has_usual_extension(start_of(target)) and _is_file(sources[0]):
         into = False
     return [(source, target, into) for source in sources]
 
