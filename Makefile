@@ -15,7 +15,7 @@ sources = $(shell find $(1) -name __pycache__ -prune -o -print)
 SERVER_SOURCES := pyproject.toml $(call sources,server grammar)
 CLIENT_SOURCES := $(call sources,$(addprefix $(CLIENT)/,src config icons build.mjs launch.py README.md .vscodeignore))
 
-.PHONY: run vsix test lint test-editor test-agents test-sdks screenshots bench clean
+.PHONY: run vsix test test-oracle lint test-editor test-agents test-sdks screenshots bench clean
 .DELETE_ON_ERROR:
 
 run: .venv/.installed $(VSIX)
@@ -42,6 +42,10 @@ lint: .venv/.installed-dev $(NODE_MODULES)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(NPM) run lint
+
+# Needs Linux, bubblewrap and strace. For more generated lines: make test-oracle ORACLE_LINES=5000 ORACLE_SEED=2
+test-oracle: .venv/.installed-dev
+	$(BIN)/python -m pytest tests/oracle --numprocesses auto
 
 # These two need code-server, chromium and nvim on PATH. `.ci/run` shows how to get them.
 test-editor: .venv/.installed-dev .venv/.installed-editor-tests $(VSIX)

@@ -125,7 +125,7 @@ def _add_remote(call: Invocation, remote: Argument, *, sends: bool = False, is_l
         ":" not in text.partition("/")[0] and (is_location or re.search("^[.~]|/", text))
     ):
         path = text.removeprefix("file://") if isinstance(remote, str) and text.startswith("file://") else remote
-        call.file("write" if sends else "read", path, tree=path != ".")
+        call.file("write" if sends else "read", path, tree=is_location or path != ".")
     elif ":" in text:
         url = text if "://" in text else "ssh://" + text.replace(":", "/", 1)
         call.request(remote._replace(start=url) if isinstance(remote, Open) else url, "POST" if sends else "GET")

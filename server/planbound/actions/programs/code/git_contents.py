@@ -12,6 +12,7 @@ from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, sta
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.options import Options
 from planbound.actions.shell.search_commands import output_of
+from planbound.algebra.paths import PathScope
 
 _PATCH_OPTIONS = (
     *("--patch", "--unified", "--patch-with-stat", "--patch-with-raw", "--binary", "--function-context", "-c", "--cc"),
@@ -79,6 +80,12 @@ def range_diff(call: Invocation, options: Options) -> None:
 def status(call: Invocation, options: Options) -> None:
     if options.has("--verbose"):
         _add_search(call, TrackedFiles("trees", in_index=True), [], "headers", call.builder.route >= OutputRoute.WHOLE)
+
+
+def hunks(call: Invocation, options: Options) -> None:
+    """`--patch` shows each change to ask about it, and `commit --dry-run --verbose` shows them all."""
+    if options.has("--patch") or (options.has("--verbose") and options.has("--dry-run", "--long")):
+        _add_search(call, TrackedFiles("trees", in_index=True), [], None, False)
 
 
 def cat_file(call: Invocation, options: Options) -> None:
@@ -203,7 +210,10 @@ def _add_file_at_revision(call: Invocation, path: Argument) -> None:
     if not isinstance(path, str) or path.startswith(("./", "../")):
         call.file("read", path)
         return
-    call.observe("read", f"./{path}")
+    # The top may be any folder from here up. A grant is asked for the likeliest.
+    folder = call.state.folder and call.places.folder_at(".", call.state.folder)
+    for depth in range(min((folder or "").count("/"), 16) or 1):
+        call.observe("read", "./" + "../" * depth + path)
     here = call.need("read", ".")
-    is_in_project = getattr(getattr(here, "effect", None), "anchor", None) == "."
+    is_in_project = isinstance(here, Need) and isinstance(here.effect, PathScope) and here.effect.anchor == "."
     call.builder.add(call.places.need("read", f"./{path}") if is_in_project else call.need("read", f"./{path}"))
