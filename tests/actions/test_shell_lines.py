@@ -225,6 +225,12 @@ def test_a_doubt_does_not_hide_what_is_known(line):
         ("mv conf old/", "write-tree:old/conf"),
         (". .env", "read:.env"),
         ("git --no-pager push", "exec:git,--no-pager,push"),
+        ("git push --mirr", "exec:git,push,--mirror,--force"),
+        ("git add --forc .env", "read:.env"),
+        ("git --odd a push", "exec-prefix:git"),
+        ("./tools/git push -f", "exec:git,push,--force"),
+        ("git rebase -x 'git push -f' main", "exec:git,push,--force"),
+        ("cd lib && git show HEAD:lib/a", "read:lib/a"),
         ("rg x .env", "read:.env"),
     ],
 )

@@ -135,7 +135,7 @@ def test(call: Invocation, options: Options) -> None:
             check_name(call.builder, name)
     for word in options.operands:
         if isinstance(word, Open) and word.splits and not word.is_inert:
-            check_name(call.builder, word)
+            call.builder.doubt("text in a test is not quoted, and the shell may run what is in it; put it in quotes")
 
 
 def _let(call: Invocation, arguments: Sequence[Argument]) -> Outcome:

@@ -12,7 +12,14 @@ from planbound.actions.programs.reading import Reading, read_command
 from planbound.actions.shell.arguments import Argument, Open, literal_start, start_of
 from planbound.actions.shell.builtins import BUILTINS
 from planbound.actions.shell.invocation import Invocation
-from planbound.actions.shell.known_commands import add_named, facts_of, other_spellings, outside_folder, scope_of
+from planbound.actions.shell.known_commands import (
+    add_named,
+    facts_of,
+    other_spellings,
+    outside_folder,
+    scope_of,
+    written_out,
+)
 from planbound.actions.shell.scanner import Budget
 from planbound.actions.shell.state import Outcome, State, always, merge
 from planbound.algebra.abilities import CommandFacts
@@ -82,6 +89,8 @@ class Runner(ABC):
         self._add_command(call, scope, View((*aliases, *other_spellings(reading)), command=facts))
         if isinstance(folder, Need):  # Only a `command:` grant leaves the folder to a grant of its own.
             self.builder.add(folder._replace(started_by=scope))
+        for words in written_out(reading, argv):
+            self._observe(words, start)
         first = len(self.builder.needs)
         outcome = self._start(call, reading)
         for at in range(first, len(self.builder.needs) if covers else 0):

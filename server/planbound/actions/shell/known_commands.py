@@ -67,15 +67,26 @@ def facts_of(call: Invocation, reading: Reading) -> CommandFacts:
     )
 
 
-def other_spellings(reading: Reading) -> Iterator[CommandScope]:
-    """What a line with options that the entry does not list may be, for restrictions."""
-    unlisted, words = reading.options.unlisted, literal_start(reading.canonical)
-    if unlisted and reading.is_vague:
-        yield CommandScope(words[: 1 + reading.written_depth], prefix=True)
-    # Many programs take the start of a long option for the whole.
-    starts = tuple(word for word in unlisted[:64] if word.startswith("--") and len(word) > 2)
-    if meant := [name for name in reading.command.options if name.startswith(starts)] if starts else []:
-        yield CommandScope((*words, *meant))
+def other_spellings(reading: Reading) -> tuple[CommandScope, ...]:
+    """After an option that is not listed, and may take a value, any subcommand may follow."""
+    words = literal_start(reading.canonical)[: 1 + reading.written_depth]
+    return (CommandScope(words, prefix=True),) if reading.is_vague and reading.options.unlisted else ()
+
+
+def written_out(reading: Reading, argv: Sequence[Argument]) -> Iterator[list[Argument]]:
+    """The line with each option that `--forc` may stand for. Many programs take the start of one for the whole."""
+    starts = [] if reading.known else [word for word in reading.options.unlisted[:64] if re.match("--.", word)]
+    listed = reading.command.options
+    meant = {start: [name for name in listed if name.startswith(start)] for start in starts if start not in listed}
+    meant = {start: names for start, names in meant.items() if names}
+    for choice in range(min(max(map(len, meant.values()), default=0), 4)):
+        words = list(argv)
+        for at, word in enumerate(argv):
+            start, equals, value = word.partition("=") if isinstance(word, str) else ("", "", "")
+            if start in meant:
+                words[at] = meant[start][choice % len(meant[start])] + equals + value
+        if words != list(argv):
+            yield words
 
 
 def outside_folder(call: Invocation) -> Need | Unknown | None:
