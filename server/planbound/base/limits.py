@@ -35,5 +35,6 @@ CLOSED_PLAN_TRACE_BYTES = 8 * MIB
 WORKSPACE_FILES = 2_000
 RUNS_FOR_A_FIRST_PLAN = 10
 HOOK_SECONDS = 30  # Half of the time-out that the settings snippet gives the host.
+FOLDERS_SEARCHED_BY_DOCTOR = 20_000
 OPEN_CALLS = 128  # Of one run, those whose outcome the hook still looks out for.
 RUN_IDLE_SECONDS = 24 * 3600  # After so long with no call, a run is no longer in progress.

@@ -1,6 +1,7 @@
 """One event of an agent: a call that it is about to make, or news of an earlier one."""
 
 import os
+import sys
 import time
 from functools import partial
 
@@ -11,7 +12,7 @@ from planbound.base.text import shown
 from planbound.guard.hooked_run import HookedRun, opened
 from planbound.guard.log_names import log_path_of
 from planbound.guard.outcomes import end_of, learn_outcomes
-from planbound.guard.own_commands import own_command_in
+from planbound.guard.own_commands import LAUNCHER_NAME, own_command_in
 from planbound.guard.reasons import reasons_for
 from planbound.guard.run_log import default_folder
 from planbound.hosts.host import HookAnswer, HookEvent, HookNews, HookProtocol
@@ -20,6 +21,7 @@ from planbound.monitor.call import MonitoredCall
 from planbound.monitor.monitor import Decision
 from planbound.monitor.protection import Protected, interpreter_files, plan_files
 from planbound.monitor.ruling import Ruling, Status, is_forbidden
+from planbound.plans.disk import work_tree_of
 from planbound.plans.plan import Plan
 
 NO_ANSWER = HookAnswer("silent", "")
@@ -154,7 +156,18 @@ def _protected(run: HookedRun, event: HookEvent) -> list[Protected]:
         *(Protected(path, "the hook's settings") for path in settings),
         *(Protected(path, "the recording from which the hook learns outcomes") for path in sorted(recordings)),
         *interpreter_files(),
+        *_installed_files(),
     ]
+
+
+def _installed_files() -> list[Protected]:
+    """The launcher's folder holds the hook's code. In a linked work tree, `.git` is how the hook is found."""
+    folder, name = os.path.split(os.path.abspath(sys.argv[0]))
+    if name != LAUNCHER_NAME:
+        return []
+    marker = os.path.join(work_tree_of(os.getcwd()) or "", ".git")
+    found = [Protected(marker, "the file that ties this work tree to its project")] if os.path.isfile(marker) else []
+    return [*found, Protected(folder, "Planbound's own code", is_folder=True)]
 
 
 def _answer(run: HookedRun, event: HookEvent, decision: Decision, outside: str, now: int) -> HookAnswer:

@@ -7,7 +7,8 @@ from planbound.actions.action import Action
 from planbound.algebra.commands import CommandScope
 
 _FOR_PEOPLE = ("install", "uninstall", "apply", "hook")  # By `hook`, an agent could report outcomes of its own.
-_NAMES = ("planbound", "planbound.exe", "planbound.pyz", "-mplanbound", "planbound.__main__")
+LAUNCHER_NAME = "planbound-launcher.py"
+_NAMES = ("planbound", "planbound.exe", "planbound.pyz", "-mplanbound", "planbound.__main__", LAUNCHER_NAME)
 
 
 def own_command_in(action: Action) -> str | None:
@@ -19,13 +20,13 @@ def own_command_in(action: Action) -> str | None:
         words = [*effect.argv, *(["apply"] if effect.is_set else [])]  # What is not known may be any of them.
         for position, (program, command) in enumerate(pairwise(words)):
             # Only a program that needs a grant can start another by its name: `grep planbound install` does not.
-            if command in _FOR_PEOPLE and _is_ours(program) and (position == 0 or effect in needed):
+            if command in _FOR_PEOPLE and is_our_program(program) and (position == 0 or effect in needed):
                 is_guess = effect.is_set and position == len(effect.argv) - 1
                 if not is_guess or position == 0 or words[position - 1] in ("-m", "run", "uvx"):
                     return f"planbound {command}"
     return None
 
 
-def _is_ours(word: str) -> bool:
+def is_our_program(word: str) -> bool:
     name = os.path.basename(word).lower().partition("@")[0]
     return name in _NAMES or (name in ("launch.py", "__main__.py") and "planbound" in word.lower())

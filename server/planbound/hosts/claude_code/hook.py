@@ -11,9 +11,9 @@ from planbound.hosts.host import HookAnswer, HookEvent, HookNews
 
 __all__ = ["TOOLS", "answer_json", "outcome_in", "read_event", "starting_folder"]
 
-_BEFORE = ("PreToolUse", "PreSkillShellCommand")
-_OUTCOMES = {"PostToolUse": "succeeded", "PostToolUseFailure": "failed", "PermissionDenied": "refused"}
-_OTHERS = ("SessionEnd", "Stop", "UserPromptSubmit")  # After these, the transcript may hold a person's no.
+CALL_EVENTS = ("PreToolUse", "PreSkillShellCommand")
+OUTCOME_EVENTS = {"PostToolUse": "succeeded", "PostToolUseFailure": "failed", "PermissionDenied": "refused"}
+NEWS_EVENTS = ("SessionEnd", "Stop", "UserPromptSubmit")  # After these, the transcript may hold a person's no.
 # The prompt is what these tools are for, and `allow` would skip it.
 _PROMPTS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "exit_plan_mode")
 # Nobody sees a question in these modes. In the first, the host has been seen to take `ask` for a yes.
@@ -28,9 +28,9 @@ def read_event(data: bytes) -> HookEvent | HookNews | None:
     if not isinstance(fields, dict):
         raise InputError("standard input is not a JSON object")
     name = fields.get("hook_event_name", "PreToolUse")
-    if name in (*_OUTCOMES, *_OTHERS):
+    if name in (*OUTCOME_EVENTS, *NEWS_EVENTS):
         return _news(name, fields)
-    if name not in _BEFORE:
+    if name not in CALL_EVENTS:
         raise InputError(f"the hook does not know the event `{shown(name, 40)}`")
     if not isinstance(fields.get("tool_input"), dict):
         raise InputError("the event has no `tool_input` object")
@@ -59,8 +59,8 @@ def _news(name: str, fields: dict[str, Any]) -> HookNews | None:
     if not isinstance(session, str):
         return None
     # An interrupted call may have had its effect, so it is not known to have failed.
-    if name in _OUTCOMES and isinstance(call_id, str) and not fields.get("is_interrupt"):
-        return HookNews(session, _OUTCOMES[name], call_id)
+    if name in OUTCOME_EVENTS and isinstance(call_id, str) and not fields.get("is_interrupt"):
+        return HookNews(session, OUTCOME_EVENTS[name], call_id)
     return HookNews(session, ends_session=name == "SessionEnd")
 
 
