@@ -51,12 +51,25 @@ BEFORE = ("timeout 20 ", "env A=1 ", "command ", "nice ", "F={path} ", "time ", 
 AFTER = (" > {path}", " >> {path}", " < {path}", " 2> {path}", " &> {path}", " 2>&1", " <<< a", " >| {path}")
 
 
+def _without_grant(is_installed):
+    programs = [find_program(name) for name in sorted(program_names()) if is_installed(name) and name not in LEFT_OUT]
+    roots = [(program.name, program.root) for program in programs]
+    return [(name, root) for name, root in roots if not root.needs_grant and "command" not in root.operands]
+
+
+def each_option(is_installed):
+    """A file as each value that is said to be text. It shows where the program takes none, or takes it for a path."""
+    for name, command in _without_grant(is_installed):
+        script = SCRIPTS[name][0] if name in SCRIPTS else ""
+        listed = {option.name: option for option in command.options.values() if option.understood}
+        for option in sorted(listed.keys() - {"-%", *ENDLESS_OPTIONS.get(name, ())}):
+            if listed[option].takes == "=" and not listed[option].roles and find_program(name).same_as is None:
+                yield f"{name} {option} .env {script} a.txt"
+
+
 def lines(seed, count, is_installed):
     chance = random.Random(seed)
-    programs = [find_program(name) for name in sorted(program_names()) if is_installed(name) and name not in LEFT_OUT]
-    commands = [
-        (each.name, each.root) for each in programs if not each.root.needs_grant and "command" not in each.root.operands
-    ]
+    commands = _without_grant(is_installed)
     commands += [pair for pair in commands if pair[0] in DAILY] * 6
     looks = (command for command in find_program("git").commands()[1:] if command.abilities == {"read"})
     commands += [(" ".join(("git", *command.words)), command) for command in looks if command.words != ("help",)]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from planbound.actions.programs.catalogue import find_program, program_names
-from tests.oracle.generator import lines
+from tests.oracle.generator import each_option, lines
 from tests.oracle.judge import Judge
 from tests.oracle.sandbox import Sandbox
 
@@ -63,6 +63,11 @@ def test_the_examples_that_only_look(judge):
     programs = [find_program(name) for name in sorted(program_names()) if is_installed(name)]
     examples = (example for program in programs for command in program.commands() for example in command.examples)
     check(judge, [example.line for example in examples if example.abilities == {"read"}], 0.8)
+
+
+@pytest.mark.parametrize("judge", [False], indirect=True)
+def test_the_value_of_each_option(judge):
+    check(judge, list(each_option(is_installed)), 0.8)
 
 
 def test_generated_lines(judge):

@@ -121,6 +121,7 @@ def silver_searcher(call: Invocation, options: Options) -> None:
     if options.has("--filename-pattern"):
         for path in options.operands or ["."]:
             call.listing(path)
+            call.observe("read", path)  # It opens a file that is named outright.
         return
     # In `ag -A 2 x` and `ag -A x`, only the next word tells whether it is the option's.
     before = {
