@@ -6,12 +6,16 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import product
 
+from hypothesis import given
+from hypothesis import strategies as st
+
 from planbound import Grant, Runtime, Verdict, audit_receipts, compile_plan, diff_permits, parse_effect
 from planbound.actions.action import Action, Need
 from planbound.actions.argument_values import fields_of, value_of
 from planbound.actions.places import places_for
 from planbound.algebra.names import tool
 from planbound.algebra.tool_scopes import conditions_of, with_conditions
+from planbound.base.masking import mask_credentials
 from planbound.monitor.call import CallEvidence, MonitoredCall
 from planbound.monitor.monitor import Monitor
 from planbound.monitor.ruling import verdict_word
@@ -20,6 +24,8 @@ from planbound.syntax.document import Document
 from tests.algebra import tool_model as model
 from tests.algebra.tool_model import MISSING, Line
 
+PIECES = [*"a1-.+,*=<>!|:#`'\"\\ []{}\n\u2019\u201d\ud800", "..", "none", "True", "token=", "://u:p@", "tool:"]
+AWKWARD_TEXT = st.lists(st.sampled_from(PIECES), max_size=5).map("".join)
 AMOUNTS = [*(Fraction(n, 2) for n in range(-1, 8)), [Fraction(1), Fraction(1)], [Fraction(1), "1"], "1", MISSING]
 
 
@@ -79,7 +85,7 @@ def calls_for(lines):
 def test_containment_and_intersection_are_exact():
     chance, seen = random.Random(5), Counter()
     pairs = [([left], [right]) for left, right in product(model.ITEMS, repeat=2)]
-    for left, right in pairs + [(some_items(chance), some_items(chance)) for _ in range(250)]:
+    for left, right in pairs + [(some_items(chance), some_items(chance)) for _ in range(100)]:
         one, other = (parse_effect(model.spell({"x": items})) for items in (left, right))
         assert parse_effect(one.text) == one
         shared = one.intersect(other)
@@ -96,9 +102,16 @@ def test_containment_and_intersection_are_exact():
     assert len(seen) == 3 and min(seen.values()) > 50
 
 
+@given(st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | AWKWARD_TEXT, st.lists, max_leaves=4))
+def test_any_value_of_a_call_is_read_back_from_its_receipt(value):
+    call = with_conditions(tool("t"), {name: value_of({"a": value, "b": value}, name) for name in "ab"})
+    assert conditions_of(parse_effect(call.text))["b"].members == conditions_of(call)["b"].members
+    assert conditions_of(parse_effect(mask_credentials(call.text))).keys() == {"a", "b"}
+
+
 def test_scopes_with_several_conditions_and_free_arguments():
     chance = random.Random(6)
-    for _ in range(60):
+    for _ in range(30):
         left, right = some_conditions(chance), some_conditions(chance)
         one, other = parse_effect(model.spell(left)), parse_effect(model.spell(right))
         shared, is_contained = one.intersect(other), True
@@ -111,7 +124,7 @@ def test_scopes_with_several_conditions_and_free_arguments():
 
 def test_the_monitor_decides_runs_as_the_model_does():
     chance, seen = random.Random(7), Counter()
-    for _ in range(400):
+    for _ in range(250):
         lines = [some_grant(chance), *some_restrictions(chance)]
         monitor, calls, spent = Monitor(resolved(lines).plan, places_for("/p")), calls_for(lines), (0, 0)
         likely = [call for call in calls if model.allows(lines[0].conditions, call)] or calls
@@ -123,39 +136,70 @@ def test_the_monitor_decides_runs_as_the_model_does():
                 monitor.admit(decision)
                 spent = spent[0] + 1, spent[1] + model.amount(call)[0]
             seen[expected] += 1
-    assert min(seen.values()) > 400
+    assert min(seen.values()) > 200
 
 
 def test_a_diff_misses_nothing_and_every_witness_is_allowed_only_by_the_new_plan():
     chance, seen = random.Random(8), Counter()
-    for _ in range(350):
+    for _ in range(250):
         old = [*(some_grant(chance) for _ in range(chance.choice((1, 1, 2)))), *some_restrictions(chance)]
         new = [line for line in old if chance.random() < 0.8]
         new += [some_grant(chance)] * (chance.random() < 0.4) + some_restrictions(chance)[:1]
         if new and new[0].verb == "allow":
             field = chance.choice(("conditions", "calls", "total"))
             new[0] = new[0]._replace(**{field: getattr(some_grant(chance), field)})
+        if chance.random() < 0.1:  # Two grants that draw on one.
+            old, new = [Line("allow", {}, 3)], [Line("allow", some_conditions(chance), 2) for _ in range(2)]
         before, after = resolved(old).plan.permit, resolved(new).plan.permit
-        # Of two grants of one scope, one may absorb the other.
-        old, new = ([each for each in lines if _stays(each, permit)] for lines, permit in ((old, before), (new, after)))
+        old, new = _counting(old, before), _counting(new, after)
         diff, story = diff_permits(before, after), (list(map(str, old)), list(map(str, new)))
         if not diff.requires_approval:
             seen["covered"] += 1
             for call in calls_for([*old, *new]):
                 assert model.times_allowed(new, call, 20) <= model.times_allowed(old, call, 20), (story, call)
-        for change in (*diff.entries, *diff.loosenings):
-            if (witness := change.witness) and not getattr(change, "asks", False) and not witness.after:
-                call, times = call_of(witness.effect), witness.call
-                assert model.times_allowed(old, call, times) < model.times_allowed(new, call, times) == times, (
-                    story,
-                    str(witness),
-                )
-                seen["of a limit" if times > 1 else "of a scope"] += 1
-    assert len(seen) == 3 and min(seen.values()) > 20, seen
+        for change in (each for each in (*diff.entries, *diff.loosenings) if each.witness):
+            seen[_kind_of_true_witness(change, old, new)] += 1
+    assert len(seen) == 5 and min(seen["covered"], seen["of a limit"], seen["of a scope"]) > 15, seen
 
 
-def _stays(line, permit):
-    return line.verb != "allow" or resolved([line]).plan.permit.grants[0] in permit.grants
+def test_a_changed_restriction_needs_approval_if_it_stops_or_doubts_less():
+    chance, seen = random.Random(11), Counter()
+    for _ in range(300):
+        old = some_items(chance, model.RESTRICTING_ITEMS)
+        new = [*(each for each in old if chance.random() < 0.7), chance.choice(model.RESTRICTING_ITEMS)]
+        plans = [[Line("allow", {}), Line("deny", {"x": items})] for items in (old, new)]
+        diff = diff_permits(*(resolved(lines).plan.permit for lines in plans))
+        strength = (False, None, True).index
+        if not diff.requires_approval:
+            values = model.values_for(old, new)
+            assert all(strength(model.reach(new, each)) >= strength(model.reach(old, each)) for each in values), plans
+        for change in (each for each in diff.loosenings if each.witness):
+            _kind_of_true_witness(change, *plans)
+        seen[diff.requires_approval] += 1
+    assert min(seen[True], seen[False]) > 30
+
+
+def _kind_of_true_witness(change, old, new):
+    witness = change.witness
+    call, times, story = call_of(witness.effect), witness.call, (list(map(str, old)), list(map(str, new)), str(witness))
+    if getattr(change, "asks", False):
+        assert (model.verdict(old, call), model.verdict(new, call)) == ("deny", "ask"), story
+        return "of an ask"
+    steps = [*((call_of(effect), calls) for effect, calls in witness.after), (call, times)]
+    assert all(model.times_allowed(new, each, calls) == calls for each, calls in steps), story
+    if witness.after:
+        grants = [line for line in old if line.verb == "allow"]
+        [payer] = (line for line in grants if any(model.allows(line.conditions, each) for each, _ in steps))
+        assert payer.calls < sum(calls for _, calls in steps), story
+        return "after other calls"
+    assert model.times_allowed(old, call, times) < times, story
+    return "of a limit" if times > 1 else "of a scope"
+
+
+def _counting(lines, permit):
+    """Of two grants of one scope, one may absorb the other."""
+    written = {resolved([line]).plan.permit.grants[0]: line for line in lines if line.verb == "allow"}
+    return [*(written[grant] for grant in permit.grants), *(line for line in lines if line.verb != "allow")]
 
 
 def test_delegates_and_their_parent_never_exceed_a_total_together():

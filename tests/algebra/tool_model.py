@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -26,7 +27,8 @@ def item_kind(item):
     return "Fraction" if re.fullmatch(r"[-\d.]+", item) else "str"
 
 
-def item_has(item, value, restricts=False):
+@lru_cache(maxsize=None, typed=True)
+def _item_has(item, value, restricts=False):
     if item_kind(item) != kind(value):
         return False
     if kind(value) == "Fraction":
@@ -39,6 +41,10 @@ def item_has(item, value, restricts=False):
             re.fullmatch(star.join(map(re.escape, item.strip('"').split("*"))), value, re.IGNORECASE * restricts)
         )
     return item == "none" or (item == "true") == value
+
+
+def item_has(item, value, restricts=False):
+    return not isinstance(value, dict) and _item_has(item, value, restricts)
 
 
 def members(value):
@@ -95,7 +101,7 @@ def amount(call):
 
 
 def verdict(lines, call, spent=(0, 0)):
-    """Under lines with at most one `allow`, which has paid for `spent` calls and amount."""
+    """Under lines in which each `allow` has paid for `spent` calls and amount."""
     answers = {verb: [reaches(line, call) for line in lines if line.verb == verb] for verb in ("deny", "ask")}
     if True in answers["deny"]:
         return "deny"
@@ -109,7 +115,7 @@ def verdict(lines, call, spent=(0, 0)):
     counted, is_known = amount(call)
     for grant in (line for line in lines if line.verb == "allow" and allows(line.conditions, call)):
         if spent[0] == grant.calls or (grant.total is not None and spent[1] + counted > grant.total):
-            break
+            continue
         is_doubted = any(answer is not False for each in answers.values() for answer in each)
         return "ask" if is_doubted or (grant.total is not None and not is_known) else "allow"
     return "deny"

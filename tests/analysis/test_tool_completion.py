@@ -4,6 +4,7 @@ from planbound.analysis.editor.completion import complete
 from planbound.analysis.editor.hover import hover
 from planbound.analysis.editor.renaming import name_at, renamed
 from planbound.analysis.edits import apply_edits
+from planbound.cli.main import main
 from tests.analysis.markers import snapshot_of
 from tests.editor.projects import transcript
 
@@ -68,3 +69,9 @@ def test_renaming_a_defined_tool_keeps_its_lines(tmp_path):
     snapshot = snapshot_of(tmp_path, "a.plan", {"a.plan": text})
     [(_, edits)] = renamed(snapshot, name_at(snapshot, 1, 6), "charge", [snapshot])
     assert apply_edits(text, edits) == text.replace("pay", "charge")
+
+
+def test_a_plan_inferred_from_a_call_with_a_list_allows_its_members(tmp_path, capsys):
+    (tmp_path / "a.effects").write_text("tool:mail,to=[b+a+b]\n")
+    main(["infer", str(tmp_path / "a.effects")])
+    assert "allow tool:mail,to=a+b\n" in capsys.readouterr().out

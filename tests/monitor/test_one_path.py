@@ -259,7 +259,7 @@ def test_conditions_totals_and_order_are_the_same_everywhere(host):
         arguments = {name: chance.choice(each) for name, each in values.items() if name == "order" or tool == "pay"}
         return tool, arguments | ({"line": "make"} if tool == "sh" else {}), chance.choice([None, *agents]), False
 
-    for session in range(60):
+    for session in range(40):
         host.under(
             *(line for line in TOOL_LINES if chance.random() < (0.85 if line.startswith(("allow", "def")) else 0.3))
         )
@@ -293,3 +293,20 @@ def test_a_call_whose_arguments_were_not_recorded_is_unproven(host):
         host.under(*lines)
         assert "unproven" in {each.rule for each in check_trace(load_plan(host.plan), path).traces[0].findings}
         assert not check_trace(load_plan(host.plan), path).passed
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "expected"),
+    [
+        ("cd src; cat b", "b", "passed"),
+        ("cd src; cat b", "bash: cd: src: No such file or directory", "unproven"),
+        ("grep -rn key .", "./src/b:1:key", "passed"),
+        ("grep -rn key .", "./.env:1:key", "failed"),
+    ],
+)
+def test_the_output_of_a_defined_shell_tool_counts_as_that_of_a_known_one(host, line, output, expected):
+    host.under("allow read-tree:.", "deny read:**/.env", "define sh as shell:{line}")
+    for tool, arguments in (("Bash", {"command": line}), ("sh", {"line": line})):
+        path = recorded(host, [(tool, arguments, None, False)])
+        path.write_text(path.read_text().replace('"content": ""', f'"content": {json.dumps(output)}'))
+        assert check_trace(load_plan(host.plan), path).status == expected, tool

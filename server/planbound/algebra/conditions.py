@@ -17,7 +17,7 @@ INFINITY = Decimal("Infinity")
 LOOK_ALIKE_WORDS = {"true": "true", "false": "false", "none": "none", "null": "none"}
 
 _STAR_MATCHES = re.compile(r"[\w.+-]*")
-_BARE = re.compile(r"""[^\s,"\\+|\[\]{}'<>=!*\u201c\u2018]*""")
+_BARE = re.compile(r"""[^\s,"\\+|\[\]{}'<>=!*\u2018\u2019\u201c\u201d]*""")
 
 
 class Constant(Enum):

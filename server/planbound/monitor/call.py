@@ -61,6 +61,10 @@ class CallEvidence:
         self.ending = ending  # Known beforehand only in a recording.
         self.learns_ending = learns_ending  # Whether `Monitor.finish` will be told.
 
+    def redefined(self, action: Action) -> Action:
+        """A `define` line has given the call this action, in place of the one that it came with."""
+        return action
+
     def complete(self, action: Action, permit: Permit) -> Action:
         """The action with all that this evidence shows of it."""
         return action

@@ -64,7 +64,7 @@ class Monitor:
             from planbound.actions.templates import defined_action  # Most plans define nothing.
 
             templates, places = self.plan.contract.defines[call.tool], evidence.places or self.places
-            action = defined_action(call.tool, templates, call.arguments, places, call.folder)
+            action = evidence.redefined(defined_action(call.tool, templates, call.arguments, places, call.folder))
         if permit.named_arguments or self._naming_ceilings:
             action = with_arguments(action, call.tool, call.fields, (permit, *self._naming_ceilings))
         action = evidence.complete(action, permit)

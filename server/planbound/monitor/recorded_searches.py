@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from planbound.actions.action import Action, Need, Search, TrackedFiles
-from planbound.actions.named_files import could_read
+from planbound.actions.named_files import could_read, files_named_in
 from planbound.actions.places import Places
 from planbound.actions.possible_names import TooManyReadings, possible_names
 from planbound.algebra.paths import PathScope
@@ -23,6 +23,9 @@ class RecordedSearches:
     def __init__(self, places: Places, project: str) -> None:
         self._places, self._project = places, project
         self._repositories = Repositories()
+
+    def files_named(self, call: Call, action: Action, output: str) -> tuple[Need, ...]:
+        return tuple(files_named_in(output, action, self._places, call.folder))
 
     def complete(self, call: Call, action: Action, restrictions: Restrictions) -> Action:
         """With the searches that showed no restricted file settled, and the others in doubt."""

@@ -1,9 +1,11 @@
 """What a recording adds to a call: how it ended, the size of its result, and the files that a search showed."""
 
+from copy import copy
 from heapq import heappop, heappush
 from itertools import count
 
 from planbound.actions.action import Action
+from planbound.actions.output import after_output
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import UNRESTRICTED
 from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence, Ending, MonitoredCall, TrackedCall
@@ -65,6 +67,20 @@ class ResultEvidence(CallEvidence):
         self.result_size = call.result_size
         self.ending = ending_of(call)
         self.learns_ending = self.ending is not None
+
+    def redefined(self, action: Action) -> Action:
+        """The reader did not know that an argument is a shell line, so its output is looked at only now."""
+        if not self._searches or not (action.searches or action.relies_on_cd):
+            return action
+        call = self._call = copy(self._call)
+        output = call.search_output.text() if call.search_output else None
+        call.action = action = after_output(action, output or "")
+        call.named_files = self._searches.files_named(call, action, output or "")
+        if output is None and call.result_size and action.relies_on_cd:
+            return action._replace(
+                doubts=(*action.doubts, "its output is incomplete, and may have told of a failed `cd`")
+            )
+        return action
 
     def complete(self, action: Action, permit: Permit) -> Action:
         """The search has paid for what it met, so only restrictions look at the files that its output names."""

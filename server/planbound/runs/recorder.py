@@ -175,7 +175,11 @@ class Recorder:
 
     def add_output(self, call: Call, text: str | None) -> None:
         # Outside an agent's own recording, a result with no text may be one whose text was left out.
-        if call.action.searches and text is not None and (text or self.tools.is_fixed(call.tool)):
+        if (
+            (call.action.searches or _may_be_shell(call))
+            and text is not None
+            and (text or self.tools.is_fixed(call.tool))
+        ):
             call.search_output = call.search_output or SearchOutput()
             call.search_output.add(text)
         if text:
@@ -283,6 +287,12 @@ def text_id(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return str(value) if isinstance(value, int) else ""
+
+
+def _may_be_shell(call: Call) -> bool:
+    """Whether a `define` line could make a search or a `cd` of some argument."""
+    values = call.arguments.values() if call.arguments else ()
+    return any(" " in value if isinstance(value, str) else isinstance(value, list | dict) for value in values)
 
 
 def _is_flat(fields: dict[str, Any]) -> bool:

@@ -12,6 +12,7 @@ from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import index_grants
 from planbound.analysis.inference.headroom import round_bytes, with_headroom
 from planbound.analysis.inference.scopes import can_be_written, generalize, outermost
+from planbound.analysis.inference.tool_limits import as_granted
 from planbound.analysis.inference.uses import Use
 from planbound.base import limits
 from planbound.base.masking import mask_credentials
@@ -83,7 +84,7 @@ def _block_of(agent: Chain) -> Chain:
 def _scopes(uses: list[Use], delegates: list[Draft], avoided: Collection[Effect]) -> tuple[list[Effect], set[Effect]]:
     stand_ins = {scope for delegate in delegates for scope in delegate.stand_ins}
     lent = {grant.effect for delegate in delegates for grant in delegate.grants}
-    written = {use.effect for use in uses if use.as_written}
+    written = {as_granted(use.effect) for use in uses if use.as_written}
     recorded = {use.effect for use in uses if not use.as_written and not use.stand_in}
     # What a delegate holds shapes its parent's folders too, unless the parent has none of its own.
     families = {effect.family for effect in recorded if isinstance(effect, PathScope)}
