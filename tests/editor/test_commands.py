@@ -37,5 +37,5 @@ def test_the_fix_narrows_a_prefix_that_gives_away_too_much(open_window):
     expect(hover.locator("tr", has_text="publish")).to_contain_text("git push")
 
     window.quick_fix("exec-prefix:git", "Narrow to")
-    expect(window.line("allow command:write+run+fetch,git calls 20")).to_be_visible()
+    expect(window.line("allow command:write+fetch,git calls 20")).to_be_visible()
     expect(window.squiggles("warning")).to_have_count(0)

@@ -50,6 +50,8 @@ def risks_of(effect: Effect) -> Risks | None:
     """What an `exec-prefix` can publish, destroy or reveal, beyond what its own words ask for."""
     if not isinstance(effect, CommandScope) or not effect.is_set or (prefix := read_prefix(effect.argv)) is None:
         return None
+    if "run" in prefix.abilities:
+        return None  # Whoever grants `make` or `pytest` knows that it can do anything.
     # What a command does to the files and hosts that it names is for their own grants to allow.
     commands = [command for command in prefix.commands if command.entry.needs_grant]
     risky = _RISKY - prefix.abilities
@@ -62,7 +64,7 @@ def risks_of(effect: Effect) -> Risks | None:
     ]
     every = prefix.abilities.union(*(abilities for abilities in forms if abilities.isdisjoint(risky)))
     # Where hardly any command runs code, as with git, `run` would only be a way round the rest.
-    if "run" not in prefix.abilities and sum("run" in command.least for command in commands) * 20 < len(commands):
+    if sum("run" in command.least for command in commands) * 20 < len(commands):
         risky |= {"run"}
     return Risks(tuple(found), AbilityScope(every - risky, prefix.canonical))
 
