@@ -95,7 +95,7 @@ def find_program(word: str) -> Program | None:
     """The entry of a command's first word: `git`, `git.exe`, `/usr/bin/git` or `python3.12`, but not `./git`."""
     folder, slash, name = word.rpartition("/")
     if slash and folder not in SYSTEM_FOLDERS:
-        return None
+        return _load(name) if folder == "." and name in program_names() and _load(name).root.in_project else None
     name = "test" if name == "[" else plain_name(name)
     if name in program_names():
         return _load(name)

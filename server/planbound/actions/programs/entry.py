@@ -9,7 +9,7 @@ from planbound.algebra.abilities import ABILITIES, with_brought
 
 # What is done with a value, and the ability that this shows.
 ROLES = {
-    **dict.fromkeys(("text", "name", "secret", "read", "read-tree", "seen", "list", "folder"), "read"),
+    **dict.fromkeys(("text", "name", "secret", "read", "read-tree", "seen", "list", "folder", "project"), "read"),
     **dict.fromkeys(("write", "write-tree", "edit", "delete", "delete-tree"), "write"),
     **dict.fromkeys(("url", "host"), "fetch"),
     **dict.fromkeys(("command", "module", "remote-command", "shell", "script", "code"), "read"),
@@ -27,12 +27,13 @@ _FLAG_KEYS = (
 _COMMAND_KEYS: dict[str, type] = {
     **dict.fromkeys(_TEXT_KEYS.split(), str),
     **dict.fromkeys(_FLAG_KEYS.split(), bool),
+    "in-project": bool,
     "when": list,
     "aliases": dict,
     "option-sets": dict,
 }
 _RULE_KEYS: dict[str, type] = {
-    **dict.fromkeys(("option", "value", "unless", "operand", "abilities", "add", "operands", "word"), str),
+    **dict.fromkeys(("option", "value", "unless", "operand", "first", "abilities", "add", "operands", "word"), str),
     "count": int,
     "known": bool,
     "needs-grant": bool,
@@ -53,6 +54,7 @@ class Rule(NamedTuple):
     value: str | None
     unless: tuple[str, ...]
     operand: str | None
+    first_operand: str | None
     least_operands: int
     abilities: frozenset[str] | None
     added: frozenset[str]
@@ -80,6 +82,7 @@ class Command:
         self.reads_input: bool = table.get("reads-input", False)
         self.in_shell: bool = table.get("in-shell", False)
         self.general: bool = table.get("general", False)  # It can do what any other command of its program does.
+        self.in_project: bool = table.get("in-project", False)
         self.versioned: bool = table.get("versioned", False)
         self._shared_code: list[str] = [*(parent._shared_code if parent else ()), *table.get("shared-code", "").split()]
         self.code: list[str] = [*self._shared_code, *table.get("code", "").split()]  # Each is `module:function`.
@@ -146,7 +149,7 @@ class Command:
         for name in (*options, *unless):
             if name != "--" and (name not in self.options or self.options[name].name != name):
                 raise ValueError(f"`{name}` in `when` is not the last name of an option")
-        for pattern in filter(None, (table.get("value"), table.get("operand"))):
+        for pattern in filter(None, (table.get("value"), table.get("operand"), table.get("first"))):
             try:
                 re.compile(pattern)
             except re.error as error:
@@ -156,6 +159,7 @@ class Command:
             table.get("value"),
             unless,
             table.get("operand"),
+            table.get("first"),
             table.get("count", 0),
             abilities_in(table["abilities"]) if "abilities" in table else None,
             abilities_in(table.get("add", "")),

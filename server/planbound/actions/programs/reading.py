@@ -93,7 +93,8 @@ def read_command(program: Program, words: Sequence[Argument]) -> Reading:
             canonical += [rule.word] if rule.word and rule.word not in canonical else []
     values = [*_option_values(options.items), *_operand_values(roles, own, command.if_no_operand, len(words))]
     started = next((value for value in values if value.role in STARTING_ROLES), None)
-    if any(value.role in ("", "code") for value in values) or (command.reads_input and started is None):
+    runs_input = command.reads_input and started is None and roles is command.operands
+    if runs_input or any(value.role in ("", "code") for value in values):
         known = False
     # Whatever a hidden option is, it changes nothing for a command that takes any and has one set of abilities.
     is_indifferent = command.other_options and command.possible == abilities and all(r.known for r in command.rules)
@@ -156,11 +157,12 @@ def _applies(rule: Rule, options: Options) -> bool | None:
         return False
     if len(options.operands) < rule.least_operands:
         return False
-    answers = [
-        _some_match(pattern, arguments)
-        for pattern, arguments in ((rule.value, options.values(*rule.options)), (rule.operand, options.operands))
-        if pattern is not None
-    ]
+    tests = (
+        (rule.value, options.values(*rule.options)),
+        (rule.operand, options.operands),
+        (rule.first_operand, options.operands[:1]),
+    )
+    answers = [_some_match(pattern, arguments) for pattern, arguments in tests if pattern is not None]
     return False if False in answers else None if None in answers else True
 
 

@@ -20,6 +20,7 @@ _USUAL_EXTENSION = (
     r"[^/]\.(?:[cm]?[jt]sx?|pyi?|go|rs|java|kt|swift|rb|php|cs|[ch](?:pp)?|cc|sh|sql|vue|html|s?css|mdx?|rst|txt|log|csv"
     r"|jsonl?|ya?ml|toml|xml|ini|lock|mod|sum|patch|png|jpe?g|gif|svg|pdf|zip|t?gz|tar)$"
 )
+_URL_OF_CODE = re.compile(r"\s*+(?:data:|file:|https?:|[\w+]++://)", re.IGNORECASE)
 _WILDCARD = re.compile(r"[*?\[]")
 
 
@@ -33,7 +34,8 @@ class Invocation:
         self.input = standard_input  # Its text, if that is known; None when nothing is piped or redirected in.
         self.needs_exec = False  # It does more than can be told, so it is not known, and needs a grant of its own.
         self.needs_grant = False  # It needs a grant of its own, though it may be known.
-        self.abilities: set[str] = set()  # Beyond those that its entry lists.
+        self.abilities: set[str] = set()  # Its entry's, and those that its `code` finds.
+        self.operands: list[Argument] = []  # Its operands, or the one that is meant when it has none.
         self.names_host = False
         self.started: list[Argument] = []  # The command that it launches or passes on.
         self.script: str | None = None  # The shell script that it runs.
@@ -72,6 +74,15 @@ class Invocation:
             self.builder.observe(found)
         elif found and (isinstance(argument, Open) or self.state.folder is None):
             self.builder.observe_any_path(family)
+
+    def project_code(self, argument: Argument) -> None:
+        """Code that is run or built. `run` stands for the project's own, so any other makes the line not known."""
+        text = start_of(argument)
+        if isinstance(argument, Open) or text == "-" or _URL_OF_CODE.match(text):
+            self.needs_exec = True
+        elif text.startswith(("/", "~")) or ".." in text.split("/"):
+            found = self.need("read", argument)
+            self.needs_exec |= not (isinstance(found, Need) and getattr(found.effect, "anchor", None) == ".")
 
     def listing(self, argument: Argument) -> None:
         """Names are no contents, so this reads only the folder itself."""

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from planbound.actions.action import Need, Unknown
 from planbound.actions.programs.reading import Reading, Value
-from planbound.actions.shell.arguments import Argument, Open, literal_start, start_of
+from planbound.actions.shell.arguments import Argument, Open, literal_start
 from planbound.actions.shell.folders import change_folder
 from planbound.actions.shell.invocation import Invocation
 from planbound.algebra.abilities import CommandFacts, with_brought
@@ -40,6 +40,8 @@ def add_named(call: Invocation, reading: Reading, argv: Sequence[Argument]) -> N
         builder.doubt(f"it cannot be told which command `{name}` runs")
     elif reading.options.may_hide_more and not reading.needs_grant:
         builder.doubt(f"an option of `{name}` is not literal, and may stand for further arguments")
+    call.abilities |= reading.abilities
+    call.operands = reading.options.operands or [*filter(None, [reading.command.if_no_operand])]
     for code in () if reading.is_query else reading.command.code:
         module, _, function = code.partition(":")
         getattr(import_module(f"planbound.actions.{module}"), function)(call, reading.options)
@@ -124,5 +126,7 @@ def _add_value(call: Invocation, value: Value, argv: Sequence[Argument]) -> None
         call.script, call.state = argument, call.state.of_new_shell()
     elif role == "shell":
         call.builder.doubt("the script of a shell is not literal")
-    elif role == "script" and (start_of(argument) == "-" or call.is_stream(start_of(argument))):
-        call.needs_exec = True
+    elif role in ("script", "project"):
+        call.project_code(argument)
+        if role == "script" and isinstance(argument, str):  # An interpreter quotes the lines that it cannot parse.
+            call.observe("read", argument)

@@ -1,0 +1,49 @@
+"""Options of compilers and package managers whose values decide what a line does."""
+
+import re
+from collections.abc import Iterable
+
+from planbound.actions.shell.arguments import Argument, text_of
+from planbound.actions.shell.invocation import Invocation
+from planbound.actions.shell.options import Options
+
+# Other flags of the linker and the compiler name programs to start, or files to write.
+_LINKER_FLAGS = r"(?:\s*+(?:-[sw]|-buildid=\w*+|-X[ =](?:'[^']*+'|[^\s'\"]++))(?!\S))*\s*+"
+_COMPILER_FLAGS = r"(?:[\w./]++=)?(?:\s*+-[NlmSBe](?:=[0-9])?(?!\S))*\s*+"
+_LOCAL_PACKAGE = r"\.(?:/[\w./-]*+)?(?:\[[\w,-]*+\])?"
+
+
+def go_flags(call: Invocation, options: Options) -> None:
+    _require(call, options.values("-ldflags"), _LINKER_FLAGS)
+    _require(call, options.values("-gcflags"), _COMPILER_FLAGS)
+
+
+def golangci_outputs(call: Invocation, options: Options) -> None:
+    for name, value in options.given:
+        if name.startswith("--output.") and value not in ("stdout", "stderr"):
+            call.output_file(value)
+
+
+def local_packages(call: Invocation, options: Options) -> None:
+    """Only the project's own packages are known. Any other is code that is fetched by name."""
+    packages = [*options.operands, *options.values("--editable")]
+    _require(call, packages, _LOCAL_PACKAGE)
+    for package in packages:
+        call.project_code(package)
+
+
+def python_choice(call: Invocation, options: Options) -> None:
+    """A version, and not the path of a program."""
+    _require(call, options.values("--python"), r"(?:c?python|pypy)?[0-9.]*+t?|\.venv(?:/bin/python3?)?")
+
+
+def ruff_configuration(call: Invocation, options: Options) -> None:
+    """A file, and not a setting such as `fix = true`."""
+    _require(call, options.values("--config"), r"[^=]*+")
+    for file in options.values("--config"):
+        call.observe("read", file)
+
+
+def _require(call: Invocation, values: Iterable[Argument], pattern: str) -> None:
+    if not all(text is not None and re.fullmatch(pattern, text) for text in map(text_of, values)):
+        call.needs_exec = True
