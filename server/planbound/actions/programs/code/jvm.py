@@ -1,0 +1,44 @@
+"""The goals and tasks of Maven and Gradle."""
+
+import re
+
+from planbound.actions.shell.arguments import text_of
+from planbound.actions.shell.invocation import Invocation
+from planbound.actions.shell.options import Options
+
+# Maven fetches the plugin of any other goal by its name.
+_MAVEN_GOAL = re.compile(
+    r"clean|validate|compile|test-compile|test|package|integration-test|verify|install|deploy|site|site-deploy"
+    r"|dependency:(?:tree|list|analyze|resolve|go-offline)|help:(?:effective-pom|active-profiles|system)"
+    r"|(?:spotless|checkstyle|pmd|spotbugs):check|spotless:apply|jacoco:report|surefire:test|spring-boot:run"
+)
+# Other properties name programs, agents and repositories.
+_MAVEN_PROPERTY = re.compile(
+    r"(?:skip\w*+|[\w.-]+\.skip|test|it\.test|groups|excludedGroups|(?:surefire\.)?failIfNo\w++|includes|verbose"
+    r"|spring\.profiles\.active|style\.color)(?:=.*+)?"
+)
+_PUBLISHING_TASK = re.compile(r"publish|upload|deploy|release|push|jib(?!Docker|BuildTar)", re.IGNORECASE)
+_BUILDING_TASK = re.compile(r"(?:assemble|bundle|build|compile|test|lint|check)(?:[A-Z]\w*+)?")
+# Gradle takes the start of each word of a name for the whole, so `pub` and `pAPTMR` may publish.
+_SHORT_TASK = re.compile(r"(?:p(?:u|ub|ubl|ubli|ublis|us)?|u(?:p|pl|plo|ploa)?|de?|dep(?:l|lo)?|r(?:e|el|ele|elea|eleas)?"
+                         r"|pr(?:o|op|ope|oper|opert|operti|opertie)?|ji?)(?:[A-Z-].*+)?")  # fmt: skip
+
+
+def maven(call: Invocation, options: Options) -> None:
+    for values, pattern in ((options.operands, _MAVEN_GOAL), (options.values("--define"), _MAVEN_PROPERTY)):
+        if not all(pattern.fullmatch(text_of(value) or "") for value in values):
+            call.needs_exec = True
+
+
+def gradle(call: Invocation, options: Options) -> None:
+    """A build script can give a task any name. These are the names that the usual plugins give."""
+    for operand in options.operands:
+        task = operand.rpartition(":")[2] if isinstance(operand, str) else None
+        if task is None or _SHORT_TASK.fullmatch(task.lower() if task.isupper() else task[:1].lower() + task[1:]):
+            call.needs_exec = True
+        elif task.endswith("ToMavenLocal") or task in ("spotlessApply", "ktlintFormat"):
+            call.abilities.add("write")
+        elif task.lower() == "properties":
+            call.abilities.add("reveal")
+        elif _PUBLISHING_TASK.search(task) and not _BUILDING_TASK.fullmatch(task):
+            call.abilities.add("publish")

@@ -1,0 +1,99 @@
+"""The hosts and files that the clients of services name inside their words."""
+
+import re
+
+from planbound.actions.shell.arguments import Argument, Open, start_of, text_of
+from planbound.actions.shell.invocation import Invocation, with_suffix
+from planbound.actions.shell.options import Options
+
+# The earliest separator decides what an item of HTTPie is, and of two in one place the longer.
+_REQUEST_ITEM = re.compile(r"(?:\\.|[^\\:=@;])*+(:=@|==@|=@|:@|:=|==|[:=@;])(.*+)", re.DOTALL)
+
+
+def database(call: Invocation, options: Options) -> None:
+    for host in options.values("--host"):
+        if not start_of(host).startswith("/"):  # That is the folder of a socket.
+            call.request(host, "CONNECT")
+    for address in (*options.values("--dbname", "--uri"), *options.operands[:1]):
+        text = start_of(address)
+        if "://" in text and text.partition("://")[2][:1] != "/":
+            call.request(address, "CONNECT")
+        # Settings such as `host=` can name another server.
+        if isinstance(address, Open) or re.search(r"(?:host|hostaddr|service)\s*+=", text):
+            call.needs_exec = True
+
+
+def redis(call: Invocation, options: Options) -> None:
+    """Without a command, it runs those on its standard input."""
+    if not options.operands and not options.has("--scan", "--bigkeys"):
+        call.needs_exec = True
+
+
+def ssh(call: Invocation, options: Options) -> None:
+    for destination in () if options.has("-G") else options.operands[:1]:
+        call.request(destination, "CONNECT")
+
+
+def registry(call: Invocation, options: Options) -> None:
+    """The first part of an image's name is a host if it has a dot or a port."""
+    for image in options.operands:
+        host, slash, _ = start_of(image).partition("/")
+        if slash and (host == "localhost" or "." in host or ":" in host):
+            call.request(host, "PUT" if "publish" in call.abilities else "GET", None)
+        elif isinstance(image, Open) and not slash:
+            call.needs_exec = True
+
+
+def mounts(call: Invocation, options: Options) -> None:
+    """Restrictions see a file of this machine that is put in a container."""
+    for volume in options.values("--volume"):
+        if isinstance(volume, str) and volume.startswith((".", "/")):
+            call.observe("read", volume.partition(":")[0])
+
+
+def kubectl_files(call: Invocation, options: Options) -> None:
+    for value in options.values("--filename"):
+        for file in value.split(",") if isinstance(value, str) and "," in value else [value]:
+            if "://" in start_of(file):
+                call.request(file, "GET")
+            elif file != "-":
+                call.tree("read", file)
+    # Such a format prints the file that it names.
+    if any(re.match(r"[\w-]*file", text_of(form) or "file") for form in options.values("--output")):
+        call.needs_exec = True
+
+
+def zip_archive(call: Invocation, options: Options) -> None:
+    for archive in options.operands[:1]:
+        has_suffix = archive == "-" or "." in start_of(archive).rpartition("/")[2]
+        call.output_file(archive if has_suffix else with_suffix(archive, ".zip"))
+
+
+def openssl_passwords(call: Invocation, options: Options) -> None:
+    for source in options.values("-pass", "-passin", "-passout", "-password"):
+        kind, _, rest = start_of(source).partition(":")
+        if kind == "file" or (isinstance(source, Open) and kind not in ("pass", "env")):
+            call.input_file(rest if isinstance(source, str) else Open())
+
+
+def httpie(call: Invocation, options: Options) -> None:
+    words = list(options.operands)
+    has_method = len(words) > 1 and isinstance(words[0], str) and words[0].isalpha() and words[0] != "localhost"
+    method = start_of(words.pop(0)).upper() if has_method else None
+    if not words:
+        return
+    url: Argument = words[0]
+    if isinstance(url, str) and re.match(r":(?!:|//)", url):
+        url = "localhost" + url.removeprefix(":") if url[1:2] in ("", "/") else "localhost" + url
+    has_body = options.has("--raw") or (call.input is not None and not options.has("--ignore-stdin"))
+    for word in words[1:]:
+        item = _REQUEST_ITEM.fullmatch(start_of(word))
+        if item is None or (not isinstance(word, str) and not item[2]):
+            call.needs_exec = True
+            call.observe("read", Open())
+            continue
+        has_body = has_body or item[1] in ("=", ":=", "@", "=@", ":=@")
+        if item[1].endswith("@"):
+            file = item[2].partition(";type=")[0]
+            call.input_file(file if isinstance(word, str) and file[:1] != "~" and "\\" not in file else Open())
+    call.request(url, method or ("POST" if has_body else "GET"), None if has_body else 0)
