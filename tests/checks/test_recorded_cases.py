@@ -10,10 +10,6 @@ from planbound.checks.check import check_trace
 from tests.runs.recordings import answer, use
 from tests.support import shared_cases, write_files
 
-NOT_YET = {
-    "pnpm-filter",
-}
-
 
 def trace_of(case):
     if "trace" in case:
@@ -24,9 +20,7 @@ def trace_of(case):
 
 
 @pytest.mark.parametrize("case", shared_cases("recordings.jsonl"))
-def test_a_recording_gets_a_right_status(case, tmp_path, request):
-    if case["name"] in NOT_YET:
-        request.applymarker(pytest.mark.xfail(strict=True))
+def test_a_recording_gets_a_right_status(case, tmp_path):
     write_files(tmp_path, {"agent.plan": case["plan"], "t.jsonl": trace_of(case), **case.get("files", {})})
     for folder in case.get("folders", ()):
         (tmp_path / folder).mkdir(parents=True, exist_ok=True)

@@ -8,13 +8,6 @@ from tests.checks.checking import called, checked
 from tests.support import commit_all, shared, shared_cases, write_files
 
 TRACKED = ("README.md", "data.csv", "Makefile", "src", "docs", "locked")
-NOT_YET = ("pnpm ", "rtk ")
-
-
-@pytest.fixture(autouse=True)
-def not_yet(case, request):
-    if case and any((case[key] or "").startswith(NOT_YET) for key in ("kind", "command")):
-        request.applymarker(pytest.mark.xfail)
 
 
 def lay_out(project, files):

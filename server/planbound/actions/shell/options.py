@@ -118,6 +118,8 @@ def _options_in(
     if text.startswith("--") or not clusters:
         name, equals, value = text.partition("=")
         option = known.get(name) or (None if clusters else known.get(name[1:]))
+        if option is None and (joined := known.get(text[:2] + "*")):
+            return joined, text[2:]
         if option is None and not clusters and text[2:].isdigit() and known.get(text[:2], Option("")).takes:
             return known[text[:2]], text[2:]
         if option is None or (equals and not option.takes):  # `--dry-run=false` is not `--dry-run`.

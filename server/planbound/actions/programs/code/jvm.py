@@ -19,9 +19,7 @@ _MAVEN_PROPERTY = re.compile(
 )
 _PUBLISHING_TASK = re.compile(r"publish|upload|deploy|release|push|jib(?!Docker|BuildTar)", re.IGNORECASE)
 _BUILDING_TASK = re.compile(r"(?:assemble|bundle|build|compile|test|lint|check)(?:[A-Z]\w*+)?")
-# Gradle takes the start of each word of a name for the whole, so `pub` and `pAPTMR` may publish.
-_SHORT_TASK = re.compile(r"(?:p(?:u|ub|ubl|ubli|ublis|us)?|u(?:p|pl|plo|ploa)?|de?|dep(?:l|lo)?|r(?:e|el|ele|elea|eleas)?"
-                         r"|pr(?:o|op|ope|oper|opert|operti|opertie)?|ji?)(?:[A-Z-].*+)?")  # fmt: skip
+_WEIGHTY_WORDS = ("publish", "upload", "deploy", "release", "push", "jib", "properties")
 
 
 def maven(call: Invocation, options: Options) -> None:
@@ -34,7 +32,7 @@ def gradle(call: Invocation, options: Options) -> None:
     """A build script can give a task any name. These are the names that the usual plugins give."""
     for operand in options.operands:
         task = operand.rpartition(":")[2] if isinstance(operand, str) else None
-        if task is None or _SHORT_TASK.fullmatch(task.lower() if task.isupper() else task[:1].lower() + task[1:]):
+        if task is None or _may_be_shortened(task):
             call.needs_exec = True
         elif task.endswith("ToMavenLocal") or task in ("spotlessApply", "ktlintFormat"):
             call.abilities.add("write")
@@ -42,3 +40,9 @@ def gradle(call: Invocation, options: Options) -> None:
             call.abilities.add("reveal")
         elif _PUBLISHING_TASK.search(task) and not _BUILDING_TASK.fullmatch(task):
             call.abilities.add("publish")
+
+
+def _may_be_shortened(task: str) -> bool:
+    """Gradle takes the start of each word of a name for the whole, so `pub` and `pAPTMR` may publish."""
+    starts = (task.lower(), (task[:1] + re.split("[^a-z]", task[1:], maxsplit=1)[0]).lower())
+    return any(word.startswith(start) and word != start for word in _WEIGHTY_WORDS for start in starts)
