@@ -60,7 +60,7 @@ test-agents: .venv/.installed-dev
 
 # `make test` skips these where the packages are not installed.
 test-sdks: .venv/.installed-dev .venv/.installed-sdk-tests
-	$(BIN)/python -m pytest tests/runs/test_sdk_objects.py
+	$(BIN)/python -m pytest tests/runs/test_sdk_objects.py tests/guard/test_sdk_examples.py
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks

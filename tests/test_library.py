@@ -25,6 +25,7 @@ SIGNATURES = {
     "Budget.why_not": "(self, other)",
     "Grant": "(effect, budget=Budget(calls=None, bytes=None, expires=None))",
     "compile_plan": "(id, grants)",
+    "assert_passes": "(plan, trace, *, strict=False)",
     "load_plan": "(path)",
     "Permit.grant": "(self, grant_id)",
     "Runtime": "(permit)",

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from planbound.algebra.records import Check, CheckStatus, Delegation, Proof, Reason, Receipt, Verdict
     from planbound.algebra.runtime import Runtime
     from planbound.algebra.witness import Witness
+    from planbound.analysis.assertion import assert_passes
     from planbound.analysis.loading import PlanError, load_plan
     from planbound.base.errors import InputError, PlanboundError
     from planbound.checks.check import check_trace
@@ -66,6 +67,7 @@ __all__ = [
     "Trace",
     "Verdict",
     "Witness",
+    "assert_passes",
     "audit_receipts",
     "check_trace",
     "compile_plan",
@@ -91,6 +93,7 @@ _NAMES_BY_MODULE = {
     "algebra.witness": ("Witness",),
     "analysis.loading": ("PlanError", "load_plan"),
     "base.errors": ("InputError", "PlanboundError"),
+    "analysis.assertion": ("assert_passes",),
     "guard.guard": ("Guard", "Question", "Refused"),
     "plans.plan": ("Plan",),
     "checks.check": ("check_trace",),

@@ -160,7 +160,7 @@ class ScenarioReport:
         return f"Incomplete: {unread}. {_headline(self.reports)}" if self.errors else _headline(self.reports)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, repr=False)
 class SuiteReport:
     """The result of a check. `status`, `passed`, `traces` and `to_json` are public."""
 
@@ -194,6 +194,9 @@ class SuiteReport:
 
     def __bool__(self) -> bool:
         return self.passed
+
+    def __repr__(self) -> str:
+        return f"<SuiteReport: {'; '.join(scenario.headline() for scenario in self.scenarios) or self.status}>"
 
     def summary(self) -> dict[str, Any]:
         traces = self.traces

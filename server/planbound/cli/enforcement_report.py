@@ -4,8 +4,9 @@ import argparse
 import os
 import sys
 
+from planbound.base.terminal import shown_path
 from planbound.base.text import printable
-from planbound.cli.output import paint, print_json, shown_path
+from planbound.cli.output import paint, print_json
 from planbound.guard.installing.changes import Changes
 from planbound.guard.installing.status import PlanStatus, installed_plan
 from planbound.guard.setup import default_plan

@@ -5,8 +5,9 @@ from unicodedata import combining, east_asian_width
 from planbound.analysis.diagnostic import Diagnostic, Fix
 from planbound.analysis.snapshot import FileSnapshot
 from planbound.base.masking import mask_credentials
+from planbound.base.terminal import SEVERITY_STYLES, shown_path
 from planbound.base.text import printable
-from planbound.cli.output import SEVERITY_STYLES, paint, shown_path
+from planbound.cli.output import paint
 from planbound.syntax.statements import Span
 
 _CONTEXT = 80

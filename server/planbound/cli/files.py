@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from planbound.analysis.file_search import find_plan_files, has_our_ending
 from planbound.base.errors import InputError
+from planbound.base.terminal import shown_path
 from planbound.base.text import printable
-from planbound.cli.output import shown_path
 from planbound.plans.disk import expand
 from planbound.plans.foreign_files import is_foreign_file
 from planbound.plans.source import is_under

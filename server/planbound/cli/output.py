@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from planbound.base.text import printable
 
 _STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "1;32", "yellow": "1;33", "blue": "1;34", "cyan": "1;36"}
-SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "blue", "hint": "cyan"}
 
 
 def print_json(document: Mapping[str, object], *, one_line: bool = False) -> None:
@@ -21,12 +20,6 @@ def paint(text: str, style: str) -> str:
     if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return text
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
-
-
-def shown_path(path: str) -> str:
-    """A path as the user would type it: relative when it is under the working folder."""
-    here = os.path.join(os.getcwd(), "")
-    return path.removeprefix(here) if len(here) > 1 else path
 
 
 @contextmanager

@@ -4,7 +4,8 @@ import inspect
 import os
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from contextlib import aclosing
 from copy import copy
 from functools import partial, wraps
 from typing import Any, NamedTuple, TypeVar, cast
@@ -27,13 +28,15 @@ from planbound.guard.live import LiveRun
 from planbound.guard.log_file import extend_log
 from planbound.guard.pinning import pin
 from planbound.guard.reasons import reasons_for
+from planbound.guard.results import failing_with, watched
 from planbound.hosts import model_apis
-from planbound.monitor.call import FAILED, SUCCEEDED, Ending, MonitoredCall
+from planbound.monitor.call import FAILED, Ending, MonitoredCall
 from planbound.monitor.monitor import Decision
 from planbound.monitor.protection import plan_files
 from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Status
 from planbound.plans.plan import Plan
+from planbound.runs.refusals import refusal_text
 
 Result = TypeVar("Result")
 Executor = TypeVar("Executor", bound=Callable[[str, Any], Any])
@@ -43,7 +46,7 @@ _SIZED_FAMILIES = ("read", "write", "net")
 
 
 class Refused(PlanboundError):
-    """A call was not allowed, so it did not run and spent nothing. The message is fit to give to the model."""
+    """A call was not allowed, so it did not run and spent nothing."""
 
     def __init__(self, tool: str, reasons: tuple[str, ...]) -> None:
         super().__init__(tool, reasons)
@@ -52,6 +55,10 @@ class Refused(PlanboundError):
 
     def __str__(self) -> str:
         return "; ".join(self.reasons)
+
+    def for_model(self, call_id: str) -> str:
+        """The result to give the model, which a later check of its log knows as a refusal of the call with this id."""
+        return refusal_text(self.tool, str(call_id), str(self))
 
 
 class Question(NamedTuple):
@@ -94,6 +101,13 @@ class Guard:
         async def guarded_async(tool: str, arguments: Any) -> Any:
             return await self.call_async(executor, tool, arguments, agent=agent)
 
+        async def guarded_stream(tool: str, arguments: Any) -> AsyncIterator[Any]:
+            async with aclosing(await guarded_async(tool, arguments)) as stream:
+                async for item in stream:
+                    yield item
+
+        if inspect.isasyncgenfunction(executor):
+            return cast(Executor, wraps(executor, updated=())(guarded_stream))
         is_async = inspect.iscoroutinefunction(executor) or inspect.iscoroutinefunction(type(executor).__call__)
         return cast(Executor, wraps(executor, updated=())(guarded_async if is_async else guarded))
 
@@ -119,13 +133,10 @@ class Guard:
                     answer.close()
                 raise TypeError("an async `approve` needs `call_async`, or an async executor")
             attempt.answer(answer)
-        try:
+        finish = partial(self._finish, attempt)
+        with failing_with(finish):
             result = executor(tool, attempt.arguments)
-        except Exception:
-            self._finish(attempt, FAILED)
-            raise
-        self._finish(attempt, Ending(None, result) if isinstance(result, str) else SUCCEEDED)
-        return result
+        return cast(Result, watched(result, finish))
 
     async def call_async(
         self,
@@ -141,14 +152,11 @@ class Guard:
         while question := self._admit(attempt):
             answer = self._approve and self._approve(question)
             attempt.answer(await answer if inspect.isawaitable(answer) else answer)
-        try:
+        finish = partial(self._finish, attempt)
+        with failing_with(finish):
             pending = executor(tool, attempt.arguments)
-            result = cast(Result, await pending if inspect.isawaitable(pending) else pending)
-        except Exception:  # A cancelled call may have had its effect, so it does not count as failed.
-            self._finish(attempt, FAILED)
-            raise
-        self._finish(attempt, Ending(None, result) if isinstance(result, str) else SUCCEEDED)
-        return result
+            result = await pending if inspect.isawaitable(pending) else pending
+        return cast(Result, watched(result, finish))
 
     @property
     def log(self) -> tuple[str, ...]:
@@ -203,9 +211,10 @@ class Guard:
         self._lines += [*map(record_to_line, receipts), record_to_line(record)]
 
     def _finish(self, attempt: "_Attempt", ending: Ending) -> None:
-        assert attempt.decision is not None
         with self._lock:
-            self._run.monitor.finish(attempt.decision, ending)
+            decision, attempt.decision = attempt.decision, None  # A stream may be asked for more after its end.
+            if decision is not None:
+                self._run.monitor.finish(decision, ending)
 
 
 class _Attempt:

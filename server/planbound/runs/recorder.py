@@ -17,6 +17,7 @@ from planbound.actions.tools import Fields, ToolTable, summary_of
 from planbound.base import limits
 from planbound.base.text import count, quoted
 from planbound.runs.records import Broken
+from planbound.runs.refusals import is_refusal
 from planbound.runs.run import Call, Event, Finding, Outcome, Run
 
 _OK_OF_OUTCOME = {Outcome.OK: True, Outcome.UNKNOWN: None}  # Every other answer is a failure.
@@ -160,6 +161,8 @@ class Recorder:
                 self._steps[-1].append((self._moment, "result", identifier, None, self.path, line))
             return
         call = waiting.popleft()
+        if not self.tools.is_fixed(call.tool) and is_refusal(text or "", call.tool, identifier):
+            outcome = Outcome.REFUSED
         if identifier in self._shared_ids and outcome in (Outcome.REFUSED, Outcome.NOT_FOUND):
             outcome = Outcome.FAILED  # Nothing tells which of the calls with this id never ran.
         if not waiting:

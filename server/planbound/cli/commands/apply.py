@@ -6,8 +6,9 @@ import sys
 
 from planbound.analysis.loading import load_plan
 from planbound.base.errors import InputError
+from planbound.base.terminal import shown_path
 from planbound.base.text import count, printable, shown
-from planbound.cli.output import paint, shown_path
+from planbound.cli.output import paint
 from planbound.cli.review import Review, text_lines
 from planbound.guard.running import RunInProgress, apply, runs_in_progress
 from planbound.guard.setup import default_plan

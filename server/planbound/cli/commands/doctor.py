@@ -2,9 +2,10 @@
 
 import argparse
 
+from planbound.base.terminal import shown_path
 from planbound.base.text import listing, printable
 from planbound.cli.enforcement_report import add_arguments, plan_in, print_status, status_json
-from planbound.cli.output import print_json, shown_path
+from planbound.cli.output import print_json
 from planbound.guard.installing.doctor import doctor
 from planbound.hosts.registry import HOOKED_HOSTS
 

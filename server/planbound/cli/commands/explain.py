@@ -6,9 +6,10 @@ from planbound.algebra.masked_view import masked_view
 from planbound.algebra.permit import name_grant
 from planbound.algebra.records import Check, Verdict
 from planbound.base.errors import InputError
+from planbound.base.terminal import shown_path
 from planbound.base.text import shown
 from planbound.cli.decisions import acting_permit, add_request_flags, check_lines, places_of, prepare, receipt_line
-from planbound.cli.output import print_json, shown_path
+from planbound.cli.output import print_json
 from planbound.cli.permits import budget_of, masked, painted, read_expression, read_operand
 from planbound.monitor.effect_steps import decide_once, decide_step
 from planbound.monitor.monitor import Monitor

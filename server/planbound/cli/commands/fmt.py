@@ -3,9 +3,9 @@ import sys
 
 from planbound.analysis.file_search import has_our_ending
 from planbound.base.errors import InputError
+from planbound.base.terminal import shown_path
 from planbound.base.text import count, printable
 from planbound.cli.files import find_files, is_surely_ours
-from planbound.cli.output import shown_path
 from planbound.cli.rewriting import rewrite
 from planbound.plans.disk import DiskSource
 from planbound.syntax.document import Document, language_of

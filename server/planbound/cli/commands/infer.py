@@ -19,7 +19,7 @@ from planbound.checks.store import INPUT_FORMATS, Loaded, TraceStore
 from planbound.checks.suite import roots_of_files
 from planbound.cli.files import traces_named_by
 from planbound.cli.output import progress
-from planbound.cli.trace_report import shorten_paths
+from planbound.cli.trace_formats import shorten_paths
 from planbound.hosts.discovery import looks_like_a_part, parts_among
 from planbound.monitor.effect_steps import local_places
 from planbound.plans.disk import DiskSource, work_tree_of

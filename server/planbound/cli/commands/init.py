@@ -5,8 +5,9 @@ import os
 import shlex
 import sys
 
+from planbound.base.terminal import shown_path
 from planbound.base.text import count, listing, printable
-from planbound.cli.output import paint, progress, shown_path
+from planbound.cli.output import paint, progress
 from planbound.guard.setup import initialize
 from planbound.hosts.registry import HOSTS, hook_settings
 

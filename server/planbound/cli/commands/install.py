@@ -2,9 +2,9 @@
 
 import argparse
 
+from planbound.base.terminal import shown_path
 from planbound.base.text import printable
 from planbound.cli.enforcement_report import add_arguments, plan_in, print_changes, print_status
-from planbound.cli.output import shown_path
 from planbound.guard.installing.changes import install
 
 EXAMPLE = """\

@@ -11,13 +11,14 @@ from planbound.analysis.lint import SEVERITIES, lint
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.analysis.usage import Checked
 from planbound.base.errors import InputError
+from planbound.base.terminal import shown_path
 from planbound.base.text import count, printable
 from planbound.checks.store import TraceStore
 from planbound.checks.suite import check_plan
 from planbound.cli.ci_formats import Annotation, print_github, print_sarif
 from planbound.cli.excerpts import render
 from planbound.cli.files import find_files
-from planbound.cli.output import Progress, print_json, progress, shown_path
+from planbound.cli.output import Progress, print_json, progress
 from planbound.cli.project_fixes import ProjectReferences, fix_files
 from planbound.plans.disk import DiskSource
 from planbound.plans.resolved import ResolvedPlan

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planbound.base.masking import mask_credentials
+from planbound.base.terminal import SEVERITY_STYLES, shown_path
 from planbound.base.text import count, printable, shown
 from planbound.checks.listing import runs_in
 from planbound.checks.store import INPUT_FORMATS, TraceStore
 from planbound.cli.files import or_stdin
-from planbound.cli.output import SEVERITY_STYLES, paint, print_json, progress, shown_path
+from planbound.cli.output import paint, print_json, progress
 from planbound.runs.comparison import Step, aligned, difference_of, steps_of
 from planbound.runs.run import Call, Event, Outcome, Run
 from planbound.runs.statistics import metrics_of

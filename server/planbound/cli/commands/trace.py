@@ -11,13 +11,14 @@ from typing import Any
 
 from planbound.analysis.loading import load_plan
 from planbound.base.errors import InputError
+from planbound.base.terminal import shown_path
 from planbound.base.text import printable
 from planbound.checks.report import SuiteReport
 from planbound.checks.store import INPUT_FORMATS, TraceStore
 from planbound.checks.suite import Job, Result, check_plan, run_job
 from planbound.cli.files import TRACE_SUFFIXES, or_stdin, traces_named_by
-from planbound.cli.output import Progress, print_json, progress, shown_path
-from planbound.cli.trace_report import annotations_of, cases_of, keep_only_what_is_shown, print_report, shorten_paths
+from planbound.cli.output import Progress, print_json, progress
+from planbound.cli.trace_formats import annotations_of, cases_of, keep_only_what_is_shown, print_report, shorten_paths
 from planbound.plans.plan import Plan
 
 EXAMPLE = """\

@@ -1,6 +1,5 @@
-"""A check of traces, put for people: as text, as annotations and as test cases."""
+"""A check of traces, as the text that people read."""
 
-import os
 from collections.abc import Callable, Iterator
 from itertools import islice
 
@@ -11,12 +10,11 @@ from planbound.algebra.fitting import fit
 from planbound.algebra.permit import Permit, index_grants
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
 from planbound.analysis.inference.tool_limits import totals_with_room
+from planbound.base.terminal import SEVERITY_STYLES, shown_path
 from planbound.base.text import count, printable, shorten, shown
-from planbound.checks.report import SEVERITIES, Evidence, Group, RunReport, ScenarioReport, SuiteReport, Usage
-from planbound.cli.ci_formats import Annotation, Case
-from planbound.cli.output import SEVERITY_STYLES, paint, shown_path
+from planbound.checks.report import SEVERITIES, Evidence, Group, RunReport, SuiteReport, Usage
 
-_GROUPS_ALONE, _GROUPS_AMONG_MANY = 12, 4
+GROUPS_ALONE, GROUPS_AMONG_MANY = 12, 4
 _LINES_LISTED = 6
 _SUGGESTIONS = 3
 _EXAMPLES = 8
@@ -25,103 +23,37 @@ _STATUS_STYLES = {"passed": "green", "unproven": "yellow", "failed": "red", "err
 _Paint = Callable[[str, str], str]
 
 
-def print_report(suite: SuiteReport, *, everything: bool = False) -> None:
+def report_blocks(suite: SuiteReport, colour: _Paint, *, everything: bool = False) -> Iterator[str]:
     reports = suite.traces
     alone = len(reports) == 1 and len(suite.scenarios) == 1 and not suite.errors
-    room = None if everything else _GROUPS_ALONE if alone else _GROUPS_AMONG_MANY
+    room = None if everything else GROUPS_ALONE if alone else GROUPS_AMONG_MANY
     spaced = True
     for scenario in suite.scenarios:
-        blocks = [list(_run_lines(report, room, paint)) for report in scenario.reports]
+        blocks = [list(run_lines(report, room, colour)) for report in scenario.reports]
         if not scenario.files and not scenario.errors:
-            site = _site(suite.plan.path, scenario.line)
+            site = site_of(suite.plan.path, scenario.line)
             blocks.append(
-                [f"{site}: {_verdict(scenario.headline(), scenario.status, paint)} `{shown(scenario.pattern)}`"]
+                [f"{site}: {_verdict(scenario.headline(), scenario.status, colour)} `{shown(scenario.pattern)}`"]
             )
         for lines in blocks:
-            print("\n" * (len(lines) > 1 and not spaced) + "\n".join(lines) + "\n" * (len(lines) > 1 and not alone))
+            yield "\n" * (len(lines) > 1 and not spaced) + "\n".join(lines) + "\n" * (len(lines) > 1 and not alone)
             spaced = len(lines) > 1
     if reports and not alone:
-        print("\n" * (not spaced) + _total(suite))
+        yield "\n" * (not spaced) + _total(suite, colour)
 
 
-def annotations_of(suite: SuiteReport) -> Iterator[Annotation]:
-    """One for each group on its first call, and one on the plan for each verdict that no such error tells."""
-    for scenario in suite.scenarios:
-        on_plan = Annotation(suite.plan.path, scenario.line, None, None, None, "error", "trace-failed", "")
-        for error in scenario.errors:
-            yield on_plan._replace(rule="unreadable-trace", message=shorten_paths(error))
-        if not scenario.files and not scenario.errors:
-            empty = on_plan._replace(message=f"{scenario.headline()} `{shown(scenario.pattern)}`")
-            yield empty if scenario.required else empty._replace(severity="warning", rule="unresolved-reference")
-        for report in scenario.reports:
-            if not report.passed and scenario.line is not None:
-                yield on_plan._replace(message=f"{_title(report)}: {report.headline()}")
-            groups = _groups_worth_showing(report)
-            if not report.passed and scenario.line is None and not any(map(_is_error, groups)):
-                yield on_plan._replace(path=report.path, message=f"{report.headline()}: {report.gate_failures[0]}")
-            for group in groups:
-                finding = group.finding
-                details = [f"{label}: {text}" for label, text in _details(group, report) if label != "at"]
-                message = "\n".join((finding.message, *details))
-                # An error that the gate allows must not turn a passing check red.
-                severity = "warning" if report.passed and finding.severity == "error" else finding.severity
-                yield Annotation(finding.path, finding.line, None, None, None, severity, finding.rule, message)
-
-
-def cases_of(suite: SuiteReport) -> dict[str, list[Case]]:
-    suites = {_suite_name(suite, scenario): list(_cases(scenario)) for scenario in suite.scenarios}
-    if suite.errors and not any(scenario.errors for scenario in suite.scenarios):
-        suites[_site(suite.plan.path, None)] = [Case("selection", "error", suite.errors[0])]
-    return suites
-
-
-def keep_only_what_is_shown(output_format: str, everything: bool, report: RunReport) -> None:
-    """Word the report now and let go of the run, so that a check of many files holds and sends only their findings."""
-    groups = [] if output_format == "json" else _groups_worth_showing(report)
-    if output_format == "text" and not everything:
-        # A run that takes in the other files, as its sub-agents', is left alone in the report.
-        groups = groups[: _GROUPS_ALONE if len(report.files) > 1 else _GROUPS_AMONG_MANY]
-    details = {id(group.members[0]): list(_details(group, report)) for group in groups}
-    for position, each in enumerate(report.evidence):
-        report.evidence[position] = settled = each.settled()
-        settled.details = details.get(id(each))
-    for usage in report.usage.values():
-        usage.effects = {}
-
-
-def shorten_paths(message: str) -> str:
-    here = os.path.join(os.getcwd(), "")
-    return message.replace(f" {here}", " ").removeprefix(here) if len(here) > 1 else message
-
-
-def _suite_name(suite: SuiteReport, scenario: ScenarioReport) -> str:
-    site = _site(suite.plan.path, scenario.line)
-    return site if scenario.line is None else f"{site} {scenario.pattern}"
-
-
-def _cases(scenario: ScenarioReport) -> Iterator[Case]:
-    for report in scenario.reports:
-        details = "\n".join(_run_lines(report, None, lambda text, _: text))
-        yield Case(_title(report), "passed" if report.passed else "failure", report.headline(), details)
-    for error in map(shorten_paths, scenario.errors):
-        name = next((name for name in map(shown_path, scenario.files) if name in error), scenario.pattern)
-        yield Case(name, "error", error)
-    if not scenario.files and not scenario.errors:
-        yield Case(scenario.pattern, "failure" if scenario.required else "skipped", scenario.headline())
-
-
-def _run_lines(report: RunReport, room: int | None, colour: _Paint) -> Iterator[str]:
-    yield f"{colour(_title(report), 'bold')}: {_verdict(report.headline(), report.verdict, colour)}"
-    groups = _groups_worth_showing(report)
+def run_lines(report: RunReport, room: int | None, colour: _Paint) -> Iterator[str]:
+    yield f"{colour(title_of(report), 'bold')}: {_verdict(report.headline(), report.verdict, colour)}"
+    groups = groups_worth_showing(report)
     for group in groups[:room]:
         finding = group.finding
         rule = f"{finding.code} {finding.rule}" if finding.code else finding.rule
         label = colour(f"{finding.severity}[{rule}]", SEVERITY_STYLES[finding.severity])
         yield ""
         yield f"  {label} {printable(finding.message)}"
-        yield from (f"    {colour(f'{name:<5}', 'dim')} {text}" for name, text in _details(group, report))
+        yield from (f"    {colour(f'{name:<5}', 'dim')} {text}" for name, text in details_of(group, report))
     remarks = [f"note: {printable(note)}" for note in report.notes]
-    if not report.expect_fail and (report.gate.errors or not any(map(_is_error, groups))):
+    if not report.expect_fail and (report.gate.errors or not any(map(is_error, groups))):
         remarks += [f"gate: {failure}" for failure in report.gate_failures]
     if room is not None and (hidden := groups[room:]):
         total = sum(group.count for group in hidden)
@@ -131,11 +63,11 @@ def _run_lines(report: RunReport, room: int | None, colour: _Paint) -> Iterator[
     yield from (f"  {remark}" for remark in remarks)
 
 
-def _is_error(group: Group) -> bool:
+def is_error(group: Group) -> bool:
     return group.finding.severity == "error"
 
 
-def _groups_worth_showing(report: RunReport) -> list[Group]:
+def groups_worth_showing(report: RunReport) -> list[Group]:
     """Calls that merely failed are an agent's daily life, and so are the findings that a negative test asks for."""
     if report.expect_fail and report.passed:
         return []
@@ -145,19 +77,19 @@ def _groups_worth_showing(report: RunReport) -> list[Group]:
     return sorted(groups, key=lambda group: (SEVERITIES.index(group.finding.severity), group.origin is None))
 
 
-def _details(group: Group, report: RunReport) -> Iterator[tuple[str, str]]:
+def details_of(group: Group, report: RunReport) -> Iterator[tuple[str, str]]:
     if (worded := group.members[0].details) is not None:
         yield from worded
         return
     finding, origin, call = group.finding, group.origin, group.members[0].call
     agent = f", by {shown('/'.join(call.agent))}" if call and call.agent else ""
-    yield "at", _site(finding.path, finding.line) + agent
+    yield "at", site_of(finding.path, finding.line) + agent
     if call and report.format not in ("effects", "receipts"):
         text = shown(f"{call.tool} {call.summary}".strip(), 100)
         if f"`{text[:40]}" not in finding.message:
             yield "call", text
     if origin:
-        yield "plan", _site(*origin)
+        yield "plan", site_of(*origin)
     if group.count > 1:
         yield "more", f"{group.count - 1:,} like it{_other_lines(group)}"
     for line in islice(_suggestions(group.members, report), _SUGGESTIONS):
@@ -230,7 +162,7 @@ def _examples(members: list[Evidence]) -> list[Evidence]:
     return list(examples.values())
 
 
-def _total(suite: SuiteReport) -> str:
+def _total(suite: SuiteReport, colour: _Paint) -> str:
     reports, summary = suite.traces, suite.summary()
     verdicts = [report.verdict for report in reports]
     counts = {
@@ -240,7 +172,7 @@ def _total(suite: SuiteReport) -> str:
     word = "Incomplete" if suite.status == "error" else suite.status.capitalize()
     parts = ", ".join(f"{total:,} {name}" for name, total in counts.items() if total)
     size = f"{count(len(reports), 'run')}, {count(sum(report.calls for report in reports), 'call')}"
-    return f"{paint(word, _STATUS_STYLES[suite.status])}: {parts} ({size})"
+    return f"{colour(word, _STATUS_STYLES[suite.status])}: {parts} ({size})"
 
 
 def _verdict(headline: str, status: str, colour: _Paint) -> str:
@@ -248,9 +180,9 @@ def _verdict(headline: str, status: str, colour: _Paint) -> str:
     return colour(word, _STATUS_STYLES[status]) + headline[len(word) :] if status in _STATUS_STYLES else headline
 
 
-def _title(report: RunReport) -> str:
-    return _site(report.path, None) + (f", run {printable(shorten(report.name, 60))}" if report.name else "")
+def title_of(report: RunReport) -> str:
+    return site_of(report.path, None) + (f", run {printable(shorten(report.name, 60))}" if report.name else "")
 
 
-def _site(path: str, line: int | None) -> str:
+def site_of(path: str, line: int | None) -> str:
     return printable(shown_path(path)) + ("" if line is None else f":{line}")
