@@ -77,7 +77,7 @@ def test_runs_are_found_in_work_trees_and_not_in_other_repositories(top, tmp_pat
         ("/home/dev/app/pkgs/api", "cat main.py", "read-tree:pkgs/api/secrets", "passed"),
         ("/home/dev/app/pkgs/api", "cat .env.example", "read:**/.env* except read:.env.example", "passed"),
         ("/home/dev/app", "cat a", "read-tree:app", "passed"),
-        ("/home/dev/app", "grep -r x .claude/worktrees", "read-tree:secrets", "unproven"),
+        ("/home/dev/app", "grep -rc x .claude/worktrees", "read-tree:secrets", "unproven"),
         ("/usr/src/app", "cat a", "read-tree:. except read-tree:src", "failed"),
         ("/srv/ann/app", "cat /srv/ann/.ssh/id", "read-tree:~/.ssh", "unproven"),
         ("/srv/ann/app", "cat ~/app/secrets/key", "read-tree:secrets", "unproven"),

@@ -17,7 +17,7 @@ ITEMS = ("item.started", "item.updated", "item.completed")
 _QUIET = ("agent_message", "assistant_message", "reasoning", "todo_list", "error", "plan")
 _LOSSY = (
     "`codex exec --json` records neither a command's folder nor what is typed into one, "
-    "nor images that are viewed; the session's rollout does"
+    "nor images that are viewed; check the session's rollout, which does"
 )
 
 
@@ -78,6 +78,9 @@ def _finish(recorder: AgentRecorder) -> Run:
     started = [call for call in calls if call.tool == "spawn_agent" and call.outcome is Outcome.OK]
     # Of some sub-agents the stream shows only that they were waited for.
     recorder.missing_agents(started or [call for call in calls if call.tool == "wait_agent"][:1])
-    if calls:
+    if command := next((call for call in calls if call.tool == "exec_command"), None):
+        # Relative paths may lie anywhere. One doubt says so for the whole run.
+        command.action = command.action._replace(doubts=(*command.action.doubts, _LOSSY))
+    elif calls:
         recorder.run.notes.append(_LOSSY)
     return recorder.finish()

@@ -7,7 +7,7 @@ from planbound.actions.shell.invocation import Invocation, with_suffix
 from planbound.actions.shell.options import Options
 
 # The earliest separator decides what an item of HTTPie is, and of two in one place the longer.
-_REQUEST_ITEM = re.compile(r"(?:\\.|[^\\:=@;])*+(:=@|==@|=@|:@|:=|==|[:=@;])(.*+)", re.DOTALL)
+_REQUEST_ITEM = re.compile(r"(?>(?:\\.|[^\\:=@;])*)(:=@|==@|=@|:@|:=|==|[:=@;])(.*+)", re.DOTALL)
 
 
 def database(call: Invocation, options: Options) -> None:
