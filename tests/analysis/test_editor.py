@@ -85,7 +85,7 @@ def test_the_hover_on_a_grant_has_a_row_for_each_side(tmp_path):
         "| approved (`HEAD`) | `exec-prefix:make,all` | 4 | **wider scope, 1 more call** |",
         "| ceiling (`team.plan:2`) | `exec-prefix:make` | 9 | fits; 3 calls left |",
         "| kept after delegation |  | 5 |  |",
-        "| used in 1 trace | `exec-prefix:make,all`, `exec:make` | at most 2 a run |  |",
+        "| used in 1 trace | `command:run,make` | at most 2 a run |  |",
         "",
         "Newly allowed, for example: `exec:make`",
     ]

@@ -60,7 +60,7 @@ def test_a_sub_agents_file_counts_once_with_its_parent(infer):
 def test_an_unreadable_record_is_named_and_the_rest_is_used(infer, tmp_path):
     save(tmp_path / "run.jsonl", [*reading("a", "src/a.py"), '{"type": "assistant", "mess', *shell("b", "make test")])
     status, text, notes = infer("run.jsonl")
-    assert status == 0 and "allow read-tree:src\n" in text and "allow exec-prefix:make,test\n" in text
+    assert status == 0 and "allow read-tree:src\n" in text and "allow command:run,make,test\n" in text
     assert notes.startswith("note: run.jsonl:3 still fails, and no grant can cure it") and "unreadable-record" in notes
 
 
@@ -79,11 +79,11 @@ def test_against_prints_only_what_is_missing(infer, tmp_path):
         [
             "allow read-tree:src",
             "allow delete:src/b  # exceeds the ceiling",
-            "allow exec-prefix:git,push  # exceeds the ceiling",
+            "allow command:publish,git,push  # exceeds the ceiling",
             "allow exec-prefix:make  calls 2  # replaces line 2",
         ],
     )
-    assert "`allow exec-prefix:git,push` would exceed the ceiling, team.plan" in notes
+    assert "`allow command:publish,git,push` would exceed the ceiling, team.plan" in notes
     assert "is forbidden by `deny exec-prefix:rm`" in notes
 
 
@@ -100,7 +100,7 @@ def test_an_effect_file_alone_and_against_a_plan(infer, tmp_path):
     assert check_trace(kept(tmp_path, infer("a.effects")[1]), tmp_path / "a.effects").passed
     (tmp_path / "a.plan").write_text("allow exec:make calls 2\n")
     assert infer("a.effects", "--against", "a.plan")[1:] == (
-        "allow read:.\nallow exec-prefix:git,add\nallow exec:make  calls 30  # replaces line 1\n",
+        "allow read:.\nallow command:write,git,add\nallow exec:make  calls 30  # replaces line 1\n",
         "",
     )
 

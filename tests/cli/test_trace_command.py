@@ -58,7 +58,7 @@ bad.jsonl: Failed: 4 not permitted (4 calls)
     at    bad.jsonl:1
     call  Bash make test
     more  1 like it, on line 3
-    help  add `allow exec-prefix:make,test`
+    help  add `allow command:run,make,test`
 """,
         "",
     )
@@ -285,8 +285,8 @@ def test_a_suggestion_that_would_exceed_the_ceiling_says_so(trace, tmp_path):
     write_files(tmp_path, {**files, "two.jsonl": shell_transcript("make all", "cargo build")})
     helps = [line.split(None, 1)[1] for line in trace("two.jsonl")[1].splitlines() if " help " in line]
     assert helps == [
-        "add `allow exec-prefix:make,all`",
-        "add `allow exec-prefix:cargo,build`, which the ceiling has no room for as it stands",
+        "add `allow command:run,make,all`",
+        "add `allow command:run,cargo,build`, which the ceiling has no room for as it stands",
     ]
 
 

@@ -114,7 +114,7 @@ async def test_tightening_and_fix_all_only_narrow(editor):
     await editor.replace("a.plan", "also\n", "")
     assert await editor.actions("a.plan", "allow", ["source.fixAll"]) == {}  # What rests on runs is unsafe.
     await editor.fix("a.plan", "allow", "Tighten to the traces: the whole plan")
-    assert editor.texts["a.plan"] == 'allow exec-prefix:git,log\ntrace "run.jsonl"\n'
+    assert editor.texts["a.plan"] == 'allow command:read,git\ntrace "run.jsonl"\n'
     assert editor.codes("a.plan") == []
 
 

@@ -41,6 +41,19 @@ class View(NamedTuple):
         """Whether a grant of `scope` holds the effect."""
         return scope.contains(effect) if self is PLAIN else any(map(scope.contains, self.granted_as(effect)))
 
+    def as_held_by(self, scope: Effect, effect: Effect) -> Effect:
+        """The effect as a scope inside `scope`, a grant of which would hold it too."""
+        facts = self.command
+        if facts is None and not self.passed_by:
+            return effect
+        forms = [effect, *self.passed_by]
+        if facts and not facts.altered:
+            by_abilities = [AbilityScope(facts.abilities, facts.words)] * facts.known
+            forms += [CommandScope(facts.words, prefix=True)]
+            # Only words cover what a launcher starts.
+            forms = [*forms, *by_abilities] if facts.launches else [*by_abilities, *forms]
+        return next(filter(scope.contains, forms), effect)
+
     def may_be_in(self, scope: Effect, effect: Effect) -> bool:
         """Whether a grant of `scope` may hold some member of the effect."""
         by_abilities = isinstance(scope, AbilityScope) and isinstance(effect, CommandScope)

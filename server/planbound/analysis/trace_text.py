@@ -114,7 +114,7 @@ def _suggestions(members: list[Evidence], report: RunReport) -> Iterator[str]:
         call, ruling = each.call, each.ruling
         if not call or not ruling or not (effect := ruling.effect) or each.rule == "expectation-failed":
             continue
-        line = None if any(scope.contains(effect) for scope in offered) else line_for(ruling)
+        line = None if any(ruling.view.is_in(scope, effect) for scope in offered) else line_for(ruling)
         if line is None or shown(line) != line:  # A line that is masked or cut short would permit nothing.
             continue
         if ruling.position is not None:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from planbound.algebra.budget import Grant
+from planbound.algebra.commands import AbilityScope, CommandScope
 from planbound.algebra.effect import Effect
+from planbound.analysis.hazards import risks_of
 from planbound.analysis.inference.headroom import round_calls
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.seen_tools import SeenTools, tools_seen_in
@@ -114,6 +116,8 @@ def _tighten(grant: Grant, use: Use, loans: Sequence[Grant], scopes: list[Effect
     # Each piece would have the whole budget, so a counted grant is never split.
     if len(scopes) > (1 if grant.counted else _MOST_PIECES) or any(scope.contains(grant.effect) for scope in scopes):
         scopes = [grant.effect]
+    if _says_the_same(scopes, grant.effect):
+        scopes = [grant.effect]
     budget = grant.budget
     own = (budget.calls or 0) - sum(loan.budget.calls or 0 for loan in loans)
     enough = round_calls(2 * use.most_calls)
@@ -121,3 +125,10 @@ def _tighten(grant: Grant, use: Use, loans: Sequence[Grant], scopes: list[Effect
         budget = budget._replace(calls=budget.calls - own + enough)
     tighter = [Grant(scope, budget) for scope in scopes]
     return [] if tighter == [grant] else tighter
+
+
+def _says_the_same(scopes: list[Effect], granted: Effect) -> bool:
+    """`command:run,pytest` is hardly less than `exec-prefix:pytest`."""
+    if not isinstance(granted, CommandScope) or risks_of(granted):
+        return False
+    return any(isinstance(scope, AbilityScope) and scope.argv == granted.argv for scope in scopes)

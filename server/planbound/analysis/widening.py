@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from planbound.algebra.abilities import ONLY_READ
+from planbound.algebra.commands import AbilityScope
 from planbound.analysis.diagnostic import Edit, Fix
 from planbound.analysis.edits import allow_line, apply_edits, insert_into, rewrite_grant
 from planbound.analysis.inference.missing import Missing, missing_lines
@@ -60,6 +62,8 @@ def _allowing(plan: ResolvedPlan, lines: Sequence[Missing]) -> list[Edit]:
 def _asking(snapshot: PlanSnapshot, line: Missing, group: Sequence[Missing], *, alone: bool) -> Iterator[Fix]:
     blocks = {agent.chain: agent.block for agent in snapshot.plan.agents}
     scope, document = line.grant.effect, snapshot.document
+    if isinstance(scope, AbilityScope) and scope.allowed == ONLY_READ:
+        return  # Every command can read, so that `ask` would reach all of the program.
     asking = [insert_into(document, blocks[each.agent], [f"ask   {each.grant.effect}"]) for each in group]
     if edits := _valid(snapshot, asking):
         yield Fix(f"Ask for `{shown(scope)}`", edits, resolves=alone)

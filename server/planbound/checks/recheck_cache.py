@@ -26,6 +26,7 @@ class _Payer(NamedTuple):
     position: int
     key: LineKey
     limited: bool
+    scope: Effect
 
 
 class RecheckCache:
@@ -70,11 +71,11 @@ class RecheckCache:
             self._monitor.charge(call.agent, limited)
         self._judge.skipped(call)
         usages = self._report.usage
-        for payer, (_, _, effect, cost, site, _, _) in paid:
+        for payer, (_, _, effect, cost, site, _, view) in paid:
             usage = usages.get(payer.key) or usages.setdefault(payer.key, Usage())
             usage.calls += 1
             usage.bytes += cost
-            usage.effects.setdefault(effect, site)
+            usage.effects.setdefault(view.as_held_by(payer.scope, effect), site)
         return True
 
     def learn(self, index: int, judged: Judged) -> None:
@@ -108,7 +109,8 @@ def _payers_of(permit: Permit) -> dict[str, _Payer | None]:
     """By scope. None where two grants have one scope, since the monitor must choose."""
     payers: dict[str, _Payer | None] = {}
     for position, grant in enumerate(permit.grants):
-        payer = _Payer(position, (permit.id, grant.text), permit.kept.get(position, grant.budget) != UNBOUNDED)
+        is_limited = permit.kept.get(position, grant.budget) != UNBOUNDED
+        payer = _Payer(position, (permit.id, grant.text), is_limited, grant.effect)
         payers[grant.effect.text] = None if grant.effect.text in payers else payer
     return payers
 

@@ -56,6 +56,8 @@ class Tally:
             usage = self.report.usage.get(key) or self.report.usage.setdefault(key, Usage())
             usage.calls += times
             usage.bytes += times * ruling.byte_cost
+            if ruling.position is not None:
+                effect = ruling.view.as_held_by(permit.grants[ruling.position].effect, effect)
             usage.effects.setdefault(effect, (call.path, call.line))
             _add_amounts(usage.totals, ruling, times)
         elif key:
@@ -68,7 +70,8 @@ class Tally:
             self.report.maybe_used.update((permit.id, permit.grants[at].text) for at in ruling.maybe)
         if ruling.status is Status.UNPROVEN and effect and not drawn:
             asks = permit.restrictions.permitting
-            self.report.maybe_used.update((permit.id, line.text) for line, scope in asks if scope.intersect(effect))
+            met = (line for line, scope in asks if ruling.view.may_be_in(scope, effect))
+            self.report.maybe_used.update((permit.id, line.text) for line in met)
 
     def use_unknowns(self, call: Call, action: Action) -> None:
         permit, families = self.plan.permit.acting(call.agent), {unknown.family for unknown in action.unknowns}

@@ -32,7 +32,7 @@ def applied(text, lines):
 
 def test_only_what_is_lacking_and_not_what_is_denied():
     (line,) = lacking("allow read-tree:.\ndeny exec-prefix:git,push", run_with("cat a; git push; git add a; git add b"))
-    assert spelled([line]) == [("", "exec-prefix:git,add", None)]
+    assert spelled([line]) == [("", "command:write,git,add", None)]
     assert list(map(str, line.effects)) == ["exec:git,add,a", "exec:git,add,b"]
 
 
@@ -50,11 +50,11 @@ def test_a_new_line_does_not_lift_a_limit():
 def test_a_delegate_comes_with_what_its_parents_need():
     text = "allow exec:make calls 2\ndelegate a {\ndelegate b {\n}\n}"
     assert spelled(lacking(text, run_with("make", "make", ("make; git log", by("a", "b"))))) == [
-        ("", "exec-prefix:git,log", None),
+        ("", "command:read,git", None),
         ("", "exec:make calls 3", "exec:make calls 2"),
-        ("a", "exec-prefix:git,log", None),
+        ("a", "command:read,git", None),
         ("a", "exec:make calls 1", None),
-        ("a/b", "exec-prefix:git,log", None),
+        ("a/b", "command:read,git", None),
         ("a/b", "exec:make calls 1", None),
     ]
 
@@ -62,7 +62,7 @@ def test_a_delegate_comes_with_what_its_parents_need():
 def test_lines_fit_the_ceiling_where_they_can():
     ceiling = plan_of_text("allow write:src/*.py calls 7").permit
     lines = lacking("", run_with(*["touch src/a.py"] * 6, "git push"), ceiling=ceiling)
-    assert spelled(lines) == [("", "exec-prefix:git,push", None), ("", "write:src/*.py calls 6", None)]
+    assert spelled(lines) == [("", "command:publish,git,push", None), ("", "write:src/*.py calls 6", None)]
     assert over_ceiling(plan_of_text(""), lines, ceiling) == lines[:1]
 
 

@@ -27,8 +27,8 @@ def test_the_layout():
         '# Why.\nplan "my app"\n\n'
         "# Reads\nallow read-tree:src\nallow read:~/notes.md\n\n"
         "# Changes\nallow write-tree:out\n\n"
-        '# Commands\nallow exec-prefix:git,commit\nallow exec-prefix:git,log  # for "code reviewer"\n\n'
-        'delegate "code reviewer" {\n  allow exec-prefix:git,log\n}\n\n'
+        '# Commands\nallow command:read,git  # for "code reviewer"\nallow command:write,git,commit\n\n'
+        'delegate "code reviewer" {\n  allow command:read,git\n}\n\n'
         'trace "r"\n'
     )
 
@@ -72,11 +72,11 @@ def test_budgets_fund_nested_delegates_and_leave_the_parent_its_own():
     calls = [*["make test"] * 2, ("make test", by("a")), *[("make test", by("a", "b"))] * 3, "echo hello > out/a"]
     assert inferred(*calls, budgets=True) == [
         "allow write-tree:out calls 2 bytes 1kB",
-        "allow exec-prefix:make,test calls 10",
+        "allow command:run,make,test calls 10",
         "delegate a {",
-        "allow exec-prefix:make,test calls 7",
+        "allow command:run,make,test calls 7",
         "delegate b {",
-        "allow exec-prefix:make,test calls 5",
+        "allow command:run,make,test calls 5",
         *"}}",
     ]
 
@@ -84,8 +84,8 @@ def test_budgets_fund_nested_delegates_and_leave_the_parent_its_own():
 def test_a_budget_is_for_one_run_and_only_for_what_can_be_counted():
     runs = [run_with(*["make a"] * 2, "while true; do make b; done") for _ in range(3)]
     assert statements(least_plan("p", runs, budgets=True)) == [
-        "allow exec-prefix:make,a calls 3",
-        "allow exec-prefix:make,b",
+        "allow command:run,make,a calls 3",
+        "allow command:run,make,b",
     ]
 
 
@@ -140,7 +140,7 @@ def test_windows_paths():
 def test_any_name_of_a_sub_agent_stays_a_name(name):
     run = run_with(("make test", by(name)))
     plan = plan_of_text(least_plan("p", [run]))
-    assert list(map(str, plan.permit.grants)) == ["exec-prefix:make,test"]
+    assert list(map(str, plan.permit.grants)) == ["command:run,make,test"]
     assert list(plan.permit.delegates) == ([name] if name.strip() else [])
 
 
@@ -149,7 +149,7 @@ def test_any_name_of_a_sub_agent_stays_a_name(name):
     [
         ("read:src/a\nread:.env expect deny", ["allow read:src/a"]),
         ("read-tree:src\nwrite-tree:src\nwrite:src/x expect ask", None),
-        ('run "git commit -m x"\nrun "git push" expect ask', ["allow exec-prefix:git,commit", "ask exec:git,push"]),
+        ('run "git commit -m x"\nrun "git push" expect ask', ["allow command:write,git,commit", "ask exec:git,push"]),
         ('run "cat docs/a"\nread:docs/b expect deny', ["allow read:docs/a"]),
         ("exec:make repeat 5\nexec:make expect deny", ["allow exec:make calls 5"]),
         ("write:a cost 4kB\nwrite:a cost 1 expect deny", ["allow write:a bytes 4kB"]),

@@ -22,7 +22,8 @@ _TEXT_KEYS = (
     "examples variables all-abilities"
 )
 _FLAG_KEYS = (
-    "known needs-grant covers other-options plain-words clusters reads-input in-shell versioned options-first general"
+    "known needs-grant covers other-options plain-words clusters reads-input in-shell versioned options-first general "
+    "own-command"
 )
 _COMMAND_KEYS: dict[str, type] = {
     **dict.fromkeys(_TEXT_KEYS.split(), str),
@@ -81,6 +82,7 @@ class Command:
         self.clusters: bool = table.get("clusters", parent.clusters if parent else True)
         self.reads_input: bool = table.get("reads-input", False)
         self.in_shell: bool = table.get("in-shell", False)
+        self.own_command: bool = table.get("own-command", False)  # It has one to run when it is given none.
         self.general: bool = table.get("general", False)  # It can do what any other command of its program does.
         self.in_project: bool = table.get("in-project", False)
         self.versioned: bool = table.get("versioned", False)

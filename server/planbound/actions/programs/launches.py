@@ -33,11 +33,20 @@ def launch_of(words: Sequence[str]) -> Launch:
             is_input = runs.argument in ("-", "/dev/stdin")
             kind = "input" if is_input else "file" if runs.role == "script" else "inline"
             return Launch(kind, offset, offset + runs.position)
-        elif command.reads_input or reading.started or {"command", "remote-command", "code"} & {*command.operands}:
+        elif command.reads_input or reading.started or _awaits_what_to_run(reading):
             if reading.is_query:
                 return Launch("query", offset, len(words) - 1)
+            if command.reads_input and reading.known and not reading.started:
+                break  # It runs something of its own, as `node --test` does.
             return Launch("input" if command.reads_input and not reading.started else "open", offset, len(words))
     return Launch("program", start, target)
+
+
+def _awaits_what_to_run(reading: Reading) -> bool:
+    roles = {*reading.command.operands}
+    if reading.command.own_command and reading.options.operands:
+        return False
+    return bool(roles & {"command", "remote-command"}) or ("code" in roles and not reading.options.operands)
 
 
 def credential_positions(words: Sequence[str]) -> list[int]:

@@ -12,6 +12,7 @@ from planbound.algebra.fitting import Fit, fit
 from planbound.algebra.index import GrantIndex
 from planbound.algebra.permit import Permit, index_grants
 from planbound.algebra.tool_scopes import amounts_of
+from planbound.algebra.view import PLAIN, View
 from planbound.analysis.inference.draft import Chain
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds, with_headroom
 from planbound.analysis.inference.scopes import can_be_written, generalize
@@ -75,7 +76,7 @@ class Amendment:
             use
             for demand in demands
             for use in demand.unpaid
-            if not (any(map(use.may_draw_on, scopes)) if use.stand_in else index.containing(use.effect))
+            if not (any(map(use.may_draw_on, scopes)) if use.stand_in else use.payers(index))
         ]
 
     def _raise_for(self, chain: Chain, demands: list[Demand]) -> None:
@@ -92,7 +93,7 @@ class Amendment:
                     calls[position], sizes[position] = usage.calls, usage.bytes
                     amounts[position].append(usage.totals)
             for use in unpaid:
-                if use.is_unknown or not (holders := index.containing(use.effect)):
+                if use.is_unknown or not (holders := use.payers(index)):
                     continue
                 count, size = use.times or 1, (use.times or 1) * (use.size or 0)
                 able = [
@@ -125,23 +126,26 @@ class Amendment:
     def _add_for(self, chain: Chain, uses: list[Use]) -> None:
         own, outer = self._index(chain), self._outer_indexes(chain)
         added = False
-        groups: defaultdict[Grant | None, list[Effect]] = defaultdict(list)
-        for effect, as_written in dict.fromkeys((use.effect, use.as_written) for use in uses if not use.stand_in):
-            if effect.family == "tool" and self._widen(chain, effect):
+        groups: defaultdict[Grant | None, dict[Effect, Effect]] = defaultdict(dict)  # Least scopes, and their effects.
+        for use in {(use.effect, use.view, use.as_written): use for use in uses if not use.stand_in}.values():
+            if use.effect.family == "tool" and self._widen(chain, use.effect):
                 added = True
-            elif as_written:
-                added |= self._add(chain, as_granted(effect), (effect,))
+            elif use.as_written:
+                added |= self._add(chain, as_granted(use.effect), (use.effect,))
+            elif holder := _holder(use.effect, outer, use.view):
+                is_held = holder.effect.contains(use.least)
+                groups[holder][use.least if is_held else use.view.as_held_by(holder.effect, use.effect)] = use.effect
             else:
-                groups[_holder(effect, outer)].append(effect)
+                groups[None][use.least] = use.effect
         for holder, effects in groups.items():
             for scope in generalize(effects, within=holder.effect if holder else None):
                 members = tuple(effect for effect in effects if scope.contains(effect))
                 around = [own] if holder else [own, *outer]
                 if any(lifts_a_limit(scope, index) for index in around) and all(map(can_be_written, members)):
                     for effect in members:
-                        added |= self._add(chain, effect, (effect,))
+                        added |= self._add(chain, effect, (effects[effect],))
                 else:
-                    added |= self._add(chain, scope, members)
+                    added |= self._add(chain, scope, tuple(effects[member] for member in members))
         for use in () if added else uses:
             if use.stand_in:
                 self._add(chain, use.stand_in, (use.effect,))
@@ -211,9 +215,9 @@ class Amendment:
         return fit(sorted(lent, key=lambda grant: grant.order), self._index(chain))
 
 
-def _holder(effect: Effect, indexes: list[GrantIndex]) -> Grant | None:
+def _holder(effect: Effect, indexes: list[GrantIndex], view: View = PLAIN) -> Grant | None:
     for index in indexes:
-        if holders := index.containing(effect):
+        if holders := index.paying(effect, view):
             return index.grants[index.payer(holders)]
     return None
 

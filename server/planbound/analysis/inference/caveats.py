@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from planbound.algebra.budget import Grant
 from planbound.analysis.hazards import runs_arbitrary_code, too_broad
+from planbound.analysis.inference.commands import least_scope
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.inference.scripts import script_kind
 from planbound.base.text import count, shown
@@ -50,7 +51,8 @@ def _is_curable(evidence: Evidence) -> bool:
 
 
 def _why_unwritten(evidence: Evidence) -> str:
-    effect = evidence.ruling and evidence.ruling.effect
+    ruling = evidence.ruling
+    effect = least_scope(ruling.effect, ruling.view) if ruling and ruling.effect else None
     if effect is None or all(map(can_be_written, generalize((effect,)))):
         return ""
     return ", and its exact grant would hold a credential or be too long for a line"

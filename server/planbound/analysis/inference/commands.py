@@ -1,20 +1,59 @@
-"""From one command to the scope that names its job: program and subcommand, without messages, hashes or test names."""
+"""From one command to the scope that names its job: its abilities if it is known, else the words that lead to it."""
 
 import re
-from collections.abc import Sequence
 
-from planbound.algebra.commands import CommandScope
-from planbound.analysis.hazards import is_interpreter, launch_of, program_name, runs_arbitrary_code
+from planbound.actions.programs.catalogue import find_namesake, find_program
+from planbound.actions.programs.entry import STARTING_ROLES
+from planbound.actions.programs.launches import launch_of
+from planbound.actions.programs.reading import Reading, read_command
+from planbound.actions.shell.arguments import start_of
+from planbound.algebra.abilities import ONLY_READ, with_brought
+from planbound.algebra.commands import AbilityScope, CommandScope, Words
+from planbound.algebra.effect import Effect
+from planbound.algebra.view import View
+from planbound.analysis.hazards import runs_arbitrary_code
 from planbound.base.masking import masked_arguments
+
+_SUBCOMMAND = re.compile(r"[a-z]+(?:[-:][a-z]+)*")
+_TASK = re.compile(r"[\w./:@-]+")
+# A program with no entry may be a launcher, and these are how launchers usually say so.
+_LAUNCHING = frozenset(("run", "exec", "eval", "shell", "develop", "foreach"))
+
+
+def least_scope(effect: Effect, view: View) -> Effect:
+    """What to infer from. A known command is its abilities, unless it starts another, which only words can cover."""
+    facts = view.command
+    if not isinstance(effect, CommandScope) or facts is None or not facts.known or facts.altered:
+        return effect
+    program = find_program(facts.words[0])
+    if launch_of(effect.argv)[::2] != ("program", 0) or (program and _lacks_task(read_command(program, facts.words))):
+        return effect
+    return AbilityScope(facts.abilities, facts.words)
+
+
+def ability_scope(command: AbilityScope) -> AbilityScope:
+    """Every look of its program if it only looks, and else these abilities of its subcommand and task."""
+    program = find_program(command.argv[0]) if command.argv else None
+    if program is None or command.allowed == ONLY_READ:
+        return AbilityScope(command.listed, command.argv[:1] if program else command.argv)
+    reading = read_command(program, command.argv)
+    length = 1 + reading.written_depth
+    if "run" in command.allowed:
+        length = len(command.argv) if _names_an_interpreter(command.argv) else _after_task(reading) or length
+    pairs = enumerate(zip(command.argv[:length], masked_arguments(command.argv), strict=False))
+    return AbilityScope(command.listed, command.argv[: next((at for at, (a, b) in pairs if a != b), length) or 1])
 
 
 def command_scope(command: CommandScope) -> CommandScope:
-    """A scope that contains `command`. It holds a credential only when all that is wider would run any code."""
-    argv = command.argv
+    """A scope that contains `command`. It holds a credential only when all that is wider would give away more."""
     length = job_length(command)
-    scope = command if length is None else CommandScope(argv[:length], prefix=True)
+    scope = command if length is None else CommandScope(command.argv[:length], prefix=True)
     before = before_credential(scope)
-    return before if before and not runs_arbitrary_code(before) else scope
+    if before is None or runs_arbitrary_code(before):
+        return scope
+    program = find_namesake(before.argv[0])
+    is_bounded = program is not None and not program.root.needs_grant  # By the grants for what it names.
+    return before if is_bounded or job_length(before) is not None else scope
 
 
 def before_credential(command: CommandScope) -> CommandScope | None:
@@ -28,97 +67,62 @@ def job_length(command: CommandScope) -> int | None:
     """How many words name the job; None when it takes them all."""
     argv = command.argv
     kind, start, index = launch_of(argv)
-    if kind not in ("file", "program") or (index and _may_be_a_value(argv[start], argv[index - 1])):
+    if kind not in ("file", "program") or (index and not _is_sure_of_target(argv[start : index + 1])):
         return None
     if kind == "file":
         return index + 1
-    name, rest = program_name(argv[index]), argv[index + 1 :]
-    if name in _WORD_FOR_WORD or (len(rest) == 1 and rest[0] in _QUERIES):
+    program = find_namesake(argv[index])
+    length = _of_listed_program(read_command(program, argv[index:])) if program else _of_other_program(argv[index:])
+    return None if length is None else index + length
+
+
+def _is_sure_of_target(words: Words) -> bool:
+    """An option that the launcher's entry does not list may take the next word as its value."""
+    launcher = find_namesake(words[0])
+    return launcher is not None and not read_command(launcher, words).options.unlisted
+
+
+def _of_listed_program(reading: Reading) -> int | None:
+    command = reading.command
+    is_group = reading.program.has_subcommands(command) and not command.abilities - ONLY_READ
+    if reading.is_query or reading.is_vague or is_group or len(command.words) > reading.written_depth:
         return None
-    if name in _WITH_SUBCOMMANDS:
-        return _after_subcommands(name, argv, index + 1)
-    if name in _WITHOUT_SUBCOMMANDS:
-        return index + 1
-    if not rest:
-        return index + 1 if index or command.is_set else None
-    if rest[0] in _LAUNCHING or "--" in rest or any(map(is_interpreter, rest)):
-        return None  # It may be a launcher that no table knows.
-    if _SUBCOMMAND.fullmatch(rest[0]):
-        return index + 2
-    # After a container's image comes any command.
-    return None if program_name(argv[start]) in _CONTAINERS else index + 1
+    roles = {value.role for value in reading.values} | {role.removesuffix("...") for role in command.operands}
+    if not (command.known and command.needs_grant) or not roles.isdisjoint((*STARTING_ROLES, "code")):
+        return None
+    if "run" in reading.abilities:
+        if _lacks_task(reading) or _names_an_interpreter(tuple(map(start_of, reading.canonical))):
+            return None
+        return _after_task(reading) or reading.job_length
+    # `git branch` is also the start of `git branch -D main`.
+    return reading.job_length if command.possible_unnamed <= with_brought(reading.abilities) else None
 
 
-def _after_subcommands(name: str, argv: Sequence[str], start: int) -> int | None:
-    wanted, found = 2 if name in _TWO_LEVELS else 1, 0
-    for index in range(start, len(argv)):
-        word, before = argv[index], argv[index - 1]
-        if word.startswith(("-", "+")) or _may_take_a_value(before) or "=" in word:
-            continue
-        found += 1
-        if word in _GROUPS.get(name, "").split():
-            wanted += 1
-        if found == wanted:
-            launches = word in _LAUNCHING or (word == "run" and name in (*_CONTAINERS, "git"))
-            return None if launches or is_interpreter(word) else index + 1
-    return None
+def _of_other_program(words: Words) -> int | None:
+    """Never the program alone, which would allow all that it can do."""
+    rest = words[1:]
+    if not rest or rest[0] in _LAUNCHING or "--" in rest or not _SUBCOMMAND.fullmatch(rest[0]):
+        return None
+    return None if _names_an_interpreter(words) else 2
 
 
-def _may_be_a_value(launcher: str, before: str) -> bool:
-    is_known = before in ("-m", "-u", "-x", "-e", "-f", "-jar") and (is_interpreter(launcher) or launcher == "uv")
-    return not is_known and _may_take_a_value(before)
+def _names_an_interpreter(words: Words) -> bool:
+    """As `yarn node` does. What follows may then be any code."""
+    readings = (find_namesake(word) for word in words[1:])
+    return any(program and program.root.reads_input for program in readings)
 
 
-def _may_take_a_value(word: str) -> bool:
-    """If it does, a prefix that stopped at the next word would leave the job open."""
-    return word.startswith("-") and not _TAKES_NO_VALUE.fullmatch(word)
+def _lacks_task(reading: Reading) -> bool:
+    """`make` alone builds one target, and as a prefix it would build any."""
+    command = reading.command
+    takes_tasks = "run" in reading.abilities and not command.words and command.operands == ("text...",)
+    return takes_tasks and _after_task(reading) is None
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_SUBCOMMAND = re.compile(r"[a-z]+(?:[-:][a-z]+)*")
-_TAKES_NO_VALUE = re.compile(
-    r"--no-.*|--.*=.*|--(?:quiet|silent|verbose|offline|locked|frozen|yes|rm)?|-(?:[qy]|it|j[0-9]+)"
-)
-_LAUNCHING = _words("exec eval shell develop foreach")
-_QUERIES = _words("--version --help -V -h")
-
-# A prefix of one of these would get round the plan's file and network grants, or run other programs.
-_WORD_FOR_WORD = _words(
-    "cat head tail wc nl sort uniq cut tr diff ls find grep rg sed date mkdir touch tee cp mv rm curl wget "
-    "nix-shell dd ln scp sftp rsync nc ncat socat shred truncate chown kill pkill killall fd trap alias export"
-)
-_WITHOUT_SUBCOMMANDS = _words(
-    "pytest unittest mypy pyright black isort flake pylint tsc eslint prettier jest mocha rspec phpunit gofmt "
-    "goimports rustfmt shellcheck tree jq yq du df stat file ps lsof pgrep chmod rmdir mktemp realpath readlink "
-    "gcc g++ cc clang rustc javac ctest cloc column comm cmp paste seq xxd od"
-)
-_TWO_LEVELS = _words("gh glab aws az gcloud")
-_CONTAINERS = _words("docker docker-compose podman kubectl")
-# Subcommands that only the next word gives a meaning.
-_GROUPS = {
-    "git": "remote stash worktree submodule config bisect lfs",
-    "go": "mod work tool",
-    "uv": "pip tool python",
-    "docker": "compose container image network volume system buildx",
-    "podman": "compose container image network volume system",
-    "kubectl": "config rollout",
-    "composer": "run run-script",
-    "deno": "task",
-    "yarn": "run workspace",
-    **dict.fromkeys(("npm", "pnpm", "bun", "mise", "turbo", "nx"), "run run-script"),
-}
-_WITH_SUBCOMMANDS = frozenset(
-    (
-        *_TWO_LEVELS,
-        *_CONTAINERS,
-        *_GROUPS,
-        *_words(
-            "hg svn jj cargo rustup pip pipx poetry pdm hatch pipenv pixi conda mamba micromamba make just task rake "
-            "gradle gradlew mvn mvnw bazel dotnet swift mix gem bundle helm terraform apt apt-get dnf brew systemctl "
-            "nix direnv claude codex"
-        ),
-    )
-)
+def _after_task(reading: Reading) -> int | None:
+    """How many words it takes to name the target or the script, as in `make test` and `npm run build`."""
+    roles = reading.command.operands
+    if not roles or (roles[0].endswith("...") and roles[0] != "text..."):
+        return None  # Its operands are files, such as the tests to run.
+    operands = (item for item in reading.options.items if item.option is None)
+    return next((item.position + 1 for item in operands if _TASK.fullmatch(start_of(item.values[0]))), None)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from planbound.algebra.budget import UNBOUNDED, Budget, Grant
+from planbound.algebra.commands import AbilityScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import index_grants
@@ -63,7 +64,7 @@ def draft_of(
         delegates = [block(child) for child in sorted(chains) if child[:-1] == chain]
         asked, own = set(), []
         for use in by_agent[chain]:
-            if ask := next((ask for ask in asks if ask.contains(use.effect)), None):
+            if ask := next((ask for ask in asks if use.view.is_in(ask, use.effect)), None):
                 asked.add(ask)
             else:
                 own.append(use)
@@ -85,13 +86,13 @@ def _scopes(uses: list[Use], delegates: list[Draft], avoided: Collection[Effect]
     stand_ins = {scope for delegate in delegates for scope in delegate.stand_ins}
     lent = {grant.effect for delegate in delegates for grant in delegate.grants}
     written = {as_granted(use.effect) for use in uses if use.as_written}
-    recorded = {use.effect for use in uses if not use.as_written and not use.stand_in}
+    recorded = {use.least for use in uses if not use.as_written and not use.stand_in}
     # What a delegate holds shapes its parent's folders too, unless the parent has none of its own.
     families = {effect.family for effect in recorded if isinstance(effect, PathScope)}
     effects = recorded | {scope for scope in lent - stand_ins if scope.family in families}
     scopes = [*written, *lent]
     for scope in generalize(effects):
-        too_wide = any(scope.intersect(effect) for effect in avoided)
+        too_wide = any(_takes_in(scope, effect) for effect in avoided)
         scopes += [effect for effect in effects if scope.contains(effect)] if too_wide else [scope]
     scopes = list(filter(can_be_written, scopes))
     for use in {use.stand_in: use for use in uses if use.stand_in and can_be_written(use.stand_in)}.values():
@@ -100,13 +101,18 @@ def _scopes(uses: list[Use], delegates: list[Draft], avoided: Collection[Effect]
     return outermost((*scopes, *stand_ins)), stand_ins
 
 
+def _takes_in(scope: Effect, avoided: Effect) -> bool:
+    """An avoided `command:` stands for one line, which has all of those abilities."""
+    return scope.contains(avoided) if isinstance(avoided, AbilityScope) else bool(scope.intersect(avoided))
+
+
 def _grants(
     chain: Chain, scopes: list[Effect], uses: list[Use], delegates: list[Draft], limiter: Limiter
 ) -> tuple[list[Grant], dict[Effect, list[str]]]:
     index = index_grants(map(Grant, scopes))
     paid: defaultdict[int, list[Use]] = defaultdict(list)
     for use in uses:
-        if holders := index.containing(use.effect):
+        if holders := use.payers(index):
             paid[index.tightest(holders)].append(use)
     lent: defaultdict[int, list[tuple[str, Budget]]] = defaultdict(list)
     for delegate in delegates:

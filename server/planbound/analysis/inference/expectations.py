@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from planbound.actions.places import Places
 from planbound.algebra.budget import Budget
+from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
+from planbound.algebra.view import View
 from planbound.analysis.inference.draft import Chain, Limiter
 from planbound.analysis.inference.scopes import can_be_written
 from planbound.monitor.effect_steps import StepResult, agent_of_step, decide_steps
@@ -18,6 +20,7 @@ from planbound.syntax.document import Document
 class _Limit(NamedTuple):
     agent: Chain
     effect: Effect
+    view: View
     dimension: int  # An index into `Budget`.
     value: int | None  # None for just what the allowed lines use.
 
@@ -29,10 +32,10 @@ class Repairs(NamedTuple):
     def limiter(self, otherwise: Limiter) -> Limiter:
         def limit(chain: Chain, scope: Effect, used: Budget) -> Budget:
             budget = list(otherwise(chain, scope, used).numbers)
-            for agent, effect, dimension, value in self.limits:
+            for agent, effect, view, dimension, value in self.limits:
                 # A limit in a parent is one only when its delegates have it too.
                 is_lent = chain != agent and chain[: len(agent)] == agent and scope.family == effect.family
-                if is_lent or (chain == agent and scope.contains(effect)):
+                if is_lent or (chain == agent and view.is_in(scope, effect)):
                     budget[dimension] = used.numbers[dimension] if value is None else value
             return used.with_numbers(budget)
 
@@ -66,7 +69,7 @@ def repairs_for(files: Sequence[tuple[Document, Places]], plan_with: Callable[[R
 def _candidates(result: StepResult, repairs: Repairs) -> Iterator[Repairs]:
     agent, verb = agent_of_step(result.step), result.step.expect
     rulings = [ruling for ruling in result.rulings if ruling.effect is not None and can_be_written(ruling.effect)]
-    effects = [ruling.effect for ruling in rulings if ruling.effect is not None]
+    effects = {ruling.effect: ruling.view for ruling in rulings if ruling.effect is not None}
 
     def restricting(chains: Sequence[Chain], scopes: Sequence[Effect]) -> Repairs:
         lines = ((chain, f"{verb} {scope}") for chain in chains for scope in scopes)
@@ -85,9 +88,10 @@ def _candidates(result: StepResult, repairs: Repairs) -> Iterator[Repairs]:
         # A line that gives a time, a cost or a number of repeats is most likely about that limit.
         named = [index for index, given in ((2, step.at), (1, step.cost), (0, step.repeat > 1)) if given]
         limited = [
-            [limiting(_Limit(agent, effect, index, step.at if index == 2 else None)) for effect in effects]
+            [limiting(_Limit(agent, *each, index, step.at if index == 2 else None)) for each in effects.items()]
             for index in dict.fromkeys((*named, 0, 1, 2))
         ]
-        denied = [restricting([agent], [effect]) for effect in effects]
+        prefixes = [CommandScope(each.argv, prefix=True) for each in effects if isinstance(each, CommandScope)]
+        denied = [restricting([agent], [effect]) for effect in (*prefixes, *effects)]
         for group in (*limited[: len(named)], denied, *limited[len(named) :]):
             yield from group

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from planbound.algebra.commands import AbilityScope
 from planbound.algebra.effect import Effect
 from planbound.analysis.hazards import too_broad
 from planbound.analysis.inference.amendment import Missing
@@ -86,6 +87,8 @@ def _group_of(scope: Effect, draft: Draft) -> str:
 def _place_in_group(scope: Effect) -> tuple[int, int, str]:
     """By what the scope names, whether it is a tree or not: the project, then the home folder, then the machine."""
     subject = scope.text.partition(":")[2].lstrip('"')
+    if isinstance(scope, AbilityScope):
+        subject = subject.partition(",")[2]
     return list(_FAMILIES).index(scope.family), subject.startswith("~") + 2 * subject.startswith("//"), subject
 
 

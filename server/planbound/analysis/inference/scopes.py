@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from planbound.algebra.budget import Grant
-from planbound.algebra.commands import CommandScope
+from planbound.algebra.commands import AbilityScope, CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.network import DataClass, NetworkScope
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import index_grants
 from planbound.algebra.tool_scopes import ToolScope
-from planbound.analysis.inference.commands import command_scope
+from planbound.analysis.inference.commands import ability_scope, command_scope
 from planbound.analysis.inference.folders import folder_scopes
 from planbound.analysis.inference.tool_limits import as_granted, is_grantable, tightened
 from planbound.base import limits
@@ -57,6 +57,8 @@ def _widened(effects: set[Effect]) -> list[Effect]:
             classes = hosts[effect.host, effect.tree]
             for method in effect.methods:
                 classes[method] = max(effect.data_class, classes.get(method, DataClass.PUBLIC))
+        elif isinstance(effect, AbilityScope):
+            scopes.append(ability_scope(effect))
         else:
             scopes.append(command_scope(effect) if isinstance(effect, CommandScope) else as_granted(effect))
     for group in paths.values():

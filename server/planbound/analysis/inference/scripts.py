@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from planbound.actions.programs.catalogue import plain_name
+from planbound.actions.programs.launches import launch_of
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
-from planbound.analysis.hazards import launch_of, program_name
 from planbound.analysis.inference.commands import before_credential, command_scope
 from planbound.analysis.inference.scopes import can_be_written, outermost
 from planbound.analysis.inference.uses import Use
@@ -23,10 +24,10 @@ def script_kind(effect: Effect) -> str | None:
 
 def commands_to_ask_for(uses: Sequence[Use]) -> list[Effect]:
     """The scopes of `ask` lines: for scripts that are better not listed, and launchers that are given a credential."""
-    commands = {use.effect for use in uses if isinstance(use.effect, CommandScope) and not use.stand_in}
+    commands = {scope for use in uses if isinstance(scope := use.least, CommandScope) and not use.stand_in}
     # An `ask` binds every agent and sees through `sudo` and folders, so it could fail any run that cannot ask.
     unaskable = {use.effect for use in uses if isinstance(use.effect, CommandScope) and not use.may_ask}
-    programs = {program_name(word) for command in unaskable for word in command.argv}
+    programs = {_program_name(word) for command in unaskable for word in command.argv}
     scripts: defaultdict[CommandScope, set[Effect]] = defaultdict(set)
     forms = []
     for command in commands:
@@ -35,7 +36,11 @@ def commands_to_ask_for(uses: Sequence[Use]) -> list[Effect]:
         elif before := before_credential(command_scope(command)):
             forms.append(before)
     forms += (form for form, each in scripts.items() if not _can_be_listed(each))
-    return outermost(form for form in forms if program_name(form.argv[0]) not in programs and can_be_written(form))
+    return outermost(form for form in forms if _program_name(form.argv[0]) not in programs and can_be_written(form))
+
+
+def _program_name(word: str) -> str:
+    return plain_name(word.rpartition("/")[2])
 
 
 def _form_of(command: CommandScope) -> CommandScope:

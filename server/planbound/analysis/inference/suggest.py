@@ -8,6 +8,7 @@ from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
 from planbound.algebra.tool_scopes import amounts_of
 from planbound.analysis.hazards import runs_arbitrary_code, too_broad
+from planbound.analysis.inference.commands import least_scope
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.inference.tool_limits import totals_with_room
@@ -43,7 +44,7 @@ def _grant_for(ruling: Ruling, now: int) -> Grant | None:
     if ruling.status is not Status.REFUSED or ruling.effect is None or ruling.restriction is not None:
         return None
     if ruling.position is None:
-        grant = Grant(_scope_for(ruling.effect, ruling.permit))
+        grant = Grant(_scope_for(least_scope(ruling.effect, ruling.view), ruling.permit))
         if runs_arbitrary_code(grant.effect) or too_broad(grant.effect):
             return None
     else:

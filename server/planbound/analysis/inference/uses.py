@@ -5,18 +5,22 @@ from typing import NamedTuple
 
 from planbound.actions.action import Action, Unknown
 from planbound.actions.places import Places
+from planbound.actions.programs.launches import launch_of
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
+from planbound.algebra.index import GrantIndex
 from planbound.algebra.network import NetworkScope
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import Permit, index_grants
 from planbound.algebra.records import Reason
-from planbound.analysis.hazards import launch_of, too_broad
-from planbound.analysis.inference.commands import job_length
+from planbound.algebra.view import PLAIN, View
+from planbound.analysis.hazards import too_broad
+from planbound.analysis.inference.commands import job_length, least_scope
 from planbound.checks.report import RunReport
 from planbound.monitor.call import CallEvidence, MonitoredCall
 from planbound.monitor.effect_steps import action_of_step, agent_of_step
 from planbound.monitor.monitor import Monitor
+from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.contract import NO_CONTRACT
 from planbound.plans.plan import Plan
 from planbound.runs.run import Outcome, Run
@@ -39,9 +43,18 @@ class Use(NamedTuple):
     is_unknown: bool = False  # Only the family is known, and `effect` is the stand-in.
     may_ask: bool = False  # An `ask` line would not fail its run.
     as_written: bool = False  # A person chose this scope, in an effect file.
+    view: View = PLAIN
+
+    @property
+    def least(self) -> Effect:
+        """The scope to generalize from."""
+        return self.effect if self.as_written else least_scope(self.effect, self.view)
+
+    def payers(self, index: GrantIndex) -> list[int]:
+        return index.paying(self.effect, self.view)
 
     def may_draw_on(self, scope: Effect) -> bool:
-        return scope.family == self.effect.family and (self.is_unknown or bool(scope.intersect(self.effect)))
+        return scope.family == self.effect.family and (self.is_unknown or self.view.may_be_in(scope, self.effect))
 
 
 def uses_of_run(run: Run, number: int) -> Iterator[Use]:
@@ -65,30 +78,41 @@ def uses_of_steps(plan: Plan, steps: Iterable[Step], places: Places, number: int
 
 def refused_uses(report: RunReport, number: int) -> Iterator[Use]:
     """What a check refused for want of a grant or of budget."""
+    refused = {(id(call), ruling.effect) for call, ruling in report.refusals if _covers_what_it_starts(ruling)}
     for call, ruling in report.refusals:
+        if ruling.need and (id(call), ruling.need.started_by) in refused:
+            continue
         effect = ruling.effect
         if effect is None:
             yield from (_use_of_unknown(number, call.agent, unknown) for unknown in call.action.unknowns)
         elif ruling.restriction is None:
             uncertain = effect.is_set and any(need.uncertain and need.effect == effect for need in call.action.needs)
-            stand_in = next(_stand_ins(effect), None) if uncertain else None
-            yield Use(number, call.agent, effect, call.time or 0, ruling.byte_cost, 1, stand_in)
+            stand_in = next(_stand_ins(least_scope(effect, ruling.view)), None) if uncertain else None
+            yield Use(number, call.agent, effect, call.time or 0, ruling.byte_cost, 1, stand_in, view=ruling.view)
 
 
 def _uses(monitor: Monitor, run: int, action: Action, agent: tuple[str, ...], now: int, size: int) -> Iterator[Use]:
     decision = monitor.decide(MonitoredCall(action, None, agent, now), CallEvidence(size))
     monitor.admit(decision)
+    launchers = {ruling.effect for ruling in decision.rulings if _covers_what_it_starts(ruling)}
     for ruling in decision.rulings:
-        if (need := ruling.need) is None or need.view.observed:
+        if (need := ruling.need) is None or need.view.observed or need.started_by in launchers:
             continue
         if ruling.reason is Reason.DENIED_BY_RULE or (ruling.reason is Reason.APPROVAL_REQUIRED and not ruling.paid):
             continue  # A `deny` or an `ask` line settles it, and no grant pays.
         effect = ruling.effect or need.effect
         cost = ruling.byte_cost if need.size is not None or effect.family == "read" else None
-        stand_in = next(_stand_ins(effect), None) if need.uncertain else None
-        yield Use(run, agent, effect, monitor.time, cost, None if need.repeated else 1, stand_in)
+        stand_in = next(_stand_ins(least_scope(effect, need.view)), None) if need.uncertain else None
+        yield Use(run, agent, effect, monitor.time, cost, None if need.repeated else 1, stand_in, view=need.view)
     for unknown in action.unknowns:
         yield _use_of_unknown(run, agent, unknown)
+
+
+def _covers_what_it_starts(ruling: Ruling) -> bool:
+    """Whether this command lacks a grant, and the one inferred for it will go by its words."""
+    if ruling.status is not Status.REFUSED or ruling.position is not None or ruling.effect is None:
+        return False
+    return isinstance(least_scope(ruling.effect, ruling.view), CommandScope)
 
 
 def _use_of_unknown(run: int, agent: tuple[str, ...], unknown: Unknown) -> Use:
