@@ -20,6 +20,8 @@ CASES = [
     ("allow command:run+write,git; allow exec:m", "git bisect run m", "allow"),
     ("allow exec-prefix:timeout", "timeout 5 m", "deny"),
     ("allow exec-prefix:stdbuf", "stdbuf -oL m", "allow"),
+    ("allow exec-prefix:rtk,proxy", "rtk proxy m", "allow"),
+    ("allow exec:m", "rtk m", "allow"),
     ("allow exec-prefix:sudo", "sudo cat a", "deny"),
     ("allow exec-prefix:sudo; deny exec-prefix:m", "sudo env A=1 m", "deny"),
     ("allow delete:a; deny command:destroy", "rm a", "deny"),

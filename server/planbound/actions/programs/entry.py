@@ -76,7 +76,7 @@ class Command:
         self.abilities = abilities_in(table.get("abilities", ""))
         self.known: bool = table.get("known", True)
         self.needs_grant: bool = table.get("needs-grant", parent.needs_grant if parent else True)
-        self.covers: bool = table.get("covers", self.needs_grant)
+        self.covers: bool = table.get("covers", self.needs_grant or bool(parent and parent.covers))
         self.other_options: bool = table.get("other-options", False)
         self.plain_words: bool = table.get("plain-words", False)
         self.clusters: bool = table.get("clusters", parent.clusters if parent else True)
