@@ -140,6 +140,6 @@ def test_comments_blocks_and_snippets(show):
 
 def test_a_misspelt_ignore_gets_a_hint(show):
     window = show({"task.plan": "allow read:a  # planbound: ignore[unused-grnt]\n"})
-    expect(window.squiggles("hint")).to_have_count(1)
+    window.hover("unused-grnt", "did you mean")
     window.quick_fix("unused-grnt", "unused-grant")
     expect(window.line("ignore[unused-grant]")).to_be_visible()

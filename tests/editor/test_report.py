@@ -76,7 +76,7 @@ def test_the_report_follows_unsaved_edits_and_never_keeps_a_stale_pass(show):
     window.keyboard.insert_text("deny nonsense\n")
     expect(verdict).to_have_text("Not checked")
     expect(window.webview().locator(".call:visible")).to_have_count(0)
-    window.keyboard.press("Backspace")
+    window.keyboard.press("ArrowUp")
     window.keyboard.press("Control+/")
     expect(window.webview().locator(".call:visible")).to_have_text([re.compile("make deploy")])
 

@@ -107,8 +107,11 @@ class Workbench:
             self.command("View: Toggle Panel Visibility")
 
     def save_all(self):
-        self.command("File: Save All Files")
-        expect(self.page.locator(".tab.dirty")).to_have_count(0)
+        def save():  # A file that an edit reached gets its tab a moment later.
+            self.command("File: Save All Files")
+            expect(self.page.locator(".tab.dirty")).to_have_count(0, timeout=ATTEMPT_MS)
+
+        self.until(save)
 
     def tab(self, name):
         return self.page.locator(".tab", has=self.page.locator(".label-name").get_by_text(name, exact=True))
