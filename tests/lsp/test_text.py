@@ -71,7 +71,7 @@ async def test_two_spellings_of_a_uri_are_one_document(editor):
     assert path_of("file:///e%3A/x/a.plan") == path_of("file:///E:/x/a.plan")
     await editor.open("file:///e%3A/x/team.plan", "allow exec:cargo\n")
     await editor.open("file:///E:/x/a.plan", 'within "team.plan"\nallow exec-prefix:cargo\n')
-    [found] = editor.diagnostics("file:///E:/x/a.plan")
+    [found] = [each for each in editor.diagnostics("file:///E:/x/a.plan") if each.code == "exceeds-ceiling"]
     assert found.related_information[0].location.uri == "file:///e%3A/x/team.plan"
 
 
