@@ -19,7 +19,7 @@ def test_each_answer_names_its_line(host):
     assert [host.shell(command) for command in commands] == ["allow", "ask", "deny", "ask", "ask"]
     for number, command in enumerate(commands[:3], 1):
         assert f"(agent.plan:{number})" in host.why(command)
-    assert "`allow exec-prefix:npm,test` in agent.plan would permit it" in host.why("npm test")
+    assert "`allow command:run,npm,test` in agent.plan would permit it" in host.why("npm test")
 
 
 def test_outside_deny_leaves_ask_lines_and_unproven_calls_to_a_person(host):
