@@ -135,7 +135,9 @@ def test_ripgrep_does_not_meet_what_git_ignores(host, monkeypatch):
 
     assert grep() == "deny"  # Outside a repository, the file counts for nothing.
     subprocess.run(["git", "init", "-q", str(host.project)], check=True)
-    assert [grep(), grep(path="src"), grep(glob="!*.md"), host.shell("rg --hidden x")] == ["allow"] * 4
+    assert [grep(), host.shell("rg -. x src"), grep(glob="!*.md"), host.shell("rg --hidden x")] == ["allow"] * 4
+    # ripgrep 14.1 and Claude Code's own search show `src/.env` to these.
+    assert [grep(path="src"), host.shell("cd src && rg --hidden x .")] == ["deny"] * 2
     assert [grep(glob="*"), grep(path=".env"), grep(path="vendor"), grep(path="vendor/lib")] == ["deny"] * 4
     for command in ("grep -r x .", "rg -uu x", "rg -. --no-ignore-vcs x", "echo > .gitignore; rg --hidden x"):
         assert host.shell(command) == "deny", command

@@ -66,6 +66,12 @@ rg --iglob '*.PEM' KEY app
 rg KEY links
 rg -L KEY links
 echo KEY | rg -f -
+echo KEY | rg KEY
+rg KEY < /dev/zero
+rg KEY < src
+rg KEY < Makefile
+cp -r links copy && cat copy/nothing
+cp -rL links copy && cat copy/file
 ag KEY conf.bak
 ag --hidden KEY conf.bak
 ag -A 2 KEY app
@@ -133,7 +139,24 @@ def test_a_delete_is_allowed_just_when_it_goes_through_no_link(filled, line):
 
 NAMES = ("a/.env", "a/b/.env.prod", "a/b/k.pem", "a/.h/k.pem", "c/k.pem", "c/.env.py")
 RULES = (
-    *(".env", ".env*", "*.pem", "k.p?m", "[a-k].pem", "b", "b/", "/b", "a/b", "a/b/", "a/*", "a/**", "**/b", "**/b/*"),
+    *(
+        ".env",
+        ".env*",
+        "*.pem",
+        "k.p?m",
+        "[a-k].pem",
+        "b",
+        "b/",
+        "/b",
+        "a/b",
+        "a/b/",
+        "env*",
+        "h",
+        "a/*",
+        "a/**",
+        "**/b",
+        "**/b/*",
+    ),
     *(
         "/a/b/k.pem",
         "b/k.pem",
@@ -155,7 +178,11 @@ OPTIONS = (
     *("", "", "", "--hidden", "--hidden", "-u", "--no-ignore-vcs", "--no-ignore-parent", "--no-ignore-dot", "-tpy"),
     *("--no-require-git", "--no-ignore-exclude", "--no-ignore-global"),
 )
-PATHS = ("", "", "a", "./a/", "a/b", "c", "c/../a", "{root}/a", "a/*")
+PATHS = (
+    *((".", path) for path in ("", ".", "a", "./a/", "a/b", "c", "c/../a", "{root}/a", "a/*")),
+    *(("a", path) for path in ("", ".", "b", "../c")),
+    *(("c", "."), ("a/b", ".")),
+)
 
 
 def _decide(project, line, listing):
@@ -188,15 +215,14 @@ def test_ripgrep_shows_no_file_that_was_taken_to_be_left_out(project):
         listing = DiskListing()
         for _ in range(6):
             globs = [f"-g '{choose(('!', '!', ''))}{choose(RULES)}'" for _ in range(choose((0, 0, 1, 2)))]
-            words = f" {choose(OPTIONS)} {' '.join(globs)} KEY {choose(PATHS).format(root=project.project)}"
-            is_allowed, leaks = (
-                _decide(project, "rg" + words, listing) is Status.ALLOWED,
-                "SECRET" in project.run(program + words),
-            )
-            assert not (is_allowed and leaks), (words, project.run("tail " + " ".join(IGNORE_FILES)))
+            folder, path = choose(PATHS)
+            words = f"{choose(OPTIONS)} {' '.join(globs)} KEY {path.format(root=project.project)}"
+            is_allowed = _decide(project, f"cd {folder} && rg {words}", listing) is Status.ALLOWED
+            leaks = "SECRET" in project.run(f"cd {folder} && {program} {words}")
+            assert not (is_allowed and leaks), (folder, words, project.run("tail " + " ".join(IGNORE_FILES)))
             answers += [is_allowed] if not leaks else []
-    print(f"{sum(answers)} of the {len(answers)} searches that showed nothing were allowed")
-    assert sum(answers) > 0.75 * len(answers)
+    # The rest have a line that is not sure, a rule from above with a slash in it, or a glob for a restricted name.
+    assert sum(answers) > 0.6 * len(answers)
 
 
 def test_no_file_type_of_ripgrep_picks_more_than_is_known():
@@ -206,6 +232,13 @@ def test_no_file_type_of_ripgrep_picks_more_than_is_known():
     assert {
         kind: real[kind] - set(names) for kind, names in TYPE_NAMES.items() if real.get(kind, set()) - set(names)
     } == {}
+
+
+def test_a_pattern_that_the_shell_expands_excludes_only_its_first_match(project):
+    project.add({"a.pem": SECRET, "b.pem": SECRET})
+    line = "grep -r -e KEY . --exclude *.pem"
+    assert "SECRET" in project.run(line)
+    assert project.shell(line) != "allow"
 
 
 def test_ripgreps_own_settings_count(project, monkeypatch):

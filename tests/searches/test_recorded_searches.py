@@ -8,7 +8,7 @@ import pytest
 from planbound.analysis.loading import load_plan
 from planbound.checks.check import check_trace
 from tests.checks.checking import checked
-from tests.runs.recordings import use
+from tests.runs.recordings import answer, use
 from tests.searches.project import PLAIN, SECRET, needs
 
 FILES = {
@@ -95,6 +95,7 @@ rg --heading KEY src | tail -1
 rg --stats KEY src
 diff conf.bak conf.old
 diff -rq conf.bak conf.old
+git diff --no-index conf.bak conf.old
 diff -r conf.bak conf.old | tail -1
 """.strip().splitlines()
 
@@ -147,13 +148,34 @@ def test_an_output_that_is_cut_or_tells_of_a_match_in_other_words_does_not_pass(
     assert project.recorded("grep -rn x .", output) != "passed"
 
 
+@pytest.mark.parametrize(("tool", "more"), [("Monitor", {}), ("Bash", {"run_in_background": True})])
+def test_a_search_whose_output_comes_later_is_unproven(project, tool, more):
+    assert project.recorded({"command": "grep -rn x .", **more}, "Started", tool=tool) == "unproven"
+
+
+def test_a_result_that_may_be_another_calls_clears_nothing(tmp_path):
+    calls = [use("c", "Bash", {"command": line}) for line in ("grep -r x .", "true")]
+    report = checked(
+        tmp_path, "allow read-tree:.\ndeny read:**/.env*", [*calls, answer("c", ""), answer("c", ".env:x")]
+    )
+    assert any("may meet" in finding.message for finding in report.findings)
+
+
 def test_a_search_with_no_result_is_unproven(tmp_path):
     for line in ("grep -r x .", "rg x"):
         report = checked(tmp_path, "allow read-tree:.\ndeny read:**/.env*", [use("c", "Bash", {"command": line})])
         assert "unproven" in [finding.rule for finding in report.findings]
 
 
-@pytest.mark.parametrize(("content", "status"), [("a.py:1:x", "passed"), (None, "unproven")])
+@pytest.mark.parametrize(
+    ("content", "status"),
+    [
+        ("a.py:1:x", "passed"),
+        (None, "unproven"),
+        ('{"out": "a:1:x\\nk.pem:1:x"}', "unproven"),
+        ("Out vault/t:1:x", "unproven"),
+    ],
+)
 def test_a_log_may_have_left_out_a_result_that_has_no_text(project, content, status):
     call = {"id": "c", "type": "function", "function": {"name": "Bash", "arguments": '{"command": "grep -rn x ."}'}}
     messages = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "c", "content": content}]

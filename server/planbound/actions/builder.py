@@ -71,6 +71,10 @@ class Builder:
     def observe_any_path(self, family: str) -> None:
         self.observed += [PathScope(family, anchor, (), deep=True) for anchor in ANCHORS]
 
+    def lose_output(self) -> None:
+        """The call's result will not be what its commands print."""
+        self.searches = [search._replace(shows_matches=False) for search in self.searches]
+
     def doubt(self, reason: str) -> None:
         self.doubts[reason] = None
 

@@ -13,7 +13,9 @@ _INCOMPLETE = re.compile(
     r"|<persisted-output>|<response clipped>|<tool_use_error>|\[truncated|\[Old tool result|\[REDACTED\]\s*+\Z"
     r"|[Oo]utput (?:was |is )?truncated|truncated output|Results are truncated|Output too large|Total output lines: "
     r"|Output is being written to|running in background with ID|moved to the background|manually backgrounded"
+    r"|\(standard input\):? (?:binary file )?matches|binary file matches \(found"  # A filter keeps a match to itself.
 )
+_LEFT_OUT_OR_ENCODED = re.compile(r"""\A\s*+(?:\Z|[{\["'])|\\n""")
 
 
 def after_output(action: Action, output: str) -> Action:
@@ -27,15 +29,16 @@ def after_output(action: Action, output: str) -> Action:
 class SearchOutput:
     """What a call that searches has printed. Which names in it matter depends on the plan, so it is kept, packed."""
 
-    __slots__ = ("_pieces", "_room")
+    __slots__ = ("_pieces", "_room", "is_bare")
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_bare: bool) -> None:
+        self.is_bare = is_bare  # An agent's own tool gave it. Anybody else's may put words around it.
         self._pieces: list[bytes] = []
         self._room = limits.SEARCH_OUTPUT_CHARACTERS
 
     def add(self, text: str) -> None:
         self._room -= len(text)
-        if _INCOMPLETE.search(text):
+        if _INCOMPLETE.search(text) or (not self.is_bare and _LEFT_OUT_OR_ENCODED.search(text)):
             self._room = -1
         if self._room < 0:
             self._pieces.clear()

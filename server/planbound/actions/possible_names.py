@@ -33,7 +33,7 @@ def possible_names(
         raise TooManyReadings
     if needle not in output.casefold():
         return
-    for line in dict.fromkeys(output.replace("\r\n", "\n").split("\n")):
+    for line in dict.fromkeys(output.replace("\r\n", "\n").replace("\0", "\n").split("\n")):
         if needle not in line.casefold() or (only_headers and not _HEADER.search(line)):
             continue
         if search.form == "headers":

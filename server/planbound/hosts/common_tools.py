@@ -44,6 +44,8 @@ def run_shell(call: ToolCall) -> None:
         if not isinstance(command, str | list) or not (isinstance(command, str) or _is_vector(command)):
             raise OddArgument("command")
         add_command(call.builder, command, call.places, call.folder, variables)
+    if call.fields.get("run_in_background") or call.fields.get("max_output_length"):
+        call.builder.lose_output()
 
 
 def _is_vector(command: list[object]) -> bool:

@@ -1,16 +1,19 @@
 """What the disk adds to a call that is about to happen."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from planbound.actions.action import Action
+from planbound.actions.action import Action, Need
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.monitor.call import CallEvidence
-from planbound.monitor.disk_listing import DiskListing
-from planbound.monitor.disk_survey import DiskSurvey, with_sizes
 from planbound.monitor.protection import Protected, objections
 from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Ruling, Status
+
+if TYPE_CHECKING:
+    from planbound.monitor.disk_listing import DiskListing
 
 
 class DiskEvidence(CallEvidence):
@@ -24,7 +27,7 @@ class DiskEvidence(CallEvidence):
         protected: Callable[[], Sequence[Protected]],
         *,
         learns_ending: bool,
-        listing: DiskListing | None = None,
+        listing: "DiskListing | None" = None,
     ) -> None:
         """Calls that are replayed against one state of the disk may share a `listing`."""
         super().__init__(learns_ending=learns_ending)
@@ -34,9 +37,16 @@ class DiskEvidence(CallEvidence):
         self._advice: Mapping[Effect, str] = {}
 
     def complete(self, action: Action, permit: Permit) -> Action:
+        needs = (*action.needs, *(Need(effect, view) for effect, view in action.observed_views))
+        if not action.searches and not any(need.effect.is_set and need.effect in self.places.paths for need in needs):
+            others = self.places.other_names(need.effect for need in needs)
+            return _with_sizes(action._replace(needs=(*needs, *others)), self.places)
+        from planbound.monitor.disk_listing import DiskListing  # Most calls name only single files.
+        from planbound.monitor.disk_survey import DiskSurvey
+
         survey = DiskSurvey(action, self.places, permit.restrictions, self._listing or DiskListing())
         self._advice = survey.advice
-        return with_sizes(survey.settled(), self.places)
+        return _with_sizes(survey.settled(), self.places)
 
     def review(self, rulings: list[Ruling], action: Action, permit: Permit) -> list[Ruling]:
         return [
@@ -48,6 +58,16 @@ class DiskEvidence(CallEvidence):
     def _with_advice(self, ruling: Ruling) -> Ruling:
         advice = self._advice.get(ruling.effect) if ruling.effect and ruling.restriction else None
         return ruling._replace(advice=advice) if advice else ruling
+
+
+def _with_sizes(action: Action, places: RealPlaces) -> Action:
+    """A read of a regular file costs that file's size. Any other read keeps its unknown size."""
+    needs = []
+    for need in action.needs:
+        is_unsized = need.size is None and need.effect.family == "read" and not need.effect.is_set
+        path = places.paths.get(need.effect) if is_unsized else None
+        needs.append(need._replace(size=os.path.getsize(path)) if path and os.path.isfile(path) else need)
+    return action._replace(needs=tuple(needs))
 
 
 def _unless_bytes_count(ruling: Ruling) -> Ruling:

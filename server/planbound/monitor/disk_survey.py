@@ -236,16 +236,6 @@ class DiskSurvey:
         return tuple(found)
 
 
-def with_sizes(action: Action, places: RealPlaces) -> Action:
-    """A read of a regular file costs that file's size. Any other read keeps its unknown size."""
-    needs = []
-    for need in action.needs:
-        is_unsized = need.size is None and need.effect.family == "read" and not need.effect.is_set
-        path = places.paths.get(need.effect) if is_unsized else None
-        needs.append(need._replace(size=os.path.getsize(path)) if path and os.path.isfile(path) else need)
-    return action._replace(needs=tuple(needs))
-
-
 def _cleared(need: Need) -> Need:
     return need._replace(view=need.view._replace(settled=True, parts=()))
 

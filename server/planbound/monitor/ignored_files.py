@@ -13,11 +13,12 @@ from planbound.algebra.globs import Glob
 from planbound.base import limits
 from planbound.monitor.ignore_lines import IgnoreLine, read_line, read_lines
 
-# What decides which files are ignored. The first three are ignore files, in the order of their rank.
+# What decides which files are ignored.
 DECIDING_NAMES = (".rgignore", ".ignore", ".gitignore", ".git")
 # A path that the line changes, with all that is under it, or there the files with some name.
 Change = tuple[str, Glob | None]
 
+_RGIGNORE, _IGNORE, _GITIGNORE, _EXCLUDE, _GLOBAL = range(5)  # The lowest rank that has a matching line decides.
 _ANY_FILE = (IgnoreLine(True, False, None),)
 _HARMLESS_SETTING = re.compile(
     r"|#.*|-[inNSs]|--(?:smart-case|ignore-case|(?:no-)?(?:heading|line-number)|column|trim|pretty|no-messages"
@@ -94,22 +95,30 @@ class RipgrepChoice:
                 return not line.includes
         if self._has_including_glob and not is_folder:
             return True
-        may_change = self._folder(names[:-1]).may_change
-        decided = None if may_change else self._deciding_line(names, is_folder)
+        # Searching `.`, ripgrep 14.1 takes that dot off a hidden name before it tries the ignore files above.
+        may_lose_dot = len(names) == 1 and names[0].startswith(".") and not rules.globs_start
+        spellings = (names, (names[0][1:],)) if may_lose_dot else (names,)
+        return all(self._is_left_out(names, above, is_folder) for above in spellings)
+
+    def _is_left_out(self, names: tuple[str, ...], as_seen_above: tuple[str, ...], is_folder: bool) -> bool:
+        rules, may_change = self._rules, self._folder(names[:-1]).may_change
+        decided = None if may_change else self._deciding_line(names, as_seen_above, is_folder)
         if decided is not None and not decided.includes:
             return True
         if rules.type_names != () and not is_folder:  # A type picks hidden files too.
             return rules.type_names is not None and not any(fnmatchcase(names[-1], each) for each in rules.type_names)
         return rules.skips_hidden and names[-1].startswith(".") and decided is None and not may_change
 
-    def _deciding_line(self, names: tuple[str, ...], is_folder: bool) -> IgnoreLine | None:
+    def _deciding_line(
+        self, names: tuple[str, ...], as_seen_above: tuple[str, ...], is_folder: bool
+    ) -> IgnoreLine | None:
         if (sources := self._ranked.get(names[:-1])) is None:
             sources = self._ranked[names[:-1]] = sorted(self._folder(names[:-1]).sources, key=lambda each: each.rank)
-        name = names[-1]
-        for _, lines, depth in sources:
+        for rank, lines, depth in sources:
+            path = as_seen_above if depth is None and rank != _GLOBAL else names[depth or 0 :]
             for line in lines:
-                if line.needle in name and line.matches(
-                    names[depth or 0 :], is_folder, is_anchored=depth is not None, has_whole_path=False
+                if line.needle in path[-1] and line.matches(
+                    path, is_folder, is_anchored=depth is not None, has_whole_path=False
                 ):
                     return line
         return None
@@ -130,7 +139,9 @@ class RipgrepChoice:
             paths.append(parent)
         folder = _Folder(is_in_repository=not self._rules.needs_repository)
         if folder.is_in_repository:
-            folder = folder._replace(sources=tuple(self._source("global", 4, self._files.global_file, None, False)))
+            folder = folder._replace(
+                sources=tuple(self._source("global", _GLOBAL, self._files.global_file, None, False))
+            )
         for path in reversed(paths[1:]):
             folder = self._entered(folder, path, None)
         return folder
@@ -138,16 +149,16 @@ class RipgrepChoice:
     def _entered(self, above: _Folder, path: str, depth: int | None) -> _Folder:
         rgignore, ignore, gitignore, git = deciding = [os.path.join(path, name) for name in DECIDING_NAMES]
         inherited, is_in_repository = above.sources, above.is_in_repository
-        found = [*self._source("dot", 0, rgignore, depth), *self._source("dot", 1, ignore, depth)]
+        found = [*self._source("dot", _RGIGNORE, rgignore, depth), *self._source("dot", _IGNORE, ignore, depth)]
         is_repository = os.path.exists(git)
         if is_repository or os.path.exists(os.path.join(path, ".jj")):
             # git's files from further up stop counting, but not in every version and with every option.
-            inherited = tuple(_unsure(each) if each.rank > 1 else each for each in inherited)
+            inherited = tuple(_unsure(each) if each.rank >= _GITIGNORE else each for each in inherited)
             is_in_repository = is_in_repository or is_repository
-            found += self._source("exclude", 3, _exclude_file(git), depth, os.path.isdir(git))
-            found += self._source("global", 4, self._files.global_file, None, is_repository)
+            found += self._source("exclude", _EXCLUDE, _exclude_file(git), depth, os.path.isdir(git))
+            found += self._source("global", _GLOBAL, self._files.global_file, None, is_repository)
             deciding += (_exclude_file(git), self._files.global_file)
-        found += self._source("vcs", 2, gitignore, depth, is_in_repository)
+        found += self._source("vcs", _GITIGNORE, gitignore, depth, is_in_repository)
         may_change = above.may_change or any(_changes(change, file) for change in self._changes for file in deciding)
         return _Folder((*found, *inherited), is_in_repository, may_change)
 

@@ -74,7 +74,7 @@ class RecordedSearches:
                     output,
                     search,
                     "" if any(needle in path for path in whole_paths) else needle,
-                    joins_lines=call.action.joins_lines,
+                    joins_lines=call.action.joins_lines or not (call.search_output and call.search_output.is_bare),
                     is_excepted=partial(self._is_excepted, line, folders[0]),
                 )
                 for name in names:

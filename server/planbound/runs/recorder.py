@@ -163,7 +163,8 @@ class Recorder:
         call = waiting.popleft()
         if not self.tools.is_fixed(call.tool) and is_refusal(text or "", call.tool, identifier):
             outcome = Outcome.REFUSED
-        if identifier in self._shared_ids and outcome in (Outcome.REFUSED, Outcome.NOT_FOUND):
+        is_shared = identifier in self._shared_ids
+        if is_shared and outcome in (Outcome.REFUSED, Outcome.NOT_FOUND):
             outcome = Outcome.FAILED  # Nothing tells which of the calls with this id never ran.
         if not waiting:
             del self._open[identifier]
@@ -174,16 +175,13 @@ class Recorder:
             call.result_text = (text or "") if not text or len(text) <= 2 * half else f"{text[:half]}\n{text[-half:]}"
         if outcome not in (Outcome.REFUSED, Outcome.NOT_FOUND):
             self.add_output(call, text)
+        if is_shared:
+            call.search_output = None  # It may be the other call's.
         self._steps[-1].append((self._moment, "result", call.id, call, self.path, line))
 
     def add_output(self, call: Call, text: str | None) -> None:
-        # Outside an agent's own recording, a result with no text may be one whose text was left out.
-        if (
-            (call.action.searches or _may_be_shell(call))
-            and text is not None
-            and (text or self.tools.is_fixed(call.tool))
-        ):
-            call.search_output = call.search_output or SearchOutput()
+        if (call.action.searches or _may_be_shell(call)) and text is not None:
+            call.search_output = call.search_output or SearchOutput(is_bare=self.tools.is_fixed(call.tool))
             call.search_output.add(text)
         if text:
             call.result_size += len(text) if text.isascii() else len(text.encode(errors="surrogatepass"))

@@ -13,6 +13,7 @@ from planbound.actions.shell.arguments import (
     argument_of,
     brace_expansions,
     literal_start,
+    start_of,
     text_of,
 )
 from planbound.actions.shell.builtins import check_variable
@@ -89,10 +90,13 @@ class Expansion:
                 continue
             for target in self.arguments([redirect.target]):
                 if operator[-1] == "&" and isinstance(target, str) and (target == "-" or target.rstrip("-").isdigit()):
+                    given = None if operator == "<&" and is_input else given
                     continue
                 if operator[0] == "<":
                     self._call().redirect("read", target, None)
-                    given = (None if target == "/dev/null" else Open()) if is_input else given
+                    # ripgrep searches the working folder unless its input is a file or a pipe.
+                    is_none = start_of(target).startswith("/dev/") and target != "/dev/fd/63"
+                    given = (None if is_none or self._call().is_folder(target) else Open()) if is_input else given
                 if operator not in ("<", "<&"):
                     outputs.append((redirect, target))
         for redirect, target in outputs:

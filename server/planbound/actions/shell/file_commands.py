@@ -2,6 +2,7 @@
 
 import re
 
+from planbound.actions.action import Need
 from planbound.actions.builder import byte_size
 from planbound.actions.searches import looks_like_file
 from planbound.actions.shell.arguments import Argument, Open, Pattern, start_of
@@ -102,8 +103,15 @@ def remove(call: Invocation, options: Options) -> None:
 def copy(call: Invocation, options: Options) -> None:
     tree = options.has("--recursive", "--archive")
     for source, target, into in _transfers(options):
+        first = len(call.builder.needs)
         call.file("read", source, tree=tree, uncertain=tree and _is_file(source))
+        if options.understood and not options.has("--dereference"):
+            call.builder.needs[first:] = map(_staying_at_links, call.builder.needs[first:])
         _add_target(call, source, target, into, tree=tree, uncertain=tree and _is_file(source))
+
+
+def _staying_at_links(need: Need) -> Need:
+    return need._replace(narrowing=need.narrowing._replace(follows_links=False))
 
 
 def move(call: Invocation, options: Options) -> None:

@@ -42,7 +42,7 @@ class OutputRoutes:
 
     def of(self, node: nodes.Simple, argv: Sequence[Argument]) -> OutputRoute:
         name = start_of(argv[0]).rpartition("/")[2]
-        has_odd_end = name == "echo" and any(start_of(word) in ("-n", "-e", "-ne", "-en") for word in argv[1:2])
+        has_odd_end = name == "echo" and any(re.search(r"^-[Een]++$|\\c", start_of(word)) for word in argv[1:])
         if (name not in _END_THEIR_LINES or has_odd_end) and id(node) not in self._filters:
             self._builder.joins_lines = True
         if id(node) not in self._routes or self._has_functions:  # One of them may be called `head`.

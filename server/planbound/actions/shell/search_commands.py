@@ -61,6 +61,8 @@ def _grep(call: Invocation, options: Options, *, follows_links: bool, may_take_f
         return
     rules = [(name, text_of(value)) for name, value in options.given if name in ("--include", "--exclude")]
     folders = [text_of(name) for name in options.values("--exclude-dir")]
+    if not all(isinstance(value, str) for value in options.values("--exclude", "--exclude-dir")):
+        rules, folders = [], []  # The shell puts a pattern's first match in its place.
     # To ugrep a leading `!` or `^` turns a pattern round, and one that ends in a slash is about folders.
     if any(text is None or text[:1] in "!^" for text in (*(text for _, text in rules), *folders)):
         rules, folders = [], []
@@ -247,4 +249,4 @@ def _is_input(file: Argument) -> bool:
 
 
 def _name_in(argument: Argument) -> str:
-    return text_of(argument) or ""
+    return argument if isinstance(argument, str) else ""

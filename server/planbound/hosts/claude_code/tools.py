@@ -59,6 +59,7 @@ def _monitor(call: ToolCall) -> None:
     socket = call.fields.get("ws")
     if socket is None or call.fields.get("command"):
         run_shell(call)
+        call.builder.lose_output()  # It comes in later messages.
     if socket is not None:
         url = call._replace(fields=socket if isinstance(socket, Mapping) else {}).text("url")
         fetch(call, re.sub(r"(?i)^ws(?=s?:)", "http", url))

@@ -47,6 +47,8 @@ def diff(call: Invocation, options: Options) -> None:
     if options.has("--no-index") or (are_files and len(options.operands) == 2):
         for operand in options.operands:
             call.tree("read", operand)
+            if call.is_folder(operand) is None and not is_file_name(start_of(operand)) and operand != "/dev/null":
+                call.builder.observe(call.need("read", operand, tree=True))
     else:
         _add_patch(call, options, "trees")
 
