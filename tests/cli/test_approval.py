@@ -11,9 +11,9 @@ import pytest
 from planbound.analysis.analyzer import Analyzer
 from planbound.analysis.editor.reviews import baseline_markdown, changes_of
 from planbound.cli.main import main
-from planbound.hosts.registry import hook_settings
 from planbound.plans.disk import DiskSource
 from tests.cli.test_diff_base import commit, git, write
+from tests.guard.host import pasted_settings
 
 NARROW, WIDE = "allow exec:make\ndeny read:a\n", "allow exec-prefix:make\ndeny read:a\n"
 WIDENED = "needs approval against `origin/main`: `exec-prefix:make` is not inside `exec:make`"
@@ -275,7 +275,7 @@ SETTINGS = ".claude/settings.json"
     ],
 )
 def test_taking_the_hook_out_of_the_settings_needs_approval(run, change, said):
-    write(SETTINGS, text := hook_settings.snippet("a.plan", "."))
+    write(SETTINGS, text := pasted_settings("a.plan"))
     commit()
     os.remove(SETTINGS)
     if changed := change(text):

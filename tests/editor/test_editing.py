@@ -120,8 +120,7 @@ def test_a_first_plan_is_written_from_recorded_runs(open_window, code_server, pr
     expect(window.line("cargo,test")).to_be_visible()
     assert len(list(project.glob("*.plan"))) == 1
 
-    window.notification("from 1 recorded run").get_by_role("button", name="Show Hook Settings").click()
-    expect(window.line('"PreToolUse":')).to_be_visible()
+    expect(window.notification("from 1 recorded run")).to_be_visible()
 
 
 def test_comments_blocks_and_snippets(show):

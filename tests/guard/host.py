@@ -93,3 +93,10 @@ class Host:
 
 def decision_in(output):
     return json.loads(output)["hookSpecificOutput"].get("permissionDecision")
+
+
+def pasted_settings(plan="agent.plan", options=""):
+    """What the first release had people paste."""
+    command = f'planbound hook "$CLAUDE_PROJECT_DIR/{plan}"{options} || exit 2'
+    hook = {"type": "command", "command": command, "timeout": 60}
+    return json.dumps({"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [hook]}]}}, indent=2)

@@ -41,7 +41,7 @@ def test_the_hosts_own_prompts_are_not_skipped(host):
     assert host.answer("TodoWrite", {}).decision == "allow"
     assert host.answer("EnterPlanMode", {}).decision == "deny"
     for tool in ("ExitPlanMode", "AskUserQuestion"):
-        assert answer_json(host.answer(tool, {}), b"") == {"hookSpecificOutput": {"hookEventName": "PreToolUse"}}
+        assert answer_json(host.answer(tool, {})) == {"hookSpecificOutput": {"hookEventName": "PreToolUse"}}
     assert host.answer("Bash", {"command": "make", "dangerouslyDisableSandbox": True}).decision == "none"
     assert [host.shell(command, permission_mode="plan") for command in ("make", "ls")] == ["none", "allow"]
 

@@ -13,8 +13,7 @@ from planbound.analysis.loading import load_plan
 from planbound.base.errors import InputError
 from planbound.guard.pinning import pin, pinned_plan
 from planbound.guard.run_log import default_folder, locked
-from planbound.hosts.claude_code.settings import snippet
-from tests.guard.host import decision_in
+from tests.guard.host import decision_in, pasted_settings
 
 MAKE = {"command": "make"}
 
@@ -209,17 +208,15 @@ def test_logs_go_to_the_state_folder(home, monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
-def test_the_snippet_runs_and_blocks_when_the_program_is_missing(host, monkeypatch):
-    plan = host.write('odd "$name`.plan', "allow exec:make\n")
+def test_the_first_releases_snippet_runs_and_blocks_when_the_program_is_missing(host, monkeypatch):
+    host.under("allow exec:make")
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(host.project))
 
     def run_snippet(path):
         monkeypatch.setenv("PATH", path)
-        [entry] = json.loads(snippet(str(plan), str(host.project)))["hooks"]["PreToolUse"]
-        assert str(host.project) not in entry["hooks"][0]["command"]
-        monkeypatch.setenv("PATH", "")
+        [entry] = json.loads(pasted_settings())["hooks"]["PreToolUse"]
         command = ["/bin/sh", "-c", entry["hooks"][0]["command"]]
         return subprocess.run(command, input=host.event("Bash", MAKE), capture_output=True, cwd=host.home)
 
-    assert decision_in(run_snippet("").stdout) == "allow"
-    assert run_snippet(os.path.dirname(sys.executable)).returncode == 2
+    assert decision_in(run_snippet(os.path.dirname(sys.executable)).stdout) == "allow"
+    assert run_snippet("").returncode == 2

@@ -1,4 +1,3 @@
-import json
 import os
 
 import pytest
@@ -58,7 +57,6 @@ def test_a_plan_from_the_projects_runs(project):
     assert all(line.pattern.startswith("~/.claude/") for _, line in plan.scenarios)
     assert [report.status for report in check_plan(plan, TraceStore()).traces] == ["passed", "passed"]
     assert diagnostics(result.path) == []
-    assert "agent.plan" in json.dumps(json.loads(result.hook_settings)["hooks"]["PreToolUse"])
 
 
 def test_the_starter_lints_clean_with_its_examples_in_or_out(project):
@@ -113,4 +111,4 @@ def test_the_command_says_what_it_did_and_prints_the_settings(project, monkeypat
     for expected in ("Wrote agent.plan from 1 recorded run.", "agent.plan already exists"):
         assert main(["init"]) == 0
         text = capsys.readouterr().out
-        assert text.startswith(expected) and "PreToolUse" in json.loads(text[text.index("{") :])["hooks"]
+        assert text.startswith(expected) and text.endswith("  planbound install\n")

@@ -25,15 +25,7 @@ export async function writeFirstPlan(server: Server): Promise<void> {
       withoutLinks(`About ${path.basename(result.path)}: ${result.notes.join("; ")}.`),
     );
   }
-  void offerHookSettings(result);
-}
-
-async function offerHookSettings(result: InitResult): Promise<void> {
-  if (await vscode.window.showInformationMessage(withoutLinks(outcome(result)), "Show Hook Settings")) {
-    const content = result.hook_settings + "\n";
-    await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "json", content }));
-    void vscode.window.showInformationMessage(withoutLinks(result.hook_advice));
-  }
+  void vscode.window.showInformationMessage(withoutLinks(outcome(result)));
 }
 
 function outcome(result: InitResult): string {

@@ -111,9 +111,6 @@ export interface InitResult {
   path: string;
   created: boolean;
   runs: number;
-  hook_settings: string;
-  /** Where the settings go, as a sentence. */
-  hook_advice: string;
   /** What was left out, and what deserves a second look. */
   notes: string[];
 }

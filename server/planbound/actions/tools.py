@@ -9,7 +9,7 @@ from planbound.actions.builder import Builder, PastLimit
 from planbound.actions.places import Places, path_of_uri
 from planbound.algebra import names
 from planbound.base.masking import mask_credentials, masked_arguments
-from planbound.base.text import printable, shorten
+from planbound.base.text import printable, shorten, shown
 
 Fields = Mapping[str, object]
 
@@ -59,6 +59,11 @@ class Tool(NamedTuple):
     summarize: Callable[[Fields], str | None] | None = None
     # The type of the sub-agent that a call starts.
     starts: Callable[[Fields], str] | None = None
+    # If given, any other argument but a number or a flag makes a call unproven, since it may name another file.
+    known_arguments: tuple[str, ...] | None = None
+
+    def taking(self, *arguments: str) -> "Tool":
+        return self._replace(known_arguments=arguments)
 
 
 class ToolTable:
@@ -96,6 +101,10 @@ class ToolTable:
             builder.doubt(f"`{tool}` has no usable `{error}` argument")
         except PastLimit as error:
             builder.doubt(str(error))
+        if known and known.known_arguments is not None:
+            others = (key for key, value in fields.items() if not isinstance(value, int | float | None))
+            if (other := next((key for key in others if key not in known.known_arguments), None)) is not None:
+                builder.doubt(f"`{tool}` has the argument `{shown(other, 40)}`, whose meaning is not known")
         return builder.action()
 
     def started_by(self, tool: str, arguments: object) -> str | None:

@@ -11,7 +11,7 @@ from planbound.analysis.programs import CATALOGUE
 from planbound.base.errors import InputError
 from planbound.cli.output import progress
 from planbound.cli.review import Review
-from planbound.hosts.registry import hook_settings_changes
+from planbound.hosts import settings_changes as hook_settings_changes
 from planbound.plans.branch import Branch, ChangedPlan, work_tree_around
 from planbound.plans.changes import diff_plans
 from planbound.plans.git import CommitSource, find_baseline

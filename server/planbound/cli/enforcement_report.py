@@ -10,7 +10,7 @@ from planbound.cli.output import paint, print_json
 from planbound.guard.installing.changes import Changes
 from planbound.guard.installing.status import PlanStatus, installed_plan
 from planbound.guard.setup import default_plan
-from planbound.hosts.registry import HOOKED_HOSTS
+from planbound.hosts.registry import HOSTS
 
 _STATES = {
     "enforced": ("enforced on tool calls", "green"),
@@ -22,7 +22,7 @@ _STATES = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("plan", nargs="?", metavar="PLAN", help="default: the installed plan, else agent.plan")
-    names = [host.name for host in HOOKED_HOSTS]
+    names = [host.name for host in HOSTS]
     parser.add_argument("--host", action="append", default=[], choices=names, help="only this agent; may be repeated")
     parser.add_argument("--format", choices=("text", "json"), default="text", help="how to print the result")
 

@@ -15,14 +15,16 @@ from planbound.guard.outcomes import end_of, learn_outcomes
 from planbound.guard.own_commands import LAUNCHER_NAME, own_command_in
 from planbound.guard.reasons import reasons_for
 from planbound.guard.run_log import default_folder
+from planbound.hosts.hook_events import fields_in
 from planbound.hosts.host import HookAnswer, HookEvent, HookNews, HookProtocol
-from planbound.hosts.registry import DEFAULT_HOST, hook_protocol_of, settings_in_force
+from planbound.hosts.registry import DEFAULT_HOST, hook_protocol_of, sender_of, settings_in_force
 from planbound.monitor.call import MonitoredCall
 from planbound.monitor.monitor import Decision
 from planbound.monitor.protection import Protected, interpreter_files, plan_files
 from planbound.monitor.ruling import Ruling, Status, is_forbidden
 from planbound.plans.disk import work_tree_of
 from planbound.plans.plan import Plan
+from planbound.plans.work_trees import main_checkout_of
 
 NO_ANSWER = HookAnswer("silent", "")
 _ABOUT_THE_SAVED_PLAN = {
@@ -42,13 +44,23 @@ def answer_event(
     observes: bool = False,
 ) -> HookAnswer:
     """A call is in the log before this returns. Raises `InputError` or `OSError`; the caller must then block."""
-    protocol = hook_protocol_of(host)
-    event = protocol.read_event(data)
+    fields = fields_in(data)
+    sender = sender_of(fields) or host
+    protocol = hook_protocol_of(sender)
+    event = None if sender != host and protocol.has_own_hook() else protocol.read_event(fields)
     if event is None:
         return NO_ANSWER
     # The hook's own working folder follows the agent's `cd`, which must not choose the plan or the log.
     plan_path = _anchored(plan_path, protocol)
     log_folder = default_folder() if log_folder is None else _anchored(log_folder, protocol)
+    if isinstance(event, HookEvent) and sender != host:
+        event = event._replace(has_own_prompt=True)  # Nobody chose to let this hook skip that agent's prompts.
+    if event.parent_session:
+        from planbound.guard.sessions import top_session
+
+        is_call = isinstance(event, HookEvent)
+        top = top_session(log_folder, plan_path, event.session, event.parent_session, remembers=is_call)
+        event = event._replace(session=top)
     path = log_path_of(log_folder, plan_path, event.session)
     if isinstance(event, HookNews) and not os.path.exists(path):
         return NO_ANSWER
@@ -61,7 +73,7 @@ def answer_event(
             learn_outcomes(run, protocol)
             run.follow_saved_plan()
         else:
-            run.begin(plan_path, {"id": shown(event.session), "host": host})
+            run.begin(plan_path, {"id": shown(event.session), "host": sender})
         return _answer_call(run, event, protocol, outside, observes)
 
 
@@ -101,7 +113,7 @@ def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outsi
             record = run.past(earlier).record
             if record.decision != "deny" or earlier.sequence > run.state.calls_before_version:
                 return HookAnswer(record.decision, record.reason)
-    live = run.live(partial(_protected, run, event))
+    live = run.live(partial(_protected, run, event, protocol))
     call = MonitoredCall(
         Action(),
         tool,
@@ -121,6 +133,8 @@ def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outsi
         return action._replace(doubts=(*action.doubts, *event.doubts)) if event.doubts else action
 
     decision = live.decide(call, action_on, learns_ending=False)
+    if event.part_of and (whole := _answer_for_the_whole(run, shown(event.part_of), decision.call.action)):
+        return whole
     if command := own_command_in(decision.call.action):
         note = f"`{command}` is for people, and no plan can grant it to an agent"
         decision.rulings.append(Ruling(Status.REFUSED, live.monitor.permit(call.agent), note=note, is_final=True))
@@ -131,6 +145,16 @@ def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outsi
         details["recording"] = [event.recording, end_of(event.recording)]
     run.record_call(live, decision, *answer, details)
     return answer
+
+
+def _answer_for_the_whole(run: HookedRun, call_id: str, part: Action) -> HookAnswer | None:
+    """The answer to an earlier call that was let through, if it has paid for all that this part of it does."""
+    whole = next((call for call in run.state.open_calls if call.id == call_id and call.decision != "deny"), None)
+    if whole is None or part.doubts or part.unknowns:
+        return None
+    record, receipts = run.past(whole)
+    is_paid = {need.effect for need in part.needs} <= {receipt.effect for receipt in receipts}
+    return HookAnswer(record.decision, record.reason) if is_paid else None
 
 
 def _is_doubt(ruling: Ruling) -> bool:
@@ -147,13 +171,15 @@ def _outcome_matters(run: HookedRun, decision: Decision, answer: HookAnswer) -> 
     )
 
 
-def _protected(run: HookedRun, event: HookEvent) -> list[Protected]:
-    settings = settings_in_force(run.plan.project, run.state.run["home"])
+def _protected(run: HookedRun, event: HookEvent, protocol: HookProtocol) -> list[Protected]:
+    start = protocol.starting_folder() or os.getcwd()
+    tops = [run.plan.project, main_checkout_of(run.plan.project), start, work_tree_of(start) or start]
+    settings = settings_in_force(tops, run.state.run["home"])
     recordings = {event.recording or "", *(call.recording for call in run.state.open_calls)} - {""}
     return [
         *plan_files(run.plan),
         Protected(os.path.dirname(run.log.path), "the hook's log folder", is_folder=True),
-        *(Protected(path, "the hook's settings") for path in settings),
+        *(Protected(path.removesuffix(os.sep), "the hook's settings", path.endswith(os.sep)) for path in settings),
         *(Protected(path, "the recording from which the hook learns outcomes") for path in sorted(recordings)),
         *interpreter_files(),
         *_installed_files(),
@@ -180,7 +206,9 @@ def _answer(run: HookedRun, event: HookEvent, decision: Decision, outside: str, 
     if is_outside or state != "in-force":
         reason += f" ({_ABOUT_THE_SAVED_PLAN[state]})"
     if word == "ask" and event.why_nobody_is_asked:
-        return HookAnswer("deny", f"{reason}; {event.why_nobody_is_asked}")
+        is_a_line = any(each.status is Status.ASK and each.restriction for each in decision.rulings)
+        advice = ", so it needs an `allow` line in place of that `ask` line" * is_a_line
+        return HookAnswer("deny", f"{reason}; {event.why_nobody_is_asked}{advice}")
     return HookAnswer(word, reason)
 
 

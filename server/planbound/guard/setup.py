@@ -13,7 +13,6 @@ from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.text import count
 from planbound.checks.check import check_run
-from planbound.hosts import registry
 from planbound.hosts.discovery import RecentRun, lasting_pattern, recent_runs, recordings_that_cannot_be_opened
 from planbound.hosts.projects import top_around
 from planbound.hosts.reading import read_runs
@@ -50,7 +49,6 @@ class Initialized(NamedTuple):
     path: str
     created: bool  # False when the file was there already, and was left alone.
     runs: int  # How many the plan was written from.
-    hook_settings: str
     notes: list[str]
 
 
@@ -67,7 +65,7 @@ def initialize(folder: str, progress: Callable[[str], None] | None = None) -> In
         raise InputError(f"{folder} is not a folder")
     path = default_plan(folder)
     project = os.path.dirname(path)
-    untouched = Initialized(path, False, 0, registry.hook_settings.snippet(path, project), [])
+    untouched = Initialized(path, False, 0, [])
     if os.path.lexists(path):
         return untouched
     name = os.path.basename(project).strip() or "agent"

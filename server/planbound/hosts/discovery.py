@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from planbound.base.masking import mask_credentials
 from planbound.base.text import printable, shorten
-from planbound.hosts import claude_code, codex
+from planbound.hosts import claude_code, codex, copilot
 from planbound.hosts.claude_code import files as claude_code_files
 from planbound.hosts.codex import files as codex_files
+from planbound.hosts.copilot import files as copilot_files
 from planbound.hosts.projects import top_of
 from planbound.hosts.recorded_files import Companions, RecordedFiles
 from planbound.plans.disk import work_tree_of
@@ -18,7 +19,11 @@ from planbound.runs.compressed import can_open
 from planbound.runs.records import first_records
 from planbound.runs.run import Run
 
-_FILES: dict[str, RecordedFiles] = {claude_code.HOST.name: claude_code_files, codex.HOST.name: codex_files}
+_FILES: dict[str, RecordedFiles] = {
+    claude_code.HOST.name: claude_code_files,
+    codex.HOST.name: codex_files,
+    copilot.HOST.name: copilot_files,
+}
 _HEAD_RECORDS = 40
 _RECORDS_TO_TELL_WHOSE = 16
 

@@ -35,6 +35,8 @@ class HookEvent(NamedTuple):
     only_looks: bool  # The agent is in a mode in which it asks before anything but a read.
     recording: str | None = None  # The agent's own file that will tell what became of this call.
     doubts: tuple[str, ...] = ()  # Why the event may mean more than is read of it. Each makes the call unproven.
+    part_of: str | None = None  # The id of an earlier call, of which this event may only repeat a part.
+    parent_session: str | None = None  # Of the agent that started this one, if each has a session of its own.
 
 
 class HookNews(NamedTuple):
@@ -46,6 +48,7 @@ class HookNews(NamedTuple):
     tool: str = ""
     arguments: dict[str, Any] | None = None
     ends_session: bool = False
+    parent_session: str | None = None
 
 
 class HookAnswer(NamedTuple):
@@ -58,11 +61,14 @@ class HookProtocol(Protocol):
 
     TOOLS: ToolTable
 
-    def read_event(self, data: bytes) -> HookEvent | HookNews | None:
+    def read_event(self, fields: dict[str, Any]) -> HookEvent | HookNews | None:
         """None for an event that is not this hook's to answer. Raises `InputError`."""
 
-    def answer_json(self, answer: HookAnswer, data: bytes) -> dict[str, object] | None:
-        """What to print for the event in `data`, if anything."""
+    def answer_json(self, answer: HookAnswer) -> dict[str, object] | None:
+        """What to print, if anything."""
+
+    def has_own_hook(self) -> bool:
+        """Whether the agent, which has called another agent's hook, also sends this event to one of its own."""
 
     def outcome_in(self, record: object, call_id: str, tool: str) -> str | None:
         """What one record of the agent's recording says became of this call."""

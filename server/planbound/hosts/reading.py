@@ -11,6 +11,7 @@ from planbound.base.text import listing
 from planbound.hosts import model_apis
 from planbound.hosts.claude_code import transcripts
 from planbound.hosts.codex import rollouts
+from planbound.hosts.copilot import sessions as copilot_sessions
 from planbound.runs.objects import MemorySource
 from planbound.runs.readers import (
     anthropic_messages,
@@ -41,6 +42,7 @@ class Reader(Protocol):
 _READERS: tuple[Reader, ...] = (
     transcripts,
     rollouts,
+    copilot_sessions,
     otel,
     event_log,
     pydantic_ai,

@@ -113,10 +113,9 @@ async def list_recent_runs(session: Session, params: FileParams) -> list[Json]:
 
 async def init(session: Session, params: InitParams) -> Json:
     from planbound.guard.setup import initialize
-    from planbound.hosts.registry import hook_settings
 
     result = await _in_worker(session, lambda _: initialize(path_of(params.folder)))
-    return result._asdict() | {"hook_advice": f"{hook_settings.ADVICE}."}
+    return result._asdict()
 
 
 async def check(session: Session, params: CheckParams) -> Json:

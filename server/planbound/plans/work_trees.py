@@ -19,6 +19,12 @@ def work_trees_beside(top: str) -> list[str]:
     return [other for other in tops if other != os.path.realpath(top) and repository_of(other) == common]
 
 
+def main_checkout_of(top: str) -> str:
+    """`top` itself, unless it is a linked work tree of a repository that has a main one."""
+    main, name = os.path.split(repository_of(top) or "")
+    return main if name == ".git" and os.path.isfile(os.path.join(top, ".git")) else top
+
+
 def repository_of(top: str) -> str | None:
     """The folder of git's that all work trees of a repository share."""
     marker = os.path.join(top, ".git")

@@ -1,6 +1,8 @@
 """The real Codex."""
 
 import json
+import sys
+from pathlib import Path
 
 from tests.agents.rig.clients import installed
 from tests.agents.rig.isolation import launch, newest, save
@@ -64,3 +66,13 @@ def run(
     session.id = next((record["thread_id"] for record in session.stream if "thread_id" in record), None)
     session.recording = newest(home.glob(f".codex/sessions/**/rollout-*{session.id or '-'}*.jsonl"))
     return session
+
+
+def trust_of_hooks(project, home):
+    """The `config` that Codex writes when a person trusts each hook that it lists."""
+    steps = [["hooks/list", {"cwds": [str(project)]}]]
+    driver = [sys.executable, Path(__file__).with_name("codex_app_server.py"), json.dumps(steps)]
+    listed = run(project, home, [], command=["app-server"], driver=driver).stream[0]
+    assert listed["warnings"] == listed["errors"] == []
+    state = "[hooks.state.{}]\ntrusted_hash = {}\n"
+    return "".join(state.format(json.dumps(hook["key"]), json.dumps(hook["currentHash"])) for hook in listed["hooks"])

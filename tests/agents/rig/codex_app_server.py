@@ -19,6 +19,8 @@ def main(steps, command):
             reply = next(each for each in messages if each.get("id") == number and "method" not in each)
             if "error" in reply:
                 sys.exit(f"{method}: {reply['error']}")
+            if method == "hooks/list":
+                print(json.dumps(reply["result"]["data"][0]))
             thread = reply["result"].get("thread", {}).get("id", thread)
             if method == "turn/start":
                 turn = reply["result"]["turn"]["id"]

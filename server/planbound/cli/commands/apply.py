@@ -1,17 +1,16 @@
 """`planbound apply`: give a plan's runs in progress its new version."""
 
 import argparse
-import os
 import sys
 
 from planbound.analysis.loading import load_plan
 from planbound.base.errors import InputError
 from planbound.base.terminal import shown_path
 from planbound.base.text import count, printable, shown
+from planbound.cli.enforcement_report import plan_in
 from planbound.cli.output import paint
 from planbound.cli.review import Review, text_lines
 from planbound.guard.running import RunInProgress, apply, runs_in_progress
-from planbound.guard.setup import default_plan
 
 EXAMPLE = """\
 planbound apply          # shows what agent.plan would newly allow, and asks
@@ -19,13 +18,13 @@ planbound apply --yes"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("plan", metavar="PLAN", nargs="?", help="default: agent.plan at the top of the project")
+    parser.add_argument("plan", metavar="PLAN", nargs="?", help="default: the installed plan, else agent.plan")
     parser.add_argument("--yes", action="store_true", help="do not ask")
     parser.add_argument("--log-dir", metavar="DIR", help="where the logs are, if the hook was given that option")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    saved = load_plan(arguments.plan or default_plan(os.getcwd()))
+    saved = load_plan(plan_in(arguments))
     name = printable(shown_path(saved.path))
     runs, errors = runs_in_progress(saved.path, arguments.log_dir)
     for error in errors:

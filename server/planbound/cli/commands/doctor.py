@@ -7,7 +7,7 @@ from planbound.base.text import listing, printable
 from planbound.cli.enforcement_report import add_arguments, plan_in, print_status, status_json
 from planbound.cli.output import print_json
 from planbound.guard.installing.doctor import doctor
-from planbound.hosts.registry import HOOKED_HOSTS
+from planbound.hosts.registry import HOSTS
 
 EXAMPLE = """\
 planbound doctor    # the exit status is 1 unless the plan is enforced in each agent that is set up here"""
@@ -25,5 +25,5 @@ def run(arguments: argparse.Namespace) -> int:
         print(printable(shown_path(status.plan)))
         print_status(status)
     else:
-        print(f"Found no sign of {listing([host.title for host in HOOKED_HOSTS])} here, so nothing is enforced.")
+        print(f"Found no sign of {listing([host.title for host in HOSTS])} here, so nothing is enforced.")
     return 0 if status.is_enforced_everywhere else 1

@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(f"the event is larger than the limit of {limits.TRACE_LINE_BYTES >> 20} MiB")
         plan, host = arguments.plan, arguments.host
         answer = answer_event(data, plan, arguments.outside, arguments.log_dir, host, observes=arguments.observe)
-        if not arguments.observe and (output := hook_protocol_of(host).answer_json(answer, data)) is not None:
+        if not arguments.observe and (output := hook_protocol_of(host).answer_json(answer)) is not None:
             print(json.dumps(output), flush=True)
     except BrokenPipeError:
         os._exit(failure)  # Python would flush again as it exits, and change the status.

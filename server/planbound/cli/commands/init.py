@@ -9,7 +9,7 @@ from planbound.base.terminal import shown_path
 from planbound.base.text import count, listing, printable
 from planbound.cli.output import paint, progress
 from planbound.guard.setup import initialize
-from planbound.hosts.registry import HOSTS, hook_settings
+from planbound.hosts.registry import HOSTS
 
 EXAMPLE = """\
 planbound init        # writes agent.plan at the top of the project, and overwrites nothing"""
@@ -33,5 +33,5 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"\n  planbound lint {shlex.quote(path)}\n  planbound trace {shlex.quote(path)}")
     else:
         print(f"Found no {listing([host.title for host in HOSTS])} run of this project, so {name} is a starter plan.")
-    print(f"\n{hook_settings.ADVICE}:\n\n{result.hook_settings}")
+    print("\nTo put it in force in your agents, run:\n\n  planbound install")
     return 0

@@ -27,7 +27,7 @@ from planbound.hosts.hook_settings import (
     with_hooks,
     without_hooks,
 )
-from planbound.hosts.registry import HOOKED_HOSTS
+from planbound.hosts.registry import HOSTS
 from planbound.plans.plan import Plan
 from planbound.plans.source import is_under
 
@@ -56,7 +56,7 @@ def install(
     if is_under(os.path.realpath(os.path.expanduser("~")), project.top):
         raise InputError(f"the plan's project is {project.top}, which holds all of yours; put the plan in one project")
     if not (placements := placements_in(project, hosts)):
-        titles = listing([host.title for host in HOOKED_HOSTS])
+        titles = listing([host.title for host in HOSTS])
         raise InputError(f"found no sign of {titles} here; start your agent once, or name it with `--host`")
     hook = InstalledHook(lasting_python(), launcher_path(), plan, default_folder(), "ask", observes, None)
     with _editing() as editor:

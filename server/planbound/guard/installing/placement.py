@@ -8,9 +8,9 @@ from planbound.base.text import listing, shown
 from planbound.guard.installing.commands import InstalledHook, installed_hook_in, is_only_our_hook
 from planbound.hosts.hook_settings import Project, Settings, bytes_if_there, commands_in, parse_settings
 from planbound.hosts.host import Host
-from planbound.hosts.registry import HOOKED_HOSTS, install_protocol_of
+from planbound.hosts.registry import HOSTS, install_protocol_of
 from planbound.plans.disk import work_tree_of
-from planbound.plans.work_trees import repository_of, work_trees_beside
+from planbound.plans.work_trees import main_checkout_of, repository_of, work_trees_beside
 
 
 def project_of(path: str) -> Project:
@@ -18,9 +18,8 @@ def project_of(path: str) -> Project:
     path = os.path.abspath(path)
     folder = os.path.realpath(path if os.path.isdir(path) else os.path.dirname(path))
     top = work_tree_of(folder) or folder
-    repository, trees = repository_of(top), [top, *work_trees_beside(top)]
-    main = next((tree for tree in trees if os.path.join(tree, ".git") == repository), top)
-    return Project(main, repository, tuple(tree for tree in trees if tree != main))
+    main, trees = main_checkout_of(top), [top, *work_trees_beside(top)]
+    return Project(main, repository_of(top), tuple(tree for tree in trees if tree != main))
 
 
 def real_plan_path(path: str) -> str:
@@ -60,10 +59,10 @@ class Placement:
 
 def placements_in(project: Project, hosts: Sequence[str] = (), *, all_known: bool = False) -> list[Placement]:
     """Of these agents, or else of those that are set up here. Raises `InputError` for an unknown name."""
-    names = [host.name for host in HOOKED_HOSTS]
+    names = [host.name for host in HOSTS]
     if unknown := [name for name in hosts if name not in names]:
         raise InputError(f"there is no hook for `{shown(unknown[0])}`; name {listing(names)}")
-    found = [Placement(host, project) for host in HOOKED_HOSTS if not hosts or host.name in hosts]
+    found = [Placement(host, project) for host in HOSTS if not hosts or host.name in hosts]
     return [each for each in found if hosts or all_known or each.protocol.is_set_up(project)]
 
 

@@ -23,3 +23,9 @@ IN_A_WORK_TREE = re.compile(r"(.+?)[/\\]\.claude[/\\]worktrees[/\\].")  # The gr
 
 def own_folder() -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+
+
+def files_in_force(tops: list[str], home: str | None) -> list[str]:
+    """The files that can switch the hook off."""
+    folders = [*(os.path.join(top, ".claude") for top in (*tops, home) if top), own_folder()]
+    return [os.path.join(folder, name) for folder in folders for name in ("settings.json", "settings.local.json")]

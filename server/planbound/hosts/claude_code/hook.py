@@ -1,15 +1,13 @@
 """Claude Code's hook events, and the answers to them."""
 
-import json
 import os
 from typing import Any
 
-from planbound.base.errors import InputError
-from planbound.base.text import shown
 from planbound.hosts.claude_code.tools import TOOLS
-from planbound.hosts.host import HookAnswer, HookEvent, HookNews
+from planbound.hosts.hook_events import EventFields, answer_json, check_call, name_of
+from planbound.hosts.host import HookEvent, HookNews
 
-__all__ = ["TOOLS", "answer_json", "outcome_in", "read_event", "starting_folder"]
+__all__ = ["TOOLS", "answer_json", "has_own_hook", "outcome_in", "read_event", "starting_folder"]
 
 CALL_EVENTS = ("PreToolUse", "PreSkillShellCommand")
 OUTCOME_EVENTS = {"PostToolUse": "succeeded", "PostToolUseFailure": "failed", "PermissionDenied": "refused"}
@@ -20,25 +18,10 @@ _PROMPTS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "exit_plan_mode"
 _UNATTENDED = ("bypassPermissions", "dontAsk")
 
 
-def read_event(data: bytes) -> HookEvent | HookNews | None:
-    try:
-        fields = json.loads(data.decode("utf-8-sig"))
-    except (ValueError, RecursionError):
-        raise InputError("standard input is not JSON in UTF-8") from None
-    if not isinstance(fields, dict):
-        raise InputError("standard input is not a JSON object")
-    name = fields.get("hook_event_name", "PreToolUse")
-    if name in (*OUTCOME_EVENTS, *NEWS_EVENTS):
+def read_event(fields: EventFields) -> HookEvent | HookNews | None:
+    if (name := name_of(fields)) in (*OUTCOME_EVENTS, *NEWS_EVENTS):
         return _news(name, fields)
-    if name not in CALL_EVENTS:
-        raise InputError(f"the hook does not know the event `{shown(name, 40)}`")
-    if not isinstance(fields.get("tool_input"), dict):
-        raise InputError("the event has no `tool_input` object")
-    for key in ("session_id", "tool_name", "cwd", "permission_mode", "tool_use_id", "agent_type"):
-        value = fields.get(key)
-        is_missing = key in ("session_id", "tool_name") and not (isinstance(value, str) and value.strip())
-        if is_missing or not isinstance(value, str | None):
-            raise InputError(f"the event has no usable `{key}`")
+    check_call(fields, CALL_EVENTS)
     tool, arguments, mode = fields["tool_name"], fields["tool_input"], fields.get("permission_mode")
     return HookEvent(
         fields["session_id"],
@@ -88,13 +71,8 @@ def outcome_in(record: object, call_id: str, tool: str) -> str | None:
     return None
 
 
-def answer_json(answer: HookAnswer, data: bytes) -> dict[str, object] | None:
-    if answer.decision == "silent":
-        return None
-    output = {"hookEventName": "PreToolUse"}
-    if answer.decision != "none":
-        output |= {"permissionDecision": answer.decision, "permissionDecisionReason": f"Planbound: {answer.reason}."}
-    return {"hookSpecificOutput": output}
+def has_own_hook() -> bool:
+    return False  # A call that comes twice is known by its id.
 
 
 def starting_folder() -> str:

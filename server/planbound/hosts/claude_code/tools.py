@@ -114,9 +114,21 @@ _BOOKKEEPING = (
     *("ReportFindings", "CronList", "ListAgents", "ScheduleWakeup", "McpTaskCheck", "ListMcpResourcesTool"),
     "EnterWorktree",  # What is done there is done in the project.
 )
+_ARGUMENTS = {
+    "Read": ("file_path", "pages", "offset", "limit"),
+    "Write": ("file_path", "content"),
+    "Edit": ("file_path", "old_string", "new_string", "replace_all"),
+    "MultiEdit": ("file_path", "edits"),
+    "NotebookEdit": ("notebook_path", "cell_id", "new_source", "cell_type", "edit_mode"),
+    "Glob": ("pattern", "path"),
+    "Grep": ("pattern", "path", "glob", "type", "output_mode"),
+    "Bash": ("command", "description", "timeout"),
+    "Monitor": ("command", "ws", "description"),
+}
 TOOLS = ToolTable(
     {
         **WITH_EFFECTS,
+        **{name: WITH_EFFECTS[name].taking(*known) for name, known in _ARGUMENTS.items()},
         **dict.fromkeys(_BOOKKEEPING, NO_EFFECT),
         **dict.fromkeys(("Agent", "Task"), Tool(_agent, starts=agent_type_of)),
         "Workflow": Tool(_workflow, ("name", "scriptPath")),

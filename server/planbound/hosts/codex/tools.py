@@ -104,10 +104,20 @@ _BOOKKEEPING = (
     *("request_user_input_async", "send_message_to_user_async", "list_mcp_resources", "list_mcp_resource_templates"),
     *("sleep", "curr_time", "create_goal", "get_goal", "update_goal"),
 )
+_ARGUMENTS = {
+    "exec_command": ("cmd", "command", "workdir", "shell", "sandbox_permissions", "justification", "prefix_rule"),
+    "apply_patch": ("input", "patch", "workdir"),
+    "view_image": ("path", "detail"),
+}
+NAMESPACES = ("functions", "collaboration", "multi_agent_v1", "clock", "goals", "message_user")
 TOOLS = ToolTable(
-    {**WITH_EFFECTS, **dict.fromkeys(_BOOKKEEPING, NO_EFFECT)},
+    {
+        **WITH_EFFECTS,
+        **{name: WITH_EFFECTS[name].taking(*known) for name, known in _ARGUMENTS.items()},
+        **dict.fromkeys(_BOOKKEEPING, NO_EFFECT),
+    },
     is_fixed=True,
-    namespaces=("functions", "collaboration", "multi_agent_v1", "clock", "goals", "message_user"),
+    namespaces=NAMESPACES,
 )
 
 

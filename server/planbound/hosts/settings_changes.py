@@ -1,4 +1,4 @@
-"""What a change to a project's Claude Code settings does to the hook that enforces a plan."""
+"""What a change to the agents' settings in a project does to the hook that enforces a plan."""
 
 import json
 import os
@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-_FILES = tuple(os.path.join(os.sep, ".claude", name) for name in ("settings.json", "settings.local.json"))
+_FILE = re.compile(r"/(?:\.(?:claude|github/copilot)/settings(?:\.local)?|\.codex/hooks|\.github/hooks/[^/]+)\.json\Z")
 _OUR_COMMAND = re.compile(r"planbound\b.*\bhook\b", re.DOTALL)
 _EVERY_TOOL = (None, "", "*", ".*")
 _Hook = tuple[object, dict[str, Any]]  # With its matcher.
 
 
 def is_settings_file(path: str) -> bool:
-    return path.endswith(_FILES)
+    return bool(_FILE.search(path.replace(os.sep, "/")))
 
 
 def has_hook(text: str | None) -> bool:
@@ -42,10 +42,10 @@ def weakenings(before: str | None, after: str | None) -> Iterator[tuple[str, str
 
 def _is_as_strict(new: _Hook, old: _Hook) -> bool:
     def essence(hook: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in hook.items() if key not in ("timeout", "statusMessage")}
+        return {key: value for key, value in hook.items() if key not in ("timeout", "timeoutSec", "statusMessage")}
 
     # A hook that times out lets the call through.
-    now, then = new[1].get("timeout"), old[1].get("timeout")
+    now, then = (hook.get("timeout", hook.get("timeoutSec")) for _, hook in (new, old))
     waits = now == then or (isinstance(now, int | float) and isinstance(then, int | float) and now > then)
     return waits and essence(new[1]) == essence(old[1]) and (new[0] == old[0] or new[0] in _EVERY_TOOL)
 
@@ -59,11 +59,17 @@ def _parsed(text: str | None) -> dict[str, Any] | None:
 
 
 def _hooks(settings: dict[str, Any] | None) -> list[_Hook]:
+    events = (settings or {}).get("hooks")
+    found = [
+        (group.get("matcher"), {"command": hook.get("bash"), **hook})
+        for event in ("PreToolUse", "preToolUse")
+        for group in _objects(events, event)
+        for hook in _objects(group, "hooks") or [group]
+    ]
     return [
-        (group.get("matcher"), hook)
-        for group in _objects((settings or {}).get("hooks"), "PreToolUse")
-        for hook in _objects(group, "hooks")
-        if isinstance(hook.get("command"), str) and _OUR_COMMAND.search(f"{hook['command']} {hook.get('args', '')}")
+        (matcher, hook)
+        for matcher, hook in found
+        if isinstance(hook["command"], str) and _OUR_COMMAND.search(f"{hook['command']} {hook.get('args', '')}")
     ]
 
 

@@ -1,0 +1,86 @@
+"""The installed hook in Claude Code's terminal, with somebody at the keys."""
+
+import sys
+
+from tests.agents.installed import answers_in, log_of, logs_in, planbound
+from tests.agents.rig import call, claude_code, mark
+from tests.support import write_files
+
+QUESTION = r"(?s)Planbound.*{}.*Do you want to proceed"
+DEFAULT_MODE = ["--permission-mode", "default"]
+
+
+def installed(project, plan):
+    (project / "agent.plan").write_text(plan)
+    assert planbound(project, "install", "--host", "claude-code").returncode == 0
+
+
+def touch(name):
+    return call("Bash", command=f"touch {name}")
+
+
+def test_a_no_spends_nothing_and_a_yes_does(project, home):
+    installed(project, "allow write-tree:src calls 2\nask write:src/no\nask write:src/yes\n")
+    keys = [
+        claude_code.START,
+        (QUESTION.format("src/no"), "Escape"),
+        ("Interrupted", f"Go on. {mark('rest')}", "Enter"),
+        (QUESTION.format("src/yes"), "Enter"),
+        (QUESTION.format("src/last"), "Escape"),
+        (r"(?s)Go on.*Interrupted", "/exit", "Enter"),
+    ]
+    rest = [touch("src/yes"), touch("src/granted"), touch("src/last")]
+    session = claude_code.run(
+        project, home, [touch("src/no")], scripts={"rest": rest}, args=DEFAULT_MODE, keys=keys, timeout=60
+    )
+    assert sorted(path.name for path in (project / "src").iterdir()) == ["app.py", "granted", "yes"]
+    expected = [("ask", "refused"), ("ask", "succeeded"), ("allow", "succeeded"), ("ask", "refused")]
+    assert answers_in(log_of(home, session)) == expected
+
+
+def test_the_answers_about_a_sub_agents_calls_are_learnt(project, home):
+    installed(project, "ask write-tree:src\n")
+    start = call("Agent", description="Help", prompt=mark("sub"), run_in_background=False)
+    keys = [
+        claude_code.START,
+        (QUESTION.format("src/yes"), "Enter"),
+        (QUESTION.format("src/no"), "Escape"),
+        ("Finished main|Interrupted", "/exit", "Enter"),
+    ]
+    scripts = {"sub": [touch("src/yes"), touch("src/no")]}
+    session = claude_code.run(project, home, [start], scripts=scripts, args=DEFAULT_MODE, keys=keys, timeout=60)
+    assert answers_in(log_of(home, session))[1:] == [("ask", "succeeded"), ("ask", "refused")]
+
+
+def test_a_skills_inline_lines_are_calls(project, home):
+    names = ("granted", "denied", "outside")
+    for name in names:
+        skill = f"---\nname: {name}\ndescription: Makes a file\nallowed-tools: Bash\n---\n!`touch {name}`\n"
+        write_files(project, {f".claude/skills/{name}/SKILL.md": skill})
+    installed(
+        project, "".join(f"allow tool:Skill/{name}\n" for name in names) + "allow write:granted\ndeny write:denied\n"
+    )
+    session = claude_code.run(project, home, [call("Skill", skill=name) for name in names], args=DEFAULT_MODE)
+    assert [name for name in names if (project / name).exists()] == ["granted"], [each.output for each in session.calls]
+    assert [answer for answer, _ in answers_in(log_of(home, session))][1::2] == ["allow", "deny", "ask"]
+
+
+def test_after_apply_the_same_conversation_is_not_asked_again(project, home):
+    installed(project, "allow read-tree:.\n")
+    keys = [
+        claude_code.START,
+        (QUESTION.format("`allow write-tree:src`"), "Enter"),
+        (
+            "Finished main",
+            "!",
+            f"echo allow write-tree:src >> agent.plan; {sys.executable} -m planbound apply --yes",
+            "Enter",
+        ),
+        ("is in force in 1 run", f"Go on. {mark('rest')}", "Enter"),
+        ("Finished rest", "/exit", "Enter"),
+    ]
+    scripts = {"rest": [touch("src/b")]}
+    claude_code.run(project, home, [touch("src/a")], scripts=scripts, args=DEFAULT_MODE, keys=keys, timeout=60)
+    [log] = logs_in(home)
+    assert answers_in(log) == [("ask", "succeeded"), ("allow", "succeeded")]
+    assert planbound(project, "audit", log).returncode == 0
