@@ -1,7 +1,10 @@
 """The source files that a formatter or a linter is pointed at. It rewrites them when its line has `write`."""
 
+import re
+
+from planbound.actions.action import Need
 from planbound.actions.searches import looks_like_file
-from planbound.actions.shell.arguments import Argument, Home, Pattern, start_of
+from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of
 from planbound.actions.shell.invocation import Invocation, inside
 from planbound.actions.shell.options import Options
 
@@ -21,11 +24,13 @@ def rust(call: Invocation, options: Options) -> None:
 def named_files(call: Invocation, options: Options) -> None:
     """For a tool whose configuration chooses the files in a folder. Its messages may quote a file that is named."""
     writes = options.has("--fix", "--write")
-    for operand in call.operands:
+    for operand in map(_as_pattern, call.operands):
+        if start_of(operand).startswith(("!", "@")):  # Files to leave out, or further options.
+            continue
         if not _is_folder(call, operand):
-            call.observe("read", operand)
+            call.input_file(operand)
             if writes:
-                call.output_file(_as_pattern(operand))
+                call.output_file(operand)
         elif writes:
             call.observe("write", operand)
 
@@ -33,9 +38,15 @@ def named_files(call: Invocation, options: Options) -> None:
 def _add_sources(call: Invocation, operands: list[Argument], names: str) -> None:
     families = ("read", "write") if "write" in call.abilities else ("read",)
     for operand in operands:
-        files = inside(operand, Pattern(f"**/{names}")) if _is_folder(call, operand) else operand
         for family in families if operand != "-" else ():
-            call.file(family, files)
+            if not _is_folder(call, operand):
+                call.file(family, operand)
+                continue
+            found = call.need(family, inside(operand, Pattern(f"**/{names}")), uncertain=True)
+            # Unlike a shell's wildcard, these tools enter hidden folders. A recording cannot show what those held.
+            if isinstance(found, Need) and (family == "write" or call.places.sees_disk):
+                found = found._replace(view=found.view._replace(skips_hidden=False))
+            call.builder.add(found)
 
 
 def _is_folder(call: Invocation, operand: Argument) -> bool:
@@ -49,7 +60,9 @@ def _is_folder(call: Invocation, operand: Argument) -> bool:
 
 def _as_pattern(file: Argument) -> Argument:
     """These tools match wildcards themselves."""
-    return Pattern(file) if isinstance(file, str) and "*" in file else file
+    if isinstance(file, str) and re.search(r"[*?{]", file):
+        return Open() if re.search(r"\{[^}]*/", file) else Pattern(re.sub(r"\{[^/]*\}", "*", file))
+    return file
 
 
 def _without_dots(package: Argument) -> Argument:

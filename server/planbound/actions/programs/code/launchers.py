@@ -27,7 +27,8 @@ def node_package(call: Invocation, options: Options) -> None:
         call.needs_exec = True
         return
     is_installed = "/" not in name and call.is_folder(f"node_modules/.bin/{name}") is False
-    if not (name in _NODE_TOOLS or is_installed or options.has("--no-install", "--no")):
+    never_fetches = options.has("--no-install", "--no") and not options.has("--yes")
+    if not (name in _NODE_TOOLS or is_installed or never_fetches):
         call.needs_exec = True
     fetched(call, options)
 
