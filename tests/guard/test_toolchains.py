@@ -96,7 +96,7 @@ def test_npx_is_known_for_a_tool_that_the_project_has_installed(project):
 
 def test_a_formatter_meets_the_sources_in_a_hidden_folder(project):
     project.under(*PLAN, "deny write-tree:.ci")
-    assert [project.shell(f"ruff format {place}") for place in (".", "src", "--check .")] == ["deny", "allow", "allow"]
+    assert [project.shell(f"ruff format {place}") for place in (".", "src", "--check .")] == ["ask", "allow", "allow"]
 
 
 @pytest.mark.parametrize(
@@ -121,3 +121,8 @@ def test_a_formatter_meets_the_sources_in_a_hidden_folder(project):
 def test_the_word_that_holds_a_credential(line):
     words = shlex.split(line)
     assert credential_positions(words) == [at for at, word in enumerate(words) if "SECRET" in word]
+
+
+def test_a_formatter_passes_a_restriction_that_holds_none_of_its_sources(project):
+    project.under(*PLAN, "deny write:**/.env*", "deny write-tree:.git")
+    assert project.shell("gofmt -w . && ruff format .") == "allow", project.why("gofmt -w .")
