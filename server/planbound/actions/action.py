@@ -34,6 +34,7 @@ class Narrowing(NamedTuple):
     only_files: tuple[Glob, ...] = ()
     skipped_files: tuple[Glob, ...] = ()
     skipped_folders: tuple[Glob, ...] = ()
+    only_rewrites: bool = False  # A write that makes no new file, as that of a formatter.
     ripgrep: RipgrepRules | None = None
     # Only a search has these: the options that leave out a file and a folder, with `{}` for the name.
     leave_out: tuple[str, ...] = ()

@@ -78,7 +78,8 @@ class DiskSurvey:
             need = need._replace(view=need.view._replace(skips_hidden=False))
         # A write can make a name that is not there yet, so the disk proves nothing about it.
         doubted = need._replace(view=need.view._replace(trusts_extensions=False))  # `chart.js` may be a folder.
-        lines = lines_met_by(doubted, self._restrictions) if scope.family != "write" else {}
+        makes_names = scope.family == "write" and not need.narrowing.only_rewrites
+        lines = {} if makes_names else lines_met_by(doubted, self._restrictions)
         if not os.path.lexists(top):
             return [_cleared(need) if lines and not self._may_make_folders() else need]
         narrowing = self._narrowing_of(need, scope, may_follow)

@@ -2,7 +2,7 @@
 
 import re
 
-from planbound.actions.action import Need
+from planbound.actions.action import Narrowing, Need
 from planbound.actions.searches import looks_like_file
 from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of
 from planbound.actions.shell.invocation import Invocation, inside
@@ -45,7 +45,8 @@ def _add_sources(call: Invocation, operands: list[Argument], names: str) -> None
             found = call.need(family, inside(operand, Pattern(f"**/{names}")), uncertain=True)
             # Unlike a shell's wildcard, these tools enter hidden folders. A recording cannot show what those held.
             if isinstance(found, Need) and (family == "write" or call.places.sees_disk):
-                found = found._replace(view=found.view._replace(skips_hidden=False))
+                narrowing = Narrowing(follows_links=True, only_rewrites=True)
+                found = found._replace(view=found.view._replace(skips_hidden=False), narrowing=narrowing)
             call.builder.add(found)
 
 
