@@ -67,6 +67,8 @@ rg KEY links
 rg -L KEY links
 echo KEY | rg -f -
 echo KEY | rg KEY
+rg .*KEY
+grep -r KE[Y]
 rg KEY < /dev/zero
 rg KEY < src
 rg KEY < Makefile

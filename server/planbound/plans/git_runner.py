@@ -56,10 +56,10 @@ def list_files(folder: str, command: str, *arguments: str) -> list[str]:
     return _paths(folder, run_git(folder, command, "-z", *arguments))
 
 
-def ignored_under(folder: str, *, settings: Sequence[str] = (), seconds: float = _SECONDS) -> frozenset[str]:
+def ignored_under(folder: str) -> frozenset[str]:
     """The untracked files and whole folders that git ignores. A folder that is named outright is not among them."""
     listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    paths = _paths(folder, run_git(folder, *listing, settings=settings, seconds=seconds))
+    paths = _paths(folder, run_git(folder, *listing))
     return frozenset(path for path in paths if path.startswith(os.path.join(folder, "")))
 
 

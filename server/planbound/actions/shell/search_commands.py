@@ -120,7 +120,7 @@ def ripgrep(call: Invocation, options: Options) -> None:
 def silver_searcher(call: Invocation, options: Options) -> None:
     if options.has("--version", "--help", "--list-file-types"):
         return
-    if options.has("--filename-pattern"):
+    if options.has("-g"):
         for path in options.operands or ["."]:
             call.listing(path)
             call.observe("read", path)  # It opens a file that is named outright.
@@ -178,6 +178,8 @@ def _add_searches(call: Invocation, options: Options, paths: Sequence[Argument],
     # An ignore file can bring back a hidden file, so only an output that would tell of it lets ripgrep pass.
     skips_hidden = way.skips_hidden and (shows_matches or not way.narrowing.ripgrep)
     way = way._replace(form=form, shows_matches=shows_matches, skips_hidden=skips_hidden, repeats_path=True)
+    if options.operands and isinstance(options.operands[0], Pattern) and not options.has("--regexp", "--file"):
+        _add_pattern(call, options.operands[0], way, True)  # Every match but the first is a path to search.
     for path in paths:
         is_only_path = len(paths) == 1 and form != "names" and not options.has("--with-filename")
         _add_search(call, path, way, is_only_path=is_only_path)
@@ -235,8 +237,6 @@ def _paths_after_pattern(call: Invocation, options: Options) -> list[Argument]:
     pattern = options.operands[0]
     if isinstance(pattern, Open) and (pattern.splits or not pattern.start):
         call.builder.add(Unknown("read", "a search's pattern is not literal, and may be an option or a path"))
-    elif isinstance(pattern, Pattern) and pattern.text.startswith(("*", ".", "/", "~")):
-        return options.operands  # Every match but the first is a path to search.
     return options.operands[1:]
 
 
