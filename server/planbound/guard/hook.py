@@ -12,19 +12,19 @@ from planbound.base.text import shown
 from planbound.guard.hooked_run import HookedRun, opened
 from planbound.guard.log_names import log_path_of
 from planbound.guard.outcomes import end_of, learn_outcomes
-from planbound.guard.own_commands import LAUNCHER_NAME, own_command_in
 from planbound.guard.reasons import reasons_for
 from planbound.guard.run_log import default_folder
 from planbound.hosts.hook_events import fields_in
 from planbound.hosts.host import HookAnswer, HookEvent, HookNews, HookProtocol
-from planbound.hosts.registry import DEFAULT_HOST, hook_protocol_of, sender_of, settings_in_force
+from planbound.hosts.registry import DEFAULT_HOST, hook_protocol_of, sender_of
+from planbound.monitor.answers import answer_to, protected_by_hook, refuse_own_command
 from planbound.monitor.call import MonitoredCall
 from planbound.monitor.monitor import Decision
-from planbound.monitor.protection import Protected, interpreter_files, plan_files
+from planbound.monitor.own_commands import LAUNCHER_NAME
+from planbound.monitor.protection import Protected
 from planbound.monitor.ruling import Ruling, Status, is_forbidden
 from planbound.plans.disk import work_tree_of
 from planbound.plans.plan import Plan
-from planbound.plans.work_trees import main_checkout_of
 
 NO_ANSWER = HookAnswer("silent", "")
 _ABOUT_THE_SAVED_PLAN = {
@@ -77,14 +77,6 @@ def answer_event(
         return _answer_call(run, event, protocol, outside, observes)
 
 
-def answer_to(decision: Decision, outside: str = "ask") -> str:
-    """allow, ask or deny, in an agent that can ask."""
-    if decision.status is Status.ALLOWED:
-        return "allow"
-    is_denied = any(map(is_forbidden, decision.rulings)) or (decision.status is Status.REFUSED and outside == "deny")
-    return "deny" if is_denied else "ask"
-
-
 def _anchored(path: str, protocol: HookProtocol) -> str:
     return os.path.abspath(os.path.join(protocol.starting_folder(), os.path.expanduser(path)))
 
@@ -135,9 +127,7 @@ def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outsi
     decision = live.decide(call, action_on, learns_ending=False)
     if event.part_of and (whole := _answer_for_the_whole(run, shown(event.part_of), decision.call.action)):
         return whole
-    if command := own_command_in(decision.call.action):
-        note = f"`{command}` is for people, and no plan can grant it to an agent"
-        decision.rulings.append(Ruling(Status.REFUSED, live.monitor.permit(call.agent), note=note, is_final=True))
+    refuse_own_command(decision, live.monitor)
     answer = _answer(run, event, decision, outside, live.monitor.time)
     doubts = [shown(each.note, 300) for each in decision.rulings if _is_doubt(each)]
     details: dict[str, object] = {"doubts": doubts, "observed": observes}
@@ -173,17 +163,9 @@ def _outcome_matters(run: HookedRun, decision: Decision, answer: HookAnswer) -> 
 
 def _protected(run: HookedRun, event: HookEvent, protocol: HookProtocol) -> list[Protected]:
     start = protocol.starting_folder() or os.getcwd()
-    tops = [run.plan.project, main_checkout_of(run.plan.project), start, work_tree_of(start) or start]
-    settings = settings_in_force(tops, run.state.run["home"])
     recordings = {event.recording or "", *(call.recording for call in run.state.open_calls)} - {""}
-    return [
-        *plan_files(run.plan),
-        Protected(os.path.dirname(run.log.path), "the hook's log folder", is_folder=True),
-        *(Protected(path.removesuffix(os.sep), "the hook's settings", path.endswith(os.sep)) for path in settings),
-        *(Protected(path, "the recording from which the hook learns outcomes") for path in sorted(recordings)),
-        *interpreter_files(),
-        *_installed_files(),
-    ]
+    home, log_folder = run.state.run["home"], os.path.dirname(run.log.path)
+    return [*protected_by_hook(run.plan, start, home, log_folder, recordings), *_installed_files()]
 
 
 def _installed_files() -> list[Protected]:

@@ -52,7 +52,9 @@ def objections(
     for family in _CHANGES:
         if of_family := [need for need in action.needs if need.effect.family == family]:
             for each in protected():
-                scopes, folders = _scopes_of(each, family, places)
+                if (each, family) not in places.protected_scopes:
+                    places.protected_scopes[each, family] = _scopes_of(each, family, places)
+                scopes, folders = places.protected_scopes[each, family]
                 if effect := next((need.effect for need in of_family if _hits(need, scopes, folders)), None):
                     note = f"`{shown(effect)}` could change {each.role} (`{each.path}`), which no plan can grant"
                     yield Ruling(Status.REFUSED, permit, reason=Reason.DENIED_BY_RULE, note=note)

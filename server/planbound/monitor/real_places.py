@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
 from planbound.actions.action import Need, Unknown
-from planbound.actions.places import ONE_FOLDER, Places, path_of_uri
+from planbound.actions.places import ONE_FOLDER, Layout, Places, path_of_uri
 from planbound.algebra.effect import Effect
 from planbound.algebra.globs import Glob
 from planbound.algebra.path_patterns import PathPattern
@@ -20,15 +20,24 @@ class RealPlaces(Places):
 
     sees_disk = True
 
-    def __init__(self, places: Places, restrictions: Restrictions) -> None:
-        super().__init__(
-            places.root, places.home, places.windows, layout_at(places.root) if places.root else ONE_FOLDER
-        )
+    def __init__(self, places: Places, restrictions: Restrictions, layout: Layout | None = None) -> None:
+        layout = layout or (layout_at(places.root) if places.root else ONE_FOLDER)
+        super().__init__(places.root, places.home, places.windows, layout)
+        self.protected_scopes: dict[object, tuple[list[PathScope], list[PathScope]]] = {}
         self.paths: dict[Effect, str] = {}  # Where each effect is on the disk; for a set, its folder.
         self.doubts: list[str] = []
         self._restrictions = restrictions
         self._resolved: dict[Effect, str] = {}
         self._other_names: dict[Effect, dict[Effect, Need]] = {}
+
+    def for_another_call(self) -> "RealPlaces":
+        """A copy, for a replay against the same state of the disk. What it learns of its call stays its own."""
+        other = object.__new__(RealPlaces)
+        for name in Places.__slots__:
+            setattr(other, name, getattr(self, name))
+        vars(other).update(vars(self), paths=dict(self.paths), doubts=list(self.doubts), _resolved=dict(self._resolved))
+        other._other_names = {effect: dict(names) for effect, names in self._other_names.items()}
+        return other
 
     def need(
         self,
@@ -63,7 +72,7 @@ class RealPlaces(Places):
             self.doubts.append(f"{quoted} is named in two work trees, and only one of them is looked at")
         self.paths[found.effect] = real
         others = [] if real == by_text else [by_text, rival, *_partly_resolved(by_text)]
-        for link, target in self._restricted_links:
+        for link, target in self.restricted_links:
             if _is_under(real, target):
                 others.append(link + real[len(target) :])
             elif found.effect.is_set and _is_under(target, real):
@@ -98,7 +107,7 @@ class RealPlaces(Places):
             self._other_names.setdefault(found.effect, {})[other.effect] = seen
 
     @cached_property
-    def _restricted_links(self) -> list[tuple[str, str]]:
+    def restricted_links(self) -> list[tuple[str, str]]:
         """The places that restrictions name and that are links, as `~/.ssh` often is, each with its target."""
         patterns = (line.pattern for line in self._restrictions.lines)
         scopes = [each.written for each in patterns if isinstance(each, PathPattern)]

@@ -5,8 +5,8 @@ import shlex
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from planbound.guard.own_commands import LAUNCHER_NAME, is_our_program
 from planbound.hosts.hook_settings import Project
+from planbound.monitor.own_commands import LAUNCHER_NAME, is_our_program
 
 # Only status 2 blocks, and in some agents only with a message. A missing or killed program gives neither.
 _OR_BLOCK = "|| { echo Planbound could not decide this call. Run planbound doctor. >&2; exit 2; }"

@@ -12,8 +12,8 @@ from planbound import __version__
 from planbound.base.errors import InputError
 from planbound.base.resources import shipped_file
 from planbound.guard.installing.files import replace_file
-from planbound.guard.own_commands import LAUNCHER_NAME
 from planbound.hosts.hook_settings import bytes_if_there
+from planbound.monitor.own_commands import LAUNCHER_NAME
 
 _PACKAGES = ("planbound", "lark", "filelock", "platformdirs")
 _SHIPPED = (("grammar", "plan.lark"), ("docs", "rules.md"))
