@@ -222,3 +222,9 @@ def test_a_check_can_be_cancelled_part_way(tmp_path):
 
     with pytest.raises(TimeoutError):
         check_run(plan_of(tmp_path, "allow read:a"), run_of(tmp_path, shell(*["cat a"] * 300)), cancelled=cancelled)
+
+
+@pytest.mark.parametrize("line", ["ls -l .env; mv .env a.txt", "mv .env a.txt; find src -exec ls .env ';'"])
+def test_listing_a_file_does_not_hide_another_use_of_it(tmp_path, line):
+    plan = "allow read-tree:.\nallow write-tree:.\nallow delete-tree:.\nallow exec-prefix:find\ndeny read:.env"
+    assert checked(tmp_path, plan, shell(line)).status == "failed"

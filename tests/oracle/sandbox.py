@@ -121,7 +121,7 @@ class Sandbox:
             return
         if match[1] != "O_RDONLY":
             yield self._scope("write", path)
-        elif programs[-1] in _SEARCHERS and path not in self.before:
+        elif programs[-1] in (*_SEARCHERS, "cp") and path not in self.before:
             return  # The line made this file, so it holds only what the line could read anyway.
         elif not (programs[-1] in _READ_IGNORE_FILES and "/.git" in path):
             yield self._scope("read", path)

@@ -66,7 +66,8 @@ class Builder:
         """Show restrictions an effect that no grant has to pay for."""
         if isinstance(found, Need):
             self.observed.append(found.effect)
-            self.observed_views[found.effect] = found.view._replace(observed=True)
+            if not (found.view.name_only and found.effect in self.observed_views):
+                self.observed_views[found.effect] = found.view._replace(observed=True)
 
     def observe_any_path(self, family: str) -> None:
         self.observed += [PathScope(family, anchor, (), deep=True) for anchor in ANCHORS]

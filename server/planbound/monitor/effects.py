@@ -48,7 +48,8 @@ def rule_on_effects(
     if permit.restrictions.lines:
         viewed = dict(action.observed_views)
         for effect in (effect for effect in action.observed if effect not in viewed):
-            if permit.restrictions.judge(effect) is not UNRESTRICTED and all(n.effect != effect for n in needs):
+            is_judged = (need.effect == effect and _stands_for_all(need) for need in needs)
+            if permit.restrictions.judge(effect) is not UNRESTRICTED and not any(is_judged):
                 rulings.append(_rule_on(ledger, Need(effect, _OBSERVED), 0, classes))
     for unknown in action.unknowns:
         rulings.append(_rule_on_unknown(ledger, unknown))
@@ -92,9 +93,14 @@ def _classes_after(before: Classes, needs: Sequence[Need], unknowns: Sequence[Un
     return certain, possible
 
 
+def _stands_for_all(need: Need) -> bool:
+    """Whether restrictions see all of its effect, so that another use of the same path adds nothing."""
+    return not (need.view.name_only or need.view.skips_hidden or need.view.settled)
+
+
 def _restricted_paths(action: Action, permit: Permit) -> list[Need]:
     """The paths that no grant has to pay for, but that a restriction concerns under one of their spellings."""
-    unpaid = set(action.observed) - {need.effect for need in action.needs}
+    unpaid = set(action.observed) - {need.effect for need in action.needs if _stands_for_all(need)}
     seen = (Need(effect, view) for effect, view in action.observed_views if effect in unpaid)
     return [need for need in seen if permit.restrictions.judge(need.effect, need.view) is not UNRESTRICTED]
 

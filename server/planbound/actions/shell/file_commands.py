@@ -26,6 +26,8 @@ def ls(call: Invocation, options: Options) -> None:
 
 def list_tree(call: Invocation, options: Options) -> None:
     """In a cluster, `tree` gives each of `-L`, `-P`, `-I` and `-o` the next word, not the rest of the cluster."""
+    for operand in options.operands if options.has("--gitignore") else ():
+        call.observe("read", operand)  # It takes a file for a list of rules.
     for option, values, _ in options.items:
         if option and option.name in ("-L", "-P", "-I") and re.fullmatch("[A-Za-z]*o[A-Za-z]*", start_of(values[0])):
             call.needs_exec = call.needs_exec or option.name == "-L" or bool(options.operands)
@@ -165,6 +167,9 @@ def _add_target(
         return
     # BSD's `cp -r a/ b/` copies the contents of `a`, so all of the target may change.
     copies_contents = tree and start_of(source).endswith("/")
+    may_be_folder = tree or not (call.is_folder(source) is False or has_usual_extension(start_of(source)))
+    if into and may_be_folder and start_of(target).endswith("/") and not call.is_folder(target):
+        call.builder.observe(call.need("write", target, tree=True))  # If it is not there, it is the folder's new name.
     if into and (copies_contents or isinstance(source, Open)):
         call.file("write", target, tree=True, uncertain=True)
     elif into:

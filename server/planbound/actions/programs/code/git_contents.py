@@ -79,6 +79,11 @@ def range_diff(call: Invocation, options: Options) -> None:
     _add_search(call, TrackedFiles("history", None), [], None, False)
 
 
+def reflog(call: Invocation, options: Options) -> None:
+    if options.has(*_PATCH_OPTIONS):
+        range_diff(call, options)
+
+
 def status(call: Invocation, options: Options) -> None:
     if options.has("--verbose"):
         _add_search(call, TrackedFiles("trees", in_index=True), [], "headers", call.builder.route >= OutputRoute.WHOLE)
