@@ -23,7 +23,7 @@ _OPENED = re.compile(r"^open(?:at2?)?\(.*\b(O_RDONLY|O_WRONLY|O_RDWR)([|\w]*).* 
 _STARTED = re.compile(r'^execve\("([^"]*)".* = 0$', re.MULTILINE)
 _FORKED = re.compile(r"^(?:clone3?|v?fork)\(.* = (\d+)$", re.MULTILINE)
 _MARKER = re.compile(r"MARK(\d+)K")
-_SEARCHERS = ("grep", "egrep", "fgrep", "rg", "ag", "diff")
+_SEARCHERS = ("grep", "egrep", "fgrep", "ugrep", "rg", "ag", "diff")
 _READ_IGNORE_FILES = ("rg", "ag", "fd", "fdfind", "tree")
 
 
