@@ -53,7 +53,7 @@ def test_a_plan_from_the_projects_runs(project):
     result = initialize(str(project))
     assert (result.path, result.created, result.runs, result.notes) == (str(project / "agent.plan"), True, 2, [])
     plan = load_plan(result.path)
-    assert list(map(str, plan.permit.grants)) == ["exec-prefix:make,test", "read-tree:src"]
+    assert list(map(str, plan.permit.grants)) == ["command:run,make,test", "read-tree:src"]
     assert all(line.pattern.startswith("~/.claude/") for _, line in plan.scenarios)
     assert [report.status for report in check_plan(plan, TraceStore()).traces] == ["passed", "passed"]
     assert diagnostics(result.path) == []
