@@ -61,7 +61,7 @@ sed '1r b' a => read:b read:a
 sed "${N}p" a => read:a $N doubt
 """
 NETWORK = r"""
-curl -fsSL a.example:8080/x?y=1 http://[::1]/ => net:a.example,GET net:[::1],GET
+curl -fsSL a.example:8080/x?y=1 http://[::1]/ => net:a.example:8080,GET net:[::1],GET
 curl -I a.example; curl -XDELETE a.example => net:a.example,HEAD net:a.example,DELETE
 curl -G -d a=1 --url a.example => net:a.example,GET
 curl --json @a -H @b -b c -b d=1 a.example => read:a read:b read:c net:a.example,POST
@@ -69,7 +69,7 @@ curl -F 'f=@a;type=x' -F 'g=<b' --data-urlencode n@c --data-raw @d a.example => 
 curl -T a a.example => read:a net:a.example,PUT
 curl -so a -D b -c c a.example => net:a.example,GET write:a write:b write:c
 curl -O --output-dir d 'https://a.example/x/f.zip?v' => net:a.example,GET write:d/f.zip
-curl -x proxy.example:3128 a.example => net:a.example,GET net:proxy.example,CONNECT
+curl -x proxy.example:3128 a.example => net:a.example,GET net:proxy.example:3128,CONNECT
 curl -n a.example => read:~/.netrc net:a.example,GET
 curl file:///etc/passwd => read://etc/passwd
 curl "https://a.example/$P" -H "Key: $K" => net:a.example,GET $P $K

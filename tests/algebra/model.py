@@ -19,19 +19,23 @@ class Member(NamedTuple):
     """One concrete call."""
 
     family: str
-    where: tuple  # An anchor and names, an argument vector, (host, method, class), or (name,).
+    where: tuple  # An anchor and names, an argument vector, (host, method, class, port), or (name,).
 
     @property
     def text(self):
         if self.family in ("read", "write"):
             return f"{self.family}:{_lead(self.where[0])}{'/'.join(self.where[1:])}"
         if self.family == "net":
-            return f"net:{self.where[0]},{self.where[1]},{CLASSES[self.where[2]]}"
+            return f"net:{self.where[0]}{_port(self.where[3])},{self.where[1]},{CLASSES[self.where[2]]}"
         return f"{self.family}:{','.join(self.where)}"
 
 
 def _lead(anchor):
     return {".": "./", "~": "~/", "//": "//", "**": ""}[anchor]
+
+
+def _port(port):
+    return "" if port is None else f":{port}"
 
 
 def _glob(pattern):
@@ -82,17 +86,24 @@ class Host(NamedTuple):
     tree: bool
     methods: tuple
     level: int | None
+    port: int | str | None = None  # A member without one uses the web's ports, which `test_ports.py` tells apart.
     family: str = "net"
 
     @property
     def text(self):
-        items = [self.host, "+".join(self.methods), *([] if self.level is None else [CLASSES[self.level]])]
+        items = [
+            self.host + _port(self.port),
+            "+".join(self.methods),
+            *([] if self.level is None else [CLASSES[self.level]]),
+        ]
         return f"net{'-tree' * self.tree}:{','.join(items).rstrip(',')}"
 
     def has(self, member, role="grant"):
         if member.family != "net":
             return False
-        host, method, level = member.where
+        host, method, level, port = member.where
+        if self.port not in ("*", port) and not (self.port is None and role == "restriction"):
+            return False
         if self.level is None:
             fits = role != "grant" or level == 0
         else:
@@ -149,7 +160,7 @@ UNIVERSE = {
     "read": [Member("read", (anchor, *path)) for anchor in (".", "~", "//") for path in _PATHS],
     "write": [Member("write", (".", *path)) for path in _PATHS],
     "exec": [Member("exec", argv) for argv in _sequences(("a", "b", "ab", "az", "zb", "z"), 1, 3)],
-    "net": [Member("net", each) for each in product(_HOSTS, ("GET", "POST", "PUT"), range(4))],
+    "net": [Member("net", each) for each in product(_HOSTS, ("GET", "POST", "PUT"), range(4), (None, 3000, 49152))],
     "tool": [Member("tool", (name,)) for name in _words("abz", 4)],
     "secret": [Member("secret", (name,)) for name in _words("abz", 3)],
 }
@@ -171,8 +182,9 @@ def member_of(text):
     family, _, rest = text.partition(":")
     assert "*" not in rest and "+" not in rest and "-" not in family, f"{text} is not one call"
     if family == "net":
-        host, method, level = rest.split(",")
-        return Member(family, (host, method, CLASSES.index(level)))
+        address, method, level = rest.split(",")
+        host, _, port = address.partition(":")
+        return Member(family, (host, method, CLASSES.index(level), None if port in ("", "80", "443") else int(port)))
     if family in ("read", "write"):
         anchor = "//" if rest.startswith("//") else "~" if rest.split("/")[0] == "~" else "."
         return Member(family, (anchor, *(name for name in rest.split("/") if name not in ("", ".", "~"))))
@@ -193,7 +205,7 @@ def _paths(names, folders):
 
 
 def _hosts(hosts, methods, levels):
-    return [Host(*each) for each in product(hosts, (False, True), methods, levels)]
+    return [Host(*each) for each in product(hosts, (False, True), methods, levels, (None, 3000, "*"))]
 
 
 _GRANT_NAMES = ["*", "a*", "*a", "*b", "ab*", "a*a", "a", "b"]

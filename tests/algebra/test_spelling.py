@@ -117,7 +117,7 @@ def test_an_escaped_star_is_not_a_wildcard():
         ("tool:*a", "InvalidPattern"),
         ("secret:A*", "InvalidPattern"),
         ("exec:", "EmptyProgram"),
-        ("net:a.io:443,GET", "InvalidHost"),
+        ("net:a.io:65536,GET", "InvalidHost"),
         ("net:a.io,", "EmptyMethodSet"),
         ("net:a.io,G3T", "InvalidMethod"),
         ("secret:", "EmptySecret"),

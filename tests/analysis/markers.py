@@ -17,7 +17,7 @@ from planbound.checks.store import TraceStore
 from planbound.checks.suite import check_plan
 from planbound.plans.disk import DiskSource
 from planbound.syntax.document import language_of
-from tests.support import commit_all, shell_transcript, write_files
+from tests.support import ROOT, commit_all, shell_transcript, write_files
 
 
 def recheck(plan):
@@ -83,4 +83,4 @@ def marked(text, folder):
                 written += [f"|    = {note}" for note in each.notes]
                 written += [f"|    = {at.path}:{at.line + 1}: {message}" for at, message in each.related]
                 written += [f"|    fix: {fix.title}" for fix in fixes_for(snapshot, each)]
-    return "\n".join([*written, ""]).replace(f"{folder}/", "")
+    return "\n".join([*written, ""]).replace(f"{folder}/", "").replace(f"{ROOT}/", "")

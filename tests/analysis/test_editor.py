@@ -63,7 +63,7 @@ def test_what_is_offered_first(tmp_path, text, first):
 def test_only_what_may_stand_there_is_offered(tmp_path):
     assert offers(tmp_path, "allow read:a calls 1 |") == ["bytes", "expires"]
     assert offers(tmp_path, "deny read:a |") == ["except"]
-    assert offers(tmp_path, "delegate d {\n  |\n}") == ["allow", "ask", "deny", "delegate", "classify"]
+    assert offers(tmp_path, "delegate d {\n  |\n}") == ["use", "allow", "ask", "deny", "delegate", "classify"]
     assert set(offers(tmp_path, 'trace "a" |')) == {"root", "tag", "optional", "expect"}
     assert "unproven" in offers(tmp_path, "gate |")
     assert "plan" not in offers(tmp_path, "plan a\n|")

@@ -30,7 +30,7 @@ CALLS = [
     ("Grep", {"pattern": "x", "path": "a.py"}, "read:a.py"),
     ("Grep", {"pattern": "x", "path": "a", "glob": "*.{c,h},*.s"}, "read:a/**/*.c read:a/**/*.h read:a/**/*.s"),
     ("Grep", {"pattern": "x", "glob": "{.env,a/*.c}"}, "read:**/.env read:**/*.c"),
-    ("WebFetch", {"url": "https://u@A.example:1/x"}, "net:a.example,GET"),
+    ("WebFetch", {"url": "https://u@A.example:1/x"}, "net:a.example:1,GET"),
     ("WebFetch", {"url": "https://a_b/"}, "net?"),
     ("Skill", {"skill": "commit"}, "tool:Skill/commit"),
     ("Agent", {}, ""),

@@ -66,6 +66,8 @@ class Need(NamedTuple):
     narrowing: Narrowing = NOT_NARROWED
     # The launcher that starts this command, which is an earlier need. See `algebra/abilities.py`.
     started_by: Effect | None = None
+    # Which of the web's two ports a request uses. Its effect says so only under a plan that tells them apart.
+    web_port: int | None = None
 
 
 class Unknown(NamedTuple):

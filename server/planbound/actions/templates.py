@@ -12,7 +12,7 @@ from planbound.actions.argument_values import value_of
 from planbound.actions.builder import Builder, PastLimit, byte_size
 from planbound.actions.declared_commands import declared_need
 from planbound.actions.places import Places, path_of_uri
-from planbound.actions.urls import host_of, scheme_of
+from planbound.actions.urls import need_for, scheme_of
 from planbound.algebra import names
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.condition_syntax import read_conditions
@@ -21,7 +21,7 @@ from planbound.algebra.errors import ScopeError
 from planbound.algebra.expressions import read_data_class, split_expression
 from planbound.algebra.globs import Glob
 from planbound.algebra.items import read_glob, read_item
-from planbound.algebra.network import DataClass, NetworkScope
+from planbound.algebra.network import DataClass
 from planbound.algebra.paths import PATH_FAMILIES
 from planbound.algebra.tool_scopes import with_conditions
 from planbound.base import limits
@@ -109,9 +109,8 @@ def _fill(template: str, arguments: Arguments, places: Places, folder: str | Non
             methods = rest[0].split("+") if rest else []
             data_class = read_data_class(rest[1]) if len(rest) > 1 else DataClass.PUBLIC
             # `{tenant}.example.com` with a slash in the value lands on another host, just as the URL would.
-            scope = NetworkScope(host_of(host) or "", methods, data_class, tree=kind == "net-tree")
-            size = _payload_size(arguments)
-            yield Need(scope, size=0 if size is None and scope.methods <= {"GET", "HEAD"} else size)
+            need, size = need_for(host, methods, data_class, tree=kind == "net-tree"), _payload_size(arguments)
+            yield need._replace(size=0 if size is None and {*map(str.upper, methods)} <= {"GET", "HEAD"} else size)
     else:
         written = read_glob(items[0])
         for glob in _fillings(written, arguments):

@@ -69,11 +69,19 @@ class Tool(NamedTuple):
 class ToolTable:
     """What the names of tools mean in one place. Any other name is `tool:NAME`."""
 
-    def __init__(self, tools: Mapping[str, Tool], *, is_fixed: bool, namespaces: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        tools: Mapping[str, Tool],
+        *,
+        is_fixed: bool,
+        namespaces: Collection[str] = (),
+        amend: Callable[[Action, Places], Action] | None = None,
+    ) -> None:
         """An agent's own tools are fixed. Where anybody may name a tool, a `define` line or other arguments win."""
         self.tools = tools
         self._is_fixed = is_fixed
         self._namespaces = namespaces
+        self._amend = amend  # For what holds whichever tool is called.
 
     def is_fixed(self, tool: str) -> bool:
         return self._is_fixed and tool in self.tools
@@ -105,7 +113,7 @@ class ToolTable:
             others = (key for key, value in fields.items() if not isinstance(value, int | float | None))
             if (other := next((key for key in others if key not in known.known_arguments), None)) is not None:
                 builder.doubt(f"`{tool}` has the argument `{shown(other, 40)}`, whose meaning is not known")
-        return builder.action()
+        return self._amend(builder.action(), places) if self._amend else builder.action()
 
     def started_by(self, tool: str, arguments: object) -> str | None:
         """The type of the sub-agent that this call starts, if it starts one."""

@@ -10,7 +10,7 @@ from planbound.algebra.errors import ScopeError
 from planbound.algebra.globs import ANYTHING, Glob
 from planbound.algebra.items import read_glob, read_item, split_items
 from planbound.algebra.names import NameScope
-from planbound.algebra.network import DATA_CLASSES, DataClass, NetworkScope
+from planbound.algebra.network import DATA_CLASSES, DataClass, NetworkScope, split_port
 from planbound.algebra.paths import PATH_FAMILIES, Anchor, PathScope
 from planbound.algebra.tool_scopes import with_conditions
 from planbound.base.text import listing, near_miss, printable, shorten
@@ -62,8 +62,9 @@ def read_effect(kind: str, items: list[str], *, many_stars: bool = False, readin
         if len(items) == 1:
             message = "a network effect needs methods after the host, as in `net:example.com,GET`"
             raise ScopeError("InvalidEffect", message, f"{kind}:{items[0]},GET")
-        host, methods, data_class = read_network_items(items)
-        return NetworkScope(host, methods, data_class or DataClass.PUBLIC, tree=kind == "net-tree")
+        address, methods, data_class = read_network_items(items)
+        host, port = split_port(address)
+        return NetworkScope(host, methods, data_class or DataClass.PUBLIC, tree=kind == "net-tree", port=port)
     if family == "tool" and len(items) > 1:
         return with_conditions(_read_name(family, items[0], many_stars), read_conditions(items, reading))
     if len(items) > 1:

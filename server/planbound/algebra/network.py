@@ -1,10 +1,12 @@
-"""Network scopes: a host or a domain, methods, and the most sensitive data that may be sent."""
+"""Network scopes: a host or a domain, a port, methods, and the most sensitive data that may be sent."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from itertools import product
+from typing import Literal
 from unicodedata import category, normalize
 
 from planbound.algebra.effect import Effect, Mismatch, nested_keys
@@ -13,6 +15,11 @@ from planbound.algebra.errors import ScopeError
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")  # The usual ones; any other is valid too.
 _LABEL = re.compile(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")
 _HOST_CHARACTERS = 253
+_WITH_PORT = re.compile(r"(\[[^\]]*\]|[^:/]*):([^:/]*)")
+_UNUSUAL_PORT = 49152
+
+WEB_PORTS = (80, 443)
+Port = int | Literal["*"] | None  # One port, any, or the two of the web.
 
 
 class DataClass(IntEnum):
@@ -32,18 +39,26 @@ DATA_CLASSES = {str(data_class): data_class for data_class in DataClass}
 
 
 class NetworkScope(Effect):
-    __slots__ = ("data_class", "host", "methods", "tree")
+    __slots__ = ("data_class", "host", "methods", "port", "tree")
 
     def __init__(
-        self, host: str, methods: Iterable[str], data_class: DataClass = DataClass.PUBLIC, *, tree: bool = False
+        self,
+        host: str,
+        methods: Iterable[str],
+        data_class: DataClass = DataClass.PUBLIC,
+        *,
+        tree: bool = False,
+        port: Port = None,
     ) -> None:
         self.family = "net"
         self.host = canonical_host(host)
         self.methods = canonical_methods(methods)
         self.data_class = data_class
         self.tree = tree
-        self.is_set = tree or len(self.methods) > 1
-        self.text = f"{'net-tree' if tree else 'net'}:{self.host},{'+'.join(sorted(self.methods))},{data_class}"
+        self.port = port
+        self.is_set = tree or len(self.methods) > 1 or port == "*"
+        address = spell_address(self.host, port)
+        self.text = f"{'net-tree' if tree else 'net'}:{address},{'+'.join(sorted(self.methods))},{data_class}"
         self._lookup_keys = None
 
     def contains(self, other: Effect) -> bool:
@@ -52,10 +67,14 @@ class NetworkScope(Effect):
             and other.data_class <= self.data_class
             and other.methods <= self.methods
             and self._holds_hosts(other)
+            and holds_ports(self.port, other.port)
         )
 
     def why_not(self, other: Effect) -> Mismatch | None:
         if isinstance(other, NetworkScope) and self._holds_hosts(other):
+            if not holds_ports(self.port, other.port):
+                ports = "ports 80 and 443" if self.port is None else f"port {self.port}"
+                return Mismatch("scope", f"`{self}` allows only {ports}")
             if extra := other.methods - self.methods:
                 return Mismatch("method", f"`{self}` does not allow {'+'.join(sorted(extra))}")
             if other.data_class > self.data_class:
@@ -66,22 +85,28 @@ class NetworkScope(Effect):
         if not isinstance(other, NetworkScope) or not (methods := self.methods & other.methods):
             return []
         inner = other if self._holds_hosts(other) else self if other._holds_hosts(self) else None
-        if inner is None:
+        if inner is None or not ports_meet(self.port, other.port):
             return []
-        return [NetworkScope(inner.host, methods, min(self.data_class, other.data_class), tree=inner.tree)]
+        port = other.port if holds_ports(self.port, other.port) else self.port
+        return [NetworkScope(inner.host, methods, min(self.data_class, other.data_class), tree=inner.tree, port=port)]
 
     def examples(self, fresh: str) -> Iterator[Effect]:
         subdomain = f"{fresh}.{self.host}"
         has_subdomains = self.tree and len(subdomain) <= _HOST_CHARACTERS and not self.host.startswith("[")
-        for host in (self.host, subdomain) if has_subdomains else (self.host,):
+        ports: list[Port] = [None, _UNUSUAL_PORT, *WEB_PORTS]
+        ports = [port for port in ports if holds_ports(self.port, port)] or [self.port]
+        for port, host in product(ports, (self.host, subdomain) if has_subdomains else (self.host,)):
             for method in sorted(self.methods):
                 for level in range(self.data_class + 1):
-                    yield NetworkScope(host, (method,), DataClass(level))
+                    yield NetworkScope(host, (method,), DataClass(level), port=port)
 
     def carrying(self, data_class: DataClass) -> NetworkScope:
         if data_class == self.data_class:
             return self
-        return NetworkScope(self.host, self.methods, data_class, tree=self.tree)
+        return NetworkScope(self.host, self.methods, data_class, tree=self.tree, port=self.port)
+
+    def on_port(self, port: Port) -> NetworkScope:
+        return NetworkScope(self.host, self.methods, self.data_class, tree=self.tree, port=port)
 
     def _holds_hosts(self, other: NetworkScope) -> bool:
         return holds_hosts(self.host, self.tree, other.host, other.tree)
@@ -94,6 +119,31 @@ def holds_hosts(host: str, tree: bool, inner_host: str, inner_tree: bool) -> boo
     if tree:
         return inner_host == host or inner_host.endswith("." + host)
     return not inner_tree and inner_host == host
+
+
+def holds_ports(port: Port, inner: Port) -> bool:
+    return port in ("*", inner) or (port is None and inner in WEB_PORTS)
+
+
+def ports_meet(one: Port, other: Port) -> bool:
+    return holds_ports(one, other) or holds_ports(other, one)
+
+
+def split_port(address: str) -> tuple[str, Port]:
+    """The host as it is written, and its port. Raises `ScopeError`."""
+    match = _WITH_PORT.fullmatch(address)
+    if match is None:
+        return address, None
+    if match[2] == "*":
+        return match[1], "*"
+    digits = match[2].lstrip("0")
+    if not (digits.isascii() and digits.isdigit() and len(digits) <= 5 and int(digits) <= 65535):
+        raise ScopeError("InvalidHost", "a port is a number from 1 to 65535, or `*` for any")
+    return match[1], int(digits)
+
+
+def spell_address(host: str, port: Port) -> str:
+    return host if port is None else f"{host}:{port}"
 
 
 def canonical_methods(methods: Iterable[str]) -> frozenset[str]:
@@ -120,7 +170,9 @@ def canonical_host(host: str) -> str:
     if "*" in host:
         raise ScopeError("InvalidHost", "a host cannot hold `*`; `net-tree:HOST` covers its subdomains")
     if "/" in host or ":" in host:
-        raise ScopeError("InvalidHost", "write the host alone: a scheme, a port and a path are not part of a scope")
+        raise ScopeError(
+            "InvalidHost", "write the host, and a port if it needs one: a scheme and a path are no part of a scope"
+        )
     raise ScopeError("InvalidHost", "a host is letters, digits and inner hyphens, in labels separated by dots")
 
 

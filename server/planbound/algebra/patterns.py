@@ -12,7 +12,18 @@ from planbound.algebra.effect import Effect, nested_keys
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.expressions import read_command_items, read_effect, read_network_items, split_expression
 from planbound.algebra.globs import Glob
-from planbound.algebra.network import DataClass, NetworkScope, canonical_host, canonical_methods, holds_hosts
+from planbound.algebra.network import (
+    DataClass,
+    NetworkScope,
+    Port,
+    canonical_host,
+    canonical_methods,
+    holds_hosts,
+    holds_ports,
+    ports_meet,
+    spell_address,
+    split_port,
+)
 from planbound.algebra.path_patterns import PathPattern, SubtreePattern
 from planbound.algebra.paths import PathScope
 from planbound.algebra.pattern import Pattern, ScopePattern
@@ -46,15 +57,18 @@ def parse_pattern(text: str, *, argument: Glob | None = None, exception: bool = 
 
 class HostPattern(Pattern):
     def __init__(
-        self, kind: str, host: str, methods: list[str], data_class: DataClass | None, *, exception: bool
+        self, kind: str, address: str, methods: list[str], data_class: DataClass | None, *, exception: bool
     ) -> None:
         self.family = "net"
+        host, written = split_port(address)
+        # With no port, a restriction is about all of them, and its exception about those that a grant would mean.
+        self.port: Port = "*" if written is None and not exception else written
         self.host = None if host == "*" else canonical_host(host)
         self.tree = kind == "net-tree" and self.host is not None
         self.methods = None if methods in ([], ["*"]) else canonical_methods(methods)
         self.lowest = DataClass.PUBLIC if exception or data_class is None else data_class
         self.highest = data_class if exception and data_class is not None else DataClass.SECRET
-        items = [self.host or "*", "+".join(sorted(self.methods or "*")), str(data_class)]
+        items = [spell_address(self.host or "*", written), "+".join(sorted(self.methods or "*")), str(data_class)]
         shown = 3 if data_class is not None else 2 if self.methods else 1
         self.text = f"{'net-tree' if self.tree else 'net'}:{','.join(items[:shown])}"
         self.keys = nested_keys("net", tuple(reversed(self.host.split("."))) if self.host else ())[-1:]
@@ -65,6 +79,7 @@ class HostPattern(Pattern):
             and self.lowest <= effect.data_class <= self.highest
             and (self.methods is None or effect.methods <= self.methods)
             and self._holds_hosts(effect.host, effect.tree)
+            and holds_ports(self.port, effect.port)
         )
 
     def overlap(self, effect: Effect) -> list[Effect]:
@@ -72,8 +87,8 @@ class HostPattern(Pattern):
             return []
         methods = self.methods or effect.methods
         if self.host is None:
-            return effect.intersect(NetworkScope(effect.host, methods, effect.data_class, tree=True))
-        return effect.intersect(NetworkScope(self.host, methods, effect.data_class, tree=self.tree))
+            return effect.intersect(NetworkScope(effect.host, methods, effect.data_class, tree=True, port=self.port))
+        return effect.intersect(NetworkScope(self.host, methods, effect.data_class, tree=self.tree, port=self.port))
 
     def covers(self, other: Pattern) -> bool:
         return (
@@ -82,10 +97,11 @@ class HostPattern(Pattern):
             and other.highest <= self.highest
             and (self.methods is None or (other.methods is not None and other.methods <= self.methods))
             and self._holds_hosts(other.host, other.tree)
+            and holds_ports(self.port, other.port)
         )
 
     def avoids(self, other: Pattern) -> bool:
-        if not isinstance(other, HostPattern):
+        if not isinstance(other, HostPattern) or not ports_meet(self.port, other.port):
             return True
         if self.methods and other.methods and self.methods.isdisjoint(other.methods):
             return True
@@ -100,7 +116,7 @@ class HostPattern(Pattern):
 
     def samples(self) -> list[Effect]:
         host, methods = self.host or "example.com", self.methods or ("GET", "POST")
-        return [NetworkScope(host, methods, self.lowest, tree=self.tree)]
+        return [NetworkScope(host, methods, self.lowest, tree=self.tree, port=self.port)]
 
     def _holds_hosts(self, host: str | None, tree: bool) -> bool:
         return self.host is None or (host is not None and holds_hosts(self.host, self.tree, host, tree))

@@ -11,6 +11,8 @@ from planbound.algebra.budget import UNBOUNDED, Budget, Grant
 from planbound.algebra.errors import PermitError
 from planbound.algebra.index import GrantIndex
 from planbound.algebra.named_arguments import NamedArguments
+from planbound.algebra.network import WEB_PORTS, NetworkScope
+from planbound.algebra.patterns import HostPattern
 from planbound.algebra.restrictions import NO_RESTRICTIONS, Restrictions
 
 
@@ -90,6 +92,13 @@ class Permit:
     def named_arguments(self) -> NamedArguments:
         grants = (self.grants[position] for position in self.index.of_family("tool"))
         return NamedArguments(grants, self.restrictions.about("tool"))
+
+    @cached_property
+    def tells_web_ports_apart(self) -> bool:
+        """Whether some line names port 80 or 443, so that it matters which of them a request uses."""
+        scopes: list[object] = [self.grants[position].effect for position in self.index.of_family("net")]
+        scopes += [each for line in self.restrictions.about("net") for each in (line.pattern, *line.exceptions)]
+        return any(isinstance(each, NetworkScope | HostPattern) and each.port in WEB_PORTS for each in scopes)
 
     def to_json(self) -> dict[str, object]:
         grants = enumerate(self.grants)

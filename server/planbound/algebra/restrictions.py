@@ -224,7 +224,8 @@ NO_RESTRICTIONS = Restrictions()
 def _may_meet(line: Restriction, spellings: Sequence[Effect], view: View) -> bool:
     if view.named_paths_only or (view.trusts_extensions and _has_extension(line.pattern)):
         line = line.of_named_paths
-    is_open = spellings[0].is_set or spellings[0].family == "tool"  # A condition may leave even one call in doubt.
+    # A condition may leave even one call in doubt, and so may a line about one of the two ports of the web.
+    is_open = spellings[0].is_set or spellings[0].family in ("tool", "net")
     is_open = is_open or (view.command is not None and not view.command.known)
     if is_open and not view.settled and line.meets(spellings, skips_hidden=view.skips_hidden):
         return True

@@ -49,4 +49,4 @@ def empty_plan(path: str) -> ResolvedPlan:
 
 
 def _texts(plan: ResolvedPlan) -> list[list[str]]:
-    return [[line.text for line in each.document.lines] for each in plan.chain]
+    return [[line.text for line in document.lines] for each in plan.chain for document in each.documents.values()]

@@ -1,4 +1,4 @@
-"""The files that rest on a plan, directly or not: plans `within` it, and effect files `against` it."""
+"""The files that rest on a plan, directly or not, through `use`, `within` or `against`."""
 
 import os
 import re
@@ -21,9 +21,9 @@ from planbound.plans.resolver import Resolver
 from planbound.plans.source import Baseline, MissingFile, Source, locate
 from planbound.syntax.document import language_of, split_lines
 from planbound.syntax.lines import parse_line
-from planbound.syntax.statements import Reference
+from planbound.syntax.statements import Reference, Use
 
-_MAY_REFER = re.compile(r"within|against|\.plan", re.IGNORECASE)
+_MAY_REFER = re.compile(r"within|against|use\s|\.plan", re.IGNORECASE)
 
 
 class References:
@@ -68,6 +68,8 @@ class References:
             line = parse_line(text, language_of(path))
             if isinstance(line.statement, Reference):
                 yield line.statement.file
+            elif isinstance(line.statement, Use) and not line.statement.is_set:
+                yield line.statement.name
             elif line.problem:  # It may have been meant as one.
                 yield from (word.text.strip("\"'") for word in line.words[:2])
 

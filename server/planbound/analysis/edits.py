@@ -80,7 +80,7 @@ def insert_into(document: Document, block: Block, statements: Sequence[str]) -> 
     """Add lines to a block: after its last of the same sort, or else where they read naturally."""
     restrictions = [number for number, _ in block.restrictions]
     restricts = statements[0].startswith(("ask", "deny"))
-    anchors = (restricts and restrictions) or block.grant_lines or restrictions
+    anchors = (restricts and restrictions) or block.grant_lines or restrictions or [at for at, _ in block.uses]
     if anchors:
         return insert_after(document, anchors[-1], statements, _indent(document, anchors[-1]))
     if block.parent:

@@ -14,6 +14,7 @@ from planbound.analysis.usage import Checked
 from planbound.base.text import quoted, shown
 from planbound.plans.changes import loosens
 from planbound.plans.resolved import ResolvedPlan
+from planbound.plans.shipped_sets import is_shipped
 
 TIGHTENING = (unused_grant.RULE, wider_than_used.RULE)
 Recheck = Callable[[ResolvedPlan], Checked | None]
@@ -25,6 +26,8 @@ def fixes_for(snapshot: FileSnapshot, diagnostic: Diagnostic, dependents: Depend
     """Each is for a person to choose. Several calls can share `dependents`, and so one search of the project."""
     if not isinstance(snapshot, PlanSnapshot):
         return list(diagnostic.fixes())
+    if is_shipped(snapshot.path):
+        return []
     dependents, text = dependents or Dependents(snapshot), snapshot.document.text
     offered = []
     for fix in diagnostic.fixes():
@@ -53,6 +56,8 @@ def fix_all(
     dependents: Dependents | None = None,
 ) -> tuple[str, list[str]]:
     """The text after every fix that narrows, and what each did. `recheck` checks the traces against a new version."""
+    if is_shipped(snapshot.path):
+        return snapshot.document.text, []
     if snapshot.plan.form_problems or snapshot.plan.ceiling_error:
         return snapshot.document.text, []  # What a broken line was meant to say is not known, so nothing is proved.
     fixer = _Fixer(snapshot, recheck, dependents or Dependents(snapshot))

@@ -14,8 +14,10 @@ from planbound.analysis.diagnostic import Location
 from planbound.analysis.programs import CATALOGUE
 from planbound.monitor.effect_steps import StepResult, decide_steps, local_places
 from planbound.monitor.monitor import Monitor
+from planbound.plans.changes import files_without_history
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver, referenced_name
+from planbound.plans.used_files import UsedLine, UseLineNumber
 from planbound.syntax.document import Document
 from planbound.syntax.statements import Line
 
@@ -64,7 +66,11 @@ class PlanSnapshot:
             return False
         if self.approved.moved or self.approved.problem:
             return True
-        return [each.document.text for each in self.plan.chain] != [e.document.text for e in self.approved.plan.chain]
+        now, before = (
+            [document.text for each in plan.chain for document in each.documents.values()]
+            for plan in (self.plan, self.approved.plan)
+        )
+        return now != before or any(files_without_history(self.approved.plan, self.plan))
 
     @cached_property
     def pairings(self) -> list[Pairing]:
@@ -82,7 +88,8 @@ class PlanSnapshot:
         ceiling = self.plan.ceiling, self.plan.ceiling_error
         if referenced_name(document) != referenced_name(self.document):
             ceiling = self.resolver.referenced(document, self.path)
-        plan = ResolvedPlan(self.path, self.plan.project, document, *ceiling, self.plan)
+        uses = self.resolver.uses(document, self.path)
+        plan = ResolvedPlan(self.path, self.plan.project, document, *ceiling, self.plan, uses)
         return PlanSnapshot(self.resolver, plan, self.approved, self.checked)
 
 
@@ -116,7 +123,13 @@ FileSnapshot = PlanSnapshot | EffectsSnapshot
 
 
 def location_in(plan: ResolvedPlan, number: int) -> Location:
+    if isinstance(number, UseLineNumber):
+        return location_of(number.used)
     return Location(plan.path, number, plan.document.lines[number].span)
+
+
+def location_of(used: UsedLine) -> Location:
+    return Location(used.file.path, used.number, used.line.span)
 
 
 def origin_in(plan: ResolvedPlan, path: str, line: int) -> Location:

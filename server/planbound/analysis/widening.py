@@ -51,11 +51,13 @@ def _allowing(plan: ResolvedPlan, lines: Sequence[Missing]) -> list[Edit]:
     edits = []
     for agent in plan.agents:
         own = [line for line in lines if line.agent == agent.chain]
+        # A used line cannot be raised from here, but a line beside it with a larger budget takes its place.
+        added = [each for each in own if not each.replaces or agent.line_of[each.replaces.text] in plan.uses]
         for line in own:
-            if line.replaces is not None:
+            if line.replaces is not None and line not in added:
                 edits.append(rewrite_grant(plan.document, agent.line_of[line.replaces.text], [line.grant]))
-        if added := [allow_line(line.grant) for line in own if line.replaces is None]:
-            edits.append(insert_into(plan.document, agent.block, added))
+        if added:
+            edits.append(insert_into(plan.document, agent.block, [allow_line(line.grant) for line in added]))
     return edits
 
 

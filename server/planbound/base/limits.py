@@ -6,6 +6,7 @@ PLAN_FILE_BYTES = 16 * MIB
 PLAN_LINE_CHARACTERS = 64 * 1024
 DELEGATE_DEPTH = 32
 CEILING_CHAIN = 32
+USED_FILES = 256  # That the `use` lines of one block reach, directly or not.
 NUMBER = 2**53 - 1  # The largest that every JSON reader keeps exact.
 DECIMAL_DIGITS = 400  # On either side of the point, in a tool's argument. Every float has fewer.
 EFFECT_REPEATS = 100_000

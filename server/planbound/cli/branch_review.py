@@ -47,7 +47,24 @@ def _review_work_tree(work_tree: str, base: str, paths: Sequence[str]) -> list[R
         raise GitError(baseline and baseline.problem)
     branch = Branch(baseline.label, baseline.source, Resolver(disk))
     changes = branch.changed_plans(paths, is_other=hook_settings_changes.is_settings_file)
-    return [*(_review(branch, change) for change in changes), *_review_settings(branch, paths)]
+    reviews = _each_edit_once(branch, [_review(branch, change) for change in changes])
+    return [*reviews, *_review_settings(branch, paths)]
+
+
+def _each_edit_once(branch: Branch, reviews: Sequence[Review]) -> Iterator[Review]:
+    """A used file names the plans that it reaches. One of those is listed only for what the edit does to it besides."""
+    used = {each.path: branch.used_by(each.path) for each in reviews if each.path and each.status != "deleted"}
+    by_path = {review.path: review for review in reviews}
+    for review in reviews:
+        files = [by_path[path] for path in used.get(review.path or "", ()) if path in by_path]
+        is_told = files and _wider(review) <= set().union(*map(_wider, files))
+        if review.status != "use-changed" or review.error or not is_told:
+            yield review._replace(reaches=tuple(plan for plan, paths in used.items() if review.path in paths))
+
+
+def _wider(review: Review) -> set[str]:
+    entries = (entry for entry in review.diff.entries if entry.verdict is DiffVerdict.NEEDS_APPROVAL)
+    return {*map(str, entries), *map(str, review.diff.loosenings)}
 
 
 def _review(branch: Branch, change: ChangedPlan) -> Review:
@@ -107,4 +124,6 @@ def _relative(review: Review, work_tree: str, start: str) -> Review:
         return re.sub(rf"(?<!\S){re.escape(work_tree)}(?=/)\S*", lambda path: os.path.relpath(path[0], start), text)
 
     error = review.error and within_text(review.error)
-    return review._replace(path=name(review.path), previous_path=name(review.previous_path), error=error)
+    reaches = tuple(os.path.relpath(path, start) for path in review.reaches)
+    path, previous = name(review.path), name(review.previous_path)
+    return review._replace(path=path, previous_path=previous, error=error, reaches=reaches)

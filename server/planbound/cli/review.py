@@ -23,6 +23,7 @@ class Review(NamedTuple):
     previous_path: str | None = None
     error: str | None = None
     kind: str = "plan"  # Or `settings`, for an agent's file that puts a plan in force.
+    reaches: tuple[str, ...] = ()  # The plans that use this file.
 
     def to_json(self) -> dict[str, object]:
         return {**{field: getattr(self, field) for field in self._fields[1:]}, **self.diff.to_json()}
@@ -41,6 +42,8 @@ def text_lines(reviews: Sequence[Review], base: str | None) -> Iterator[str]:
             if change.witness:
                 yield f"{'':14}   for example {shown(change.witness, None)}"
         yield from _unchanged_note(review)
+        if review.reaches:
+            yield f"reaches {', '.join(shown(path, None) for path in review.reaches)}"
         yield ""
     yield _summary(reviews, base and shown(base, None))
 
@@ -59,6 +62,8 @@ def markdown_lines(reviews: Sequence[Review], base: str | None) -> Iterator[str]
             yield f"- {label} {_code(change)}{agent}: {_sentence(change.explanation)}{example}"
         yield from (f"  - {_code(line.strip())}" for line in (review.error or "").split("\n") if line.strip())
         yield from (f"- {note}" for note in _unchanged_note(review))
+        if review.reaches:
+            yield f"- reaches {', '.join(map(_code, review.reaches))}"
 
 
 def _changes(review: Review) -> list[tuple[DiffVerdict, DiffEntry | Loosening]]:

@@ -13,6 +13,7 @@ def pin(plan: Plan, run: Json) -> Header:
         "project": plan.project,
         "ceilings": list(plan.ceilings),
         "ceiling_permits": [store_permit(permit) for permit in plan.ceiling_permits],
+        "used_files": list(plan.used_files),
         "named_secrets": sorted(plan.named_secrets),
         "contract": _store_contract(plan.contract),
         "origins": {permit: dict(origins) for permit, origins in plan.origins.items()},
@@ -33,6 +34,7 @@ def pinned_plan(header: Header | VersionRecord) -> Plan:
         },
         ceilings=tuple(data["ceilings"]),
         ceiling_permits=tuple(map(restore_permit, data.get("ceiling_permits", ()))),
+        used_files=tuple(data.get("used_files", ())),
         named_secrets=frozenset(data["named_secrets"]),
     )
 

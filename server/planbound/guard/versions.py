@@ -66,6 +66,7 @@ def restricted_by(in_force: Plan, saved: Plan) -> Plan:
         permit=permit,
         contract=with_restrictions_of(in_force.contract, saved.contract),
         origins=origins,
+        used_files=tuple(dict.fromkeys((*in_force.used_files, *saved.used_files))),
         named_secrets=in_force.named_secrets | saved.named_secrets,
     )
 
@@ -77,7 +78,8 @@ def _restricted(permit: Permit, saved: Permit, from_parent: tuple[Restriction, .
     restrictions = Restrictions(own, [line for line in lines.values() if line not in own])
     delegates = dict(permit.delegates)
     for name, new in saved.delegates.items():
-        if name not in permit.nearest_delegates and new.restrictions.own:
+        restricts = new.restrictions.own or len(new.restrictions.lines) > len(saved.restrictions.lines)
+        if name not in permit.nearest_delegates and restricts:
             # Its type spends this permit so far. It keeps what needs no budget set aside.
             unlimited = index_grants(grant for grant in permit.grants if grant.budget == UNBOUNDED)
             delegates[name] = Permit(permit.id + new.id.removeprefix(saved.id), unlimited, Restrictions(own))

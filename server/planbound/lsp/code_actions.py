@@ -16,6 +16,7 @@ from planbound.analysis.inference.writing import plan_for_steps
 from planbound.analysis.lint import RULES
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.analysis.usage import Checked
+from planbound.analysis.used_lines import writing_out
 from planbound.lsp.additions import APPLY_FIX, FIX_ALL, TIGHTEN
 from planbound.lsp.addresses import uri_of
 from planbound.lsp.checks import Task
@@ -29,6 +30,7 @@ from planbound.plans.resolved import ResolvedPlan
 from planbound.syntax.formatter import format_text
 
 _QUICK_FIX, _REFACTOR = types.CodeActionKind.QuickFix.value, types.CodeActionKind.Refactor.value
+_INLINE = types.CodeActionKind.RefactorInline.value
 _MOST_DIAGNOSTICS = 30
 
 
@@ -74,6 +76,8 @@ async def _literals(session: Session, params: types.CodeActionParams) -> list[ty
         if isinstance(snapshot, EffectsSnapshot):
             yield offers.least_plan(snapshot) if wanted(_REFACTOR) and not (idle and first) else None
             return
+        if wanted(_INLINE):
+            yield offers.written_out(snapshot, first)
         title = "Tighten to the traces: the whole plan"
         if wanted(_QUICK_FIX) and any(diagnostic.rule in TIGHTENING for diagnostic, _ in here):
             yield offers.all_of(snapshot, TIGHTENING, title, _QUICK_FIX)
@@ -128,6 +132,10 @@ class _Offers:
         text, _ = fix_all(snapshot, recheck, rules, unsafe=kind != FIX_ALL, dependents=self._dependents)
         edits = difference(snapshot.document.text, text)
         return self._action(title, kind, edits) if edits else None
+
+    def written_out(self, snapshot: PlanSnapshot, number: int) -> types.CodeAction | None:
+        fix = writing_out(snapshot, number) if number in snapshot.plan.uses else None
+        return self._action(fix.title, _INLINE, fix.edits) if fix else None
 
     def least_plan(self, snapshot: EffectsSnapshot) -> types.CodeAction | None:
         document, stem = snapshot.document, os.path.splitext(snapshot.path)[0]

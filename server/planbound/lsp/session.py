@@ -123,7 +123,7 @@ class Session:
             self.worker.keep_only([path for file in files for path in file.traces])
 
     def encoder(self, *snapshots: FileSnapshot) -> Encoder:
-        documents = {plan.path: plan.document for snapshot in snapshots for plan in plans_behind(snapshot)}
+        documents = dict(file for each in snapshots for plan in plans_behind(each) for file in plan.documents.items())
         documents |= {snapshot.path: snapshot.document for snapshot in snapshots}
         return Encoder(self.mapper, documents, {file.path: file.uri for file in self.files.values()})
 

@@ -118,6 +118,8 @@ def _rule_on(ledger: Ledger, need: Need, cost: int | None, classes: Classes) -> 
     certain, possible = classes
     if type(effect) is NetworkScope:  # `isinstance` is slow for an abstract base.
         effect = effect.carrying(max(certain, effect.data_class))
+        if need.web_port and permit.tells_web_ports_apart:
+            effect = effect.on_port(need.web_port)
     verdict, reason, position, restriction = ledger.decide(effect, cost or 0, view, False)
     if verdict is Verdict.DENY:
         refused = Ruling(

@@ -31,6 +31,7 @@ def plan_files(plan: Plan) -> list[Protected]:
     return [
         Protected(plan.path, "the plan in force"),
         *(Protected(ceiling, "a ceiling of the plan in force") for ceiling in plan.ceilings),
+        *(Protected(file, "a file that the plan in force uses") for file in plan.used_files),
         Protected(package, _OWN_CODE, is_folder=True),
         Protected(shipped_file("grammar", "plan.lark"), _OWN_CODE),
     ]

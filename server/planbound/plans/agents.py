@@ -13,6 +13,7 @@ from planbound.algebra.items import quote
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import Restriction, Restrictions
 from planbound.algebra.revision import Revision
+from planbound.plans.used_files import UseLineNumber, Uses
 from planbound.syntax.document import Block
 
 _NEEDS_QUOTES = frozenset('/"')  # Or two delegates could have one id.
@@ -28,16 +29,25 @@ class Agent:
         inherited: tuple[Restriction, ...],
         earlier: Mapping[tuple[str, ...], Agent],
         outer: GrantIndex | None,
+        uses: Uses,
         chain: tuple[str, ...] = (),
     ) -> None:
         """What has not changed since the `earlier` version is shared with it, along with all that it remembers."""
         self.block = block
         self.chain = chain
         before = earlier.get(chain)
-        self._lines = tuple(line for _, line in block.restrictions), inherited
-        unchanged = before and before.block.grants == block.grants
+        # The block's own, and then those of its `use` lines.
+        self.grants: list[Grant] = block.grants
+        self.grant_lines: list[int] = block.grant_lines
+        self.restrictions: list[tuple[int, Restriction]] = block.restrictions
+        if block.uses:
+            self._add_used(uses)
+        # An `ask` of a set is taken as if inherited, in which form it restricts and does not permit.
+        own = tuple(line for number, line in self.restrictions if not _only_restricts(number, line))
+        self._lines = own, (*inherited, *(line for number, line in self.restrictions if _only_restricts(number, line)))
+        unchanged = before and before.grants == self.grants
         self.revision: Revision = (
-            before.revision if before and unchanged else Revision(block.grants, before.revision if before else None)
+            before.revision if before and unchanged else Revision(self.grants, before.revision if before else None)
         )
         index = self.revision.index
         same_lines = before and before._lines == self._lines
@@ -45,7 +55,7 @@ class Agent:
         self.children: list[Agent] = []
         for name, child in sorted(block.children.items()):
             child_id = f"{permit_id}/{quote(name) if _NEEDS_QUOTES.intersection(name) else name}"
-            self.children.append(Agent(child, child_id, restrictions.lines, earlier, index, (*chain, name)))
+            self.children.append(Agent(child, child_id, restrictions.lines, earlier, index, uses, (*chain, name)))
         # Each delegate's grants, in the order in which they are fitted.
         self.lent: list[tuple[Grant, Agent]] = [(grant, kid) for kid in self.children for grant in kid.permit.grants]
         if len(self.children) > 1:
@@ -62,9 +72,9 @@ class Agent:
     @cached_property
     def line_of(self) -> dict[str, int]:
         """The first line, from 0, with each grant or restriction, by its text."""
-        lines = {line.text: number for number, line in reversed(self.block.restrictions)}
-        texts = map(attrgetter("text"), reversed(self.block.grants))
-        lines.update(zip(texts, reversed(self.block.grant_lines), strict=True))
+        lines = {line.text: number for number, line in reversed(self.restrictions)}
+        texts = map(attrgetter("text"), reversed(self.grants))
+        lines.update(zip(texts, reversed(self.grant_lines), strict=True))
         return lines
 
     def uncovered_asks(self, outer: Permit) -> list[Restriction]:
@@ -72,3 +82,17 @@ class Agent:
 
     def everyone(self) -> list[Agent]:
         return [self, *(agent for child in self.children for agent in child.everyone())]
+
+    def _add_used(self, uses: Uses) -> None:
+        self.grants, self.grant_lines, self.restrictions = [*self.grants], [*self.grant_lines], [*self.restrictions]
+        for number, _ in self.block.uses:
+            for used in uses[number].lines:
+                if isinstance(said := used.line.statement, Grant):
+                    self.grants.append(said)
+                    self.grant_lines.append(UseLineNumber.of(number, used))
+                elif isinstance(said, Restriction):
+                    self.restrictions.append((UseLineNumber.of(number, used), said))
+
+
+def _only_restricts(number: int, line: Restriction) -> bool:
+    return line.verb == "ask" and isinstance(number, UseLineNumber) and number.used.file.is_set

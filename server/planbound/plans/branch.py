@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -10,13 +11,13 @@ from planbound.base.errors import InputError
 from planbound.plans.disk import work_tree_of
 from planbound.plans.foreign_files import is_foreign, is_foreign_file
 from planbound.plans.git import CommitSource
-from planbound.plans.git_runner import list_files
-from planbound.plans.resolver import Resolver, referenced_name
+from planbound.plans.git_runner import list_files, run_git
+from planbound.plans.resolver import Resolver, named_files, referenced_name
 from planbound.plans.source import MissingFile, is_under, locate
 from planbound.plans.sparse_checkout import WholeWorkTree
 from planbound.syntax.document import split_lines
 
-Status = Literal["modified", "ceiling-changed", "added", "deleted", "renamed", "not-compared"]
+Status = Literal["modified", "ceiling-changed", "use-changed", "added", "deleted", "renamed", "not-compared"]
 Content = tuple[str, ...] | str | None  # A file's lines, why it cannot be read, or None when there is no such file.
 
 
@@ -33,7 +34,8 @@ class Branch:
         self.label = label
         self.commit = commit
         self.work_tree = commit.work_tree
-        self.before = Resolver(commit)
+        self._is_ignored: dict[str, bool] = {}
+        self.before = Resolver(commit, self.lacks_history)
         self.after = after
         self._whole = WholeWorkTree(self.work_tree)
         self._new_plans: set[str] = set()
@@ -76,6 +78,20 @@ class Branch:
     def leaves_repository(self, path: str) -> bool:
         return not is_under(os.path.realpath(path), os.path.realpath(self.work_tree))
 
+    def used_by(self, path: str) -> list[str]:
+        return list(_used_by(self.after, path))
+
+    def lacks_history(self, path: str) -> bool:
+        """Whether a file lies outside the repository, now or in the commit, or is one that git ignores."""
+        if self.leaves_repository(path) or self.left_repository(path):
+            return True
+        real = os.path.realpath(path)
+        if real not in self._is_ignored:
+            work_tree = work_tree_of(real) or self.work_tree  # A submodule answers for its own files.
+            listed = run_git(work_tree, "ls-files", "--others", "--ignored", "--exclude-standard", "--", real)
+            self._is_ignored[real] = bool(listed)
+        return self._is_ignored[real]
+
     def left_repository(self, path: str) -> bool:
         """Whether it was, in the commit, a link to a file that has no history here."""
         return isinstance(self._earlier_content(path), str)
@@ -110,7 +126,9 @@ class Branch:
         if self.left_repository(path):
             old = ["its text is not known"]
         if old == new:
-            return None
+            before, after = (_used_by(resolver, path) for resolver in (self.before, self.after))
+            is_same = before == after and not any(map(self.lacks_history, after))
+            return None if is_same else ChangedPlan(path, "use-changed", path)
         if old[0] is None:
             return ChangedPlan(path, "added", None)
         status: Status = "deleted" if new[0] is None else "modified" if old[0] != new[0] else "ceiling-changed"
@@ -153,6 +171,22 @@ def _chain_of(resolver: Resolver, path: str) -> list[Content]:
     except InputError as error:
         chain.append(None if isinstance(error, MissingFile) else str(error))
     return chain
+
+
+def _used_by(resolver: Resolver, path: str) -> dict[str, Content]:
+    """The files that a plan or its ceilings use, directly or not, errors and all."""
+    used: dict[str, Content] = {}
+    files = [path]
+    for holder in files:
+        with suppress(InputError):
+            document = resolver.document(holder, "plan")
+            for index, name in enumerate(named_files(document)):
+                named = locate(name, holder)
+                if index or referenced_name(document) is None:
+                    used[named] = _chain_of(resolver, named)[0]
+                if named not in files and len(files) <= limits.USED_FILES * limits.CEILING_CHAIN:
+                    files.append(named)
+    return used
 
 
 def _statements(resolver: Resolver, path: str) -> set[tuple[str, ...]]:

@@ -47,16 +47,29 @@ def other_loosenings(approved: ResolvedPlan, requested: ResolvedPlan, *, moved: 
     yield from contract_loosenings(approved.contract, requested.contract)
     yield from _traces(approved, requested, moved)
     yield from _ceiling(approved, requested)
+    yield from files_without_history(approved, requested)
     yield from freed_secrets(_named_secrets(approved) - _named_secrets(requested), requested.top.permit)
-    if "ignore[" in requested.document.text.lower():
+    if any("ignore[" in document.text.lower() for document in requested.documents.values()):
         before, after = (Counter(key for _, key in ignores(plan)) for plan in (approved, requested))
         for rule, subject in after - before:
             yield Loosening(f"# planbound: ignore[{rule}]", f"new, on `{subject}`")
 
 
+def files_without_history(approved: ResolvedPlan, requested: ResolvedPlan) -> Iterator[Loosening]:
+    """Whatever such a file says now, or no longer says, nobody has reviewed it."""
+    if approved.lacks_history is not None:
+        used = {file.path for plan in (*approved.chain, *requested.chain) for file in plan.used_files}
+        for path in sorted(filter(approved.lacks_history, used)):
+            subject = f'use "{os.path.basename(path)}"'
+            yield Loosening(
+                subject, "git ignores this file, or it lies outside the repository, so it is never approved"
+            )
+
+
 def ignores(plan: ResolvedPlan) -> list[tuple[int, tuple[str, str]]]:
     """Each silenced rule with what it is silenced for, and its line."""
-    lines = enumerate(plan.document.lines)
+    lines = [*enumerate(plan.document.lines)]
+    lines += [(number, used.line) for number, each in plan.uses.items() for used in each.lines if not used.file.is_set]
     return [(number, (rule, _subject(line))) for number, line in lines if line.words for rule in line.ignores]
 
 
@@ -123,7 +136,7 @@ def _ceiling(approved: ResolvedPlan, requested: ResolvedPlan) -> Iterator[Loosen
         subject = f'within "{new.name}"'
         if old.ceiling and not new.ceiling:
             yield Loosening(subject, f"no longer stands under `{old.ceiling.name}`")
-        if old.document.text == new.document.text:
+        if [each.text for each in old.documents.values()] == [each.text for each in new.documents.values()]:
             continue
         # A ceiling counts by its top-level grants, whatever its own delegates reserve.
         tops = (Permit(each.id, each.top.permit.index, each.top.permit.restrictions) for each in (old, new))

@@ -14,7 +14,7 @@ _SIGNATURE = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _OUR_STATEMENT = re.compile(
-    rb'^[ \t]*(?:(?:allow|ask|deny)[ \t]+[a-z-]+:|(?:within|trace|against)[ \t]+")', re.IGNORECASE | re.MULTILINE
+    rb'^[ \t]*(?:(?:allow|ask|deny)[ \t]+[a-z-]+:|(?:within|use|trace|against)[ \t]+")', re.IGNORECASE | re.MULTILINE
 )
 
 

@@ -28,6 +28,7 @@ class Plan:
         ceilings: tuple[str, ...] = (),
         named_secrets: frozenset[str] = frozenset(),
         ceiling_permits: tuple[Permit, ...] = (),
+        used_files: tuple[str, ...] = (),
     ) -> None:
         self.id = permit.id
         self.path = path
@@ -40,6 +41,7 @@ class Plan:
         self.scenarios = scenarios  # Each `trace` line, with its number from 1.
         self.ceilings = ceilings  # Paths, nearest first.
         self.ceiling_permits = ceiling_permits  # Their top-level grants, whatever their own delegates reserve.
+        self.used_files = used_files  # What `use` lines reach, here or in a ceiling, but for the sets.
         self.named_secrets = named_secrets  # What this plan or a ceiling grants, as effect text.
 
     def origin(self, permit: Permit, text: str) -> Origin | None:

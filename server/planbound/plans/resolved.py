@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 
 from planbound.algebra.budget import UNBOUNDED
@@ -12,8 +13,9 @@ from planbound.algebra.permit import Permit
 from planbound.plans.agents import Agent
 from planbound.plans.contract import Contract, build_contract
 from planbound.plans.plan import Origin, Plan
+from planbound.plans.used_files import UsedFile, UseLineNumber, Uses, expand_uses
 from planbound.syntax.document import Document
-from planbound.syntax.statements import Define, Header, Once, Problem, Require, TraceLine
+from planbound.syntax.statements import Define, Header, Once, Problem, Require, Statement, TraceLine
 
 
 class ResolvedPlan:
@@ -27,19 +29,30 @@ class ResolvedPlan:
         ceiling: ResolvedPlan | None,
         ceiling_error: str | None,
         previous: ResolvedPlan | None = None,
+        uses: Uses | None = None,
+        lacks_history: Callable[[str], bool] | None = None,
     ) -> None:
+        """Without `uses`, only the sets can be used. A baseline has `lacks_history`, for files that git cannot show."""
         self.path = path
         self.project = project
         self.document = document
         self.ceiling = ceiling
         self.ceiling_error = ceiling_error
-        statements = [statement for _, statement in document.statements]
+        self.uses = expand_uses(document, path) if uses is None else uses
+        self.lacks_history = lacks_history
+        self._statements: list[tuple[int, Statement]] = document.statements + [
+            (UseLineNumber.of(number, used), used.line.statement)
+            for number, each in self.uses.items()
+            for used in each.lines
+            if isinstance(used.line.statement, Define)
+        ]
+        statements = [statement for _, statement in self._statements]
         stem = os.path.splitext(os.path.basename(path))[0].strip() or "plan"
         self.id = next((statement.name for statement in statements if isinstance(statement, Header)), stem)
         inherited = ceiling.top.permit.restrictions.lines if ceiling else ()
         earlier = {agent.chain: agent for agent in previous.agents} if previous else {}
         self.top: Agent = Agent(
-            document.root, self.id, inherited, earlier, ceiling.top.permit.index if ceiling else None
+            document.root, self.id, inherited, earlier, ceiling.top.permit.index if ceiling else None, self.uses
         )
         self.agents: list[Agent] = self.top.everyone()
         self.contract: Contract = build_contract(statements, ceiling.contract if ceiling else None)
@@ -59,8 +72,23 @@ class ResolvedPlan:
         return [(number, said) for number, said in self.document.statements if isinstance(said, TraceLine)]
 
     @property
+    def used_files(self) -> list[UsedFile]:
+        """Those that this file's `use` lines reach, but for the sets."""
+        return list({file.path: file for each in self.uses.values() for file in each.files if not file.is_set}.values())
+
+    @property
+    def documents(self) -> dict[str, Document]:
+        """By path: this file and those that it uses."""
+        return {self.path: self.document} | {file.path: file.document for file in self.used_files}
+
+    @cached_property
     def form_problems(self) -> list[tuple[int, Problem]]:
-        return self.document.problems
+        """Of its own lines, and of each `use` that cannot be followed."""
+        return self.document.problems + [
+            (number, Problem("unresolved-reference", each.error, self.document.lines[number].subject))
+            for number, each in self.uses.items()
+            if each.error
+        ]
 
     @cached_property
     def unapproved_defines(self) -> list[tuple[int, Define]]:
@@ -106,6 +134,7 @@ class ResolvedPlan:
             scenarios=tuple((number + 1, line) for number, line in self.scenarios),
             ceilings=tuple(each.path for each in self.chain[1:]),
             ceiling_permits=tuple(Permit(each.id, each.index, each.restrictions) for each in permits[1:]),
+            used_files=tuple(dict.fromkeys(file.path for each in self.chain for file in each.used_files)),
             named_secrets=frozenset(grant.effect.text for grant in secrets),
         )
 
@@ -119,14 +148,14 @@ class ResolvedPlan:
 
     @property
     def _defines(self) -> list[tuple[int, Define]]:
-        return [(number, said) for number, said in self.document.statements if isinstance(said, Define)]
+        return [(number, said) for number, said in self._statements if isinstance(said, Define)]
 
     def _inherited_origins(self) -> dict[str, Origin]:
         origins = {}
         for each in reversed(self.chain):
-            origins.update({line.text: Origin(each.path, at + 1) for at, line in each.document.root.restrictions})
-            for number, said in each.document.statements:
-                keyword = each.document.lines[number].keyword
+            origins.update({line.text: Origin(each.path, at + 1) for at, line in reversed(each.top.restrictions)})
+            for number, said in each._statements:
+                keyword = "define" if isinstance(said, Define) else each.document.lines[number].keyword
                 tools = said.tools if isinstance(said, Once) else (said.tool,) if isinstance(said, Define) else ()
                 keys = [f"{keyword} {name}" for name in (*tools, *(said.keyed if isinstance(said, Once) else ()))]
                 for key in keys or [str(said) if isinstance(said, Require) else keyword]:
@@ -136,6 +165,6 @@ class ResolvedPlan:
     def _place(self, agent: Agent, inherited: dict[str, Origin], origins: dict[str, dict[str, Origin]]) -> None:
         own = {text: Origin(self.path, number + 1) for text, number in agent.line_of.items()}
         origins[agent.permit.id] = inherited | own
-        passed_on = inherited | {line.text: own[line.text] for line in agent.permit.restrictions.own}
+        passed_on = inherited | {line.text: own[line.text] for _, line in agent.restrictions}
         for child in agent.children:
             self._place(child, passed_on, origins)

@@ -12,7 +12,7 @@ from planbound.algebra.restrictions import Restriction
 from planbound.algebra.revision import shared_ends
 from planbound.base import limits
 from planbound.syntax.lines import parse_line
-from planbound.syntax.statements import Define, Delegate, Language, Line, Problem, Require, Statement
+from planbound.syntax.statements import Define, Delegate, Language, Line, Problem, Require, Statement, Use
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 ONLY_ONE = ("plan", "within", "against", "attempts", "gate")
@@ -39,6 +39,7 @@ class Block:
         self.grants: list[Grant] = []
         self.grant_lines: list[int] = []
         self.restrictions: list[tuple[int, Restriction]] = []
+        self.uses: list[tuple[int, Use]] = []
         self.children: dict[str, Block] = {}
 
 
@@ -107,6 +108,9 @@ class Document:
                 self.problems.append((number, line.problem))
             if isinstance(statement, Restriction):
                 block.restrictions.append((number, statement))
+            elif isinstance(statement, Use):
+                block.uses.append((number, statement))
+                self.statements.append((number, statement))
             elif isinstance(statement, Delegate) or (line.problem and self._opens(number, block)):
                 block = self._open(number, block)
             elif line.keyword == "}" and block.parent:

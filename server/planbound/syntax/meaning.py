@@ -26,6 +26,7 @@ T = TypeVar("T")
 Clauses = dict[str, list[Word]]
 
 _HOLE = re.compile(r"\{[\w.-]+\}")
+_PORT_HOLE = re.compile(r"^(net(?:-tree)?:[^,]+):\{[\w.-]+\}", re.IGNORECASE)
 _REPEATABLE = ("TAG", "EXCEPT")
 
 
@@ -46,6 +47,8 @@ def statement_of(words: Sequence[Word]) -> Statement | None:
             return said.Header(_text(rest[0]))
         case "WITHIN" | "AGAINST":
             return said.Reference(_text(rest[0]))
+        case "USE":
+            return said.Use(_text(rest[0]), rest[0].kind == "NAME")
         case "DELEGATE":
             return said.Delegate(_text(rest[0]))
         case "DEFINE":
@@ -132,7 +135,7 @@ def _template(word: Word) -> str:
     if word.text.lower().startswith("shell:"):
         return read_shell_template(word)
     try:
-        parse_effect(_HOLE.sub("x", word.text))
+        parse_effect(_HOLE.sub("x", _PORT_HOLE.sub(r"\1:1", word.text)))
     except ScopeError as error:
         raise Invalid("invalid-scope", error.message, word.span) from None
     kind, _, scope = word.text.partition(":")
@@ -158,8 +161,8 @@ def _scope(read: Callable[[str], T], word: Word) -> T:
 
 
 def _host_meant(text: str) -> str:
-    """A URL as its host, and `*.HOST` as a tree."""
-    text = re.sub(r"^(\w+(?:-tree)?:)(?:\w+://)?([^,/:]+)[^,]*", r"\1\2", text)
+    """A URL as its host and port, and `*.HOST` as a tree."""
+    text = re.sub(r"^(\w+(?:-tree)?:)(?:\w+://)?([^,/:]+(?::[0-9]+)?)[^,]*", r"\1\2", text)
     return re.sub(r"^net(?:-tree)?:\*\.", "net-tree:", text, flags=re.IGNORECASE)
 
 

@@ -45,6 +45,11 @@ class Reference(NamedTuple):
     file: str
 
 
+class Use(NamedTuple):
+    name: str  # Of a file, or of a set that ships.
+    is_set: bool
+
+
 class Delegate(NamedTuple):
     name: str
 
@@ -120,6 +125,7 @@ Statement = (
     | Restriction
     | Header
     | Reference
+    | Use
     | Delegate
     | Define
     | Once

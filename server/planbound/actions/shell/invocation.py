@@ -14,7 +14,7 @@ from planbound.algebra.paths import PathScope
 from planbound.algebra.view import View
 
 _STREAM = re.compile(r"/dev/(?:null|zero|u?random|tty|std(?:in|out|err)|fd/[0-9]+)")
-_SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]++)/")
+_SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]++)/([0-9]++\Z)?")
 _PAST_THE_HOST = re.compile(r"[A-Za-z]++://[^/?#]++[/?#]")
 _USUAL_EXTENSION = (
     r"[^/]\.(?:[cm]?[jt]sx?|pyi?|go|rs|java|kt|swift|rb|php|cs|[ch](?:pp)?|cc|sh|sql|vue|html|s?css|mdx?|rst|txt|log|csv"
@@ -115,7 +115,7 @@ class Invocation:
 
     def redirect(self, family: str, target: Argument, size: int | None) -> None:
         if isinstance(target, str) and (socket := _SOCKET.match(target)):
-            self.builder.add(request_need(socket[1], "CONNECT", size))
+            self.builder.add(request_need(f"{socket[1]}:{socket[2] or '*'}", "CONNECT", size))
         else:
             self.file(family, target, size=size)
 

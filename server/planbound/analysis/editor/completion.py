@@ -22,6 +22,7 @@ from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnaps
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.hosts import model_apis
+from planbound.plans.shipped_sets import description_of, set_document, set_names
 from planbound.plans.source import locate
 from planbound.syntax.document import ONLY_ONE
 from planbound.syntax.grammar import follow, keyword_of, split_code
@@ -32,7 +33,7 @@ Kind = Literal["keyword", "kind", "grant", "file", "folder", "value", "name"]
 
 _PARTIAL_WORD = re.compile(r'(?>(?:[^\s"]|"(?>(?:[^"\\]++|\\.)*)(?:"|\\?$))+)')
 _REST_OF_ITEM = re.compile(r'[^\s,"]*+(?=,)')
-_IN_BLOCKS = ("allow", "ask", "deny", "delegate", "classify")
+_IN_BLOCKS = ("allow", "ask", "deny", "delegate", "classify", "use")
 _AGENT_TYPES = ("Explore", "Plan", "general-purpose")
 _FILE_ENDINGS = {"WITHIN": (".plan",), "AGAINST": (".plan",), "TRACE": (".jsonl", ".json", ".ndjson", ".effects")}
 _TAKE_WITH = ("exec-prefix:", "command:")
@@ -114,6 +115,10 @@ def _values(
         yield from _effects(snapshot, typed, _family_wanted(words))
     elif "CLASS" in expected:
         yield from (Completion(name, "value") for name in DATA_CLASSES)
+    elif last == "USE":
+        for name in () if typed.startswith('"') else set_names():
+            yield Completion(name, "name", description_of(set_document(name)).partition(". ")[0])
+        yield from _files(snapshot, typed.lstrip('"'), (".plan",))
     elif last in _FILE_ENDINGS:
         yield from _files(snapshot, typed.lstrip('"'), _FILE_ENDINGS[last])
     elif last.lower() in budget.KEYWORDS and isinstance(snapshot, PlanSnapshot):

@@ -17,6 +17,7 @@ from planbound.base.text import count, listing
 KEYWORDS = {
     "plan": ("Names the permit. The default is the file's name.", "plan fix-parser"),
     "within": ("Names the ceiling: a plan whose top-level grants must contain this one's.", 'within "team.plan"'),
+    "use": ("Brings in the lines of a set that ships with Planbound, or of another file.", "use secrets"),
     "allow": ("Grants an effect. A limit that is left out is unbounded.", "allow write-tree:src  calls 40  bytes 2MiB"),
     "ask": ("Makes an effect possible only when a person says yes.", "ask   exec-prefix:git,push"),
     "deny": ("Forbids an effect, whatever else the plan says.", "deny  read:**/.env*"),
@@ -106,6 +107,7 @@ def in_words(effect: Effect) -> str:
         return f"**Run** any known {commands} that can only {listing(in_order(effect.allowed))}"
     if isinstance(effect, NetworkScope):
         hosts = code(effect.host) + " and its subdomains" * effect.tree
+        hosts += "" if effect.port is None else " on any port" if effect.port == "*" else f" on port {effect.port}"
         data = f"data up to {effect.data_class}" if effect.data_class else "public data only"
         return f"**Call** {hosts} with {listing(sorted(effect.methods))}, sending {data}"
     assert isinstance(effect, NameScope)

@@ -11,11 +11,12 @@ from planbound.analysis.editor.comparison import Comparison, against_baseline, c
 from planbound.analysis.editor.markdown import code, paragraphs, prose, table
 from planbound.analysis.editor.proofs import proof_markdown
 from planbound.analysis.editor.reviews import baseline_markdown, cover_markdown, scenario_markdown
+from planbound.analysis.editor.use_hover import use_markdown
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base.text import count
 from planbound.plans.agents import Agent
 from planbound.syntax.grammar import keyword_of
-from planbound.syntax.statements import Delegate, Header, Reference, Span, Step, TraceLine
+from planbound.syntax.statements import Delegate, Header, Reference, Span, Step, TraceLine, Use
 
 _MOST_SCOPES = 4
 
@@ -38,7 +39,7 @@ def hover(snapshot: FileSnapshot, number: int, column: int) -> Hover | None:
         sentence, example = glossary.KEYWORDS[keyword]
         meaning = paragraphs(f"**{keyword}**: {sentence}", f"```planbound\n{example}\n```")
     # The first word of a grant only explains itself; everywhere else the statement has more to say.
-    only_meaning = word is line.words[0] and keyword not in (None, "plan", "within", "delegate", "trace")
+    only_meaning = word is line.words[0] and keyword not in (None, "plan", "within", "use", "delegate", "trace")
     details = None if only_meaning else _statement(snapshot, number)
     if word and meaning and not details:
         return Hover(word.span, meaning)
@@ -59,6 +60,8 @@ def _statement(snapshot: FileSnapshot, number: int) -> str | None:
         return baseline_markdown(snapshot)
     if isinstance(statement, Reference):
         return cover_markdown(plan, plan.top)
+    if isinstance(statement, Use):
+        return use_markdown(statement, plan.uses[number])
     if isinstance(statement, Delegate):
         return next((cover_markdown(plan, each) for each in plan.agents if each.block.start == number), None)
     if isinstance(statement, TraceLine) and snapshot.checked and statement in snapshot.checked.scenarios:

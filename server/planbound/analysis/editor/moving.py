@@ -12,14 +12,14 @@ from planbound.analysis.edits import replace
 from planbound.base.errors import InputError
 from planbound.plans.source import locate, name_from
 from planbound.syntax.document import Document
-from planbound.syntax.statements import Reference, TraceLine
+from planbound.syntax.statements import Reference, TraceLine, Use
 
 
 def edits_for_moves(document: Document, holder: str, moves: Mapping[str, str]) -> list[Edit]:
     """`moves` has the new path of each file or folder that is about to move."""
     edits = []
     for number, statement in document.statements:
-        if isinstance(statement, Reference | TraceLine):
+        if isinstance(statement, Reference | TraceLine) or (isinstance(statement, Use) and not statement.is_set):
             with suppress(InputError):
                 name = _new_name(statement[0], holder, moves, is_pattern=isinstance(statement, TraceLine))
                 if name != statement[0]:

@@ -17,9 +17,10 @@ from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnaps
 from planbound.base.errors import InputError
 from planbound.base.text import shown
 from planbound.monitor.ruling import deciding_line
+from planbound.plans.shipped_sets import set_path
 from planbound.plans.source import locate
 from planbound.syntax.document import Block, Document
-from planbound.syntax.statements import Reference, Span, TraceLine
+from planbound.syntax.statements import Reference, Span, TraceLine, Use
 
 if TYPE_CHECKING:
     from planbound.checks.report import SuiteReport
@@ -45,7 +46,7 @@ class Symbol(NamedTuple):
 def definitions(snapshot: FileSnapshot, number: int, column: int) -> list[Location]:
     """The line that covers or decides this one, or the file that it names."""
     line = snapshot.document.lines[number]
-    if isinstance(line.statement, Reference | TraceLine):
+    if isinstance(line.statement, Reference | TraceLine | Use):
         scenario = None
         if isinstance(snapshot, PlanSnapshot) and snapshot.checked and isinstance(line.statement, TraceLine):
             scenario = snapshot.checked.scenarios.get(line.statement)
@@ -97,7 +98,10 @@ def calls_decided_by(report: SuiteReport, store: TraceStore, path: str, number: 
 
 def links(snapshot: FileSnapshot) -> Iterator[Link]:
     for number, statement in snapshot.document.statements:
-        if isinstance(statement, Reference | TraceLine):
+        if isinstance(statement, Use) and statement.is_set:
+            with suppress(InputError):
+                yield Link(number, snapshot.document.lines[number].subject, set_path(statement.name))
+        elif isinstance(statement, Reference | TraceLine | Use):
             with suppress(InputError):
                 path = locate(statement[0], snapshot.path)
                 if os.path.basename(path) in snapshot.source.entries(os.path.dirname(path)):

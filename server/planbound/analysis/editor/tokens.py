@@ -38,6 +38,8 @@ def tokens(line: Line) -> Iterator[Token]:
             yield Token(word.span, kind, index == 1 and line.words[0].kind in DECLARING)
         elif index == 1 and line.words[0].kind == "PLAN" and word.kind:
             yield Token(word.span, "namespace", declares=True)
+        elif word.kind == "NAME" and line.words[0].kind == "USE":
+            yield Token(word.span, "namespace")
         elif word.kind in _EFFECTS:
             # The scope is left to the editor's own grammar, which tells its methods, wildcards and templates apart.
             if (colon := word.text.find(":")) > 0:

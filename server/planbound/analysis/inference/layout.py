@@ -50,7 +50,8 @@ def missing_text(plan: ResolvedPlan, lines: Sequence[Missing], over_ceiling: Seq
         written = []
         own = (line for line in lines if line.agent == agent.chain)
         for line in sorted(own, key=lambda line: _place_in_group(line.grant.effect)):
-            remarks = [f"replaces line {agent.line_of[line.replaces.text] + 1}"] if line.replaces else []
+            number = agent.line_of[line.replaces.text] if line.replaces else None
+            remarks = [] if number is None or number in plan.uses else [f"replaces line {number + 1}"]
             remarks += ["exceeds the ceiling"] * (line in over_ceiling)
             remarks += ["the trace does not show the real thing"] * (NOT_RECORDED in line.grant.effect.text)
             written.append(f"allow {line.grant}" + (f"  # {'; '.join(remarks)}" if remarks else ""))

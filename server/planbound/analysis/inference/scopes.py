@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from planbound.algebra.budget import Grant
 from planbound.algebra.commands import AbilityScope, CommandScope
 from planbound.algebra.effect import Effect
-from planbound.algebra.network import DataClass, NetworkScope
+from planbound.algebra.network import DataClass, NetworkScope, Port
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import index_grants
 from planbound.algebra.tool_scopes import ToolScope
@@ -49,12 +49,12 @@ def outermost(scopes: Iterable[Effect]) -> list[Effect]:
 def _widened(effects: set[Effect]) -> list[Effect]:
     scopes: list[Effect] = []
     paths: defaultdict[tuple[str, str], list[PathScope]] = defaultdict(list)
-    hosts: defaultdict[tuple[str, bool], dict[str, DataClass]] = defaultdict(dict)
+    hosts: defaultdict[tuple[str, bool, Port], dict[str, DataClass]] = defaultdict(dict)
     for effect in effects:
         if isinstance(effect, PathScope):
             paths[effect.family, effect.anchor].append(effect)
         elif isinstance(effect, NetworkScope):
-            classes = hosts[effect.host, effect.tree]
+            classes = hosts[effect.host, effect.tree, effect.port]
             for method in effect.methods:
                 classes[method] = max(effect.data_class, classes.get(method, DataClass.PUBLIC))
         elif isinstance(effect, AbilityScope):
@@ -63,9 +63,9 @@ def _widened(effects: set[Effect]) -> list[Effect]:
             scopes.append(command_scope(effect) if isinstance(effect, CommandScope) else as_granted(effect))
     for group in paths.values():
         scopes += folder_scopes(group)
-    for (host, tree), classes in hosts.items():
+    for (host, tree, port), classes in hosts.items():
         # A method gets no higher class than it carried.
         for level in set(classes.values()):
             methods = (method for method, carried in classes.items() if carried == level)
-            scopes.append(NetworkScope(host, methods, level, tree=tree))
+            scopes.append(NetworkScope(host, methods, level, tree=tree, port=port))
     return scopes

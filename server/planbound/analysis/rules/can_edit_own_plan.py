@@ -23,6 +23,7 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     plan = snapshot.plan
     places = local_places(plan.project)
     files = [("this plan" if each is plan else f"the ceiling `{shown(each.name)}`", each.path) for each in plan.chain]
+    files += [(f"`{shown(os.path.basename(path))}`, which it uses", path) for path in plan.plan.used_files]
     reached: dict[str, list[tuple[str, str]]] = {}
     plans = (SettingsFile(label, path, "") for label, path in files if os.path.isabs(path))
     for label, path, denial, is_rare in (*plans, *_CONTROLS):
@@ -54,8 +55,8 @@ RULE = Rule(
     "can-edit-own-plan",
     "Over-authority",
     "warning",
-    "A grant lets the agent write this plan, a ceiling, git hooks or its own settings, and so widen what it may do "
-    "next time. Narrow the grant, or deny those files.",
+    "A grant lets the agent write this plan, a ceiling, a used file, git hooks or its own settings, and so widen what "
+    "it may do next time. Narrow the grant, deny those files, or add `use protected`, which asks first.",
     Example("allow write-tree:.\n"),
     "allow write-tree:src\n",
     _check,

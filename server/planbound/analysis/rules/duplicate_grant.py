@@ -6,14 +6,17 @@ from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rul
 from planbound.analysis.narrowing import removals
 from planbound.analysis.snapshot import PlanSnapshot, location_in
 from planbound.base.text import shown
+from planbound.plans.used_files import UseLineNumber
 from planbound.syntax.document import Document
 
 
 def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     for agent in snapshot.plan.agents:
-        block, twins = agent.block, agent.revision.twins
+        twins = agent.revision.twins
         first: dict[str, tuple[int, Grant]] = {}
-        for number, grant in zip(block.grant_lines, block.grants, strict=True) if twins else ():
+        lines = zip(agent.grant_lines, agent.grants, strict=True) if twins else ()
+        # Used lines come first, so that the one to go is a line of this file.
+        for number, grant in sorted(lines, key=lambda pair: not isinstance(pair[0], UseLineNumber)):
             if grant.effect.text not in twins:
                 continue
             earlier, twin = first.setdefault(grant.effect.text, (number, grant))
@@ -33,7 +36,7 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
 
 def _fixes(document: Document, number: int, idle: int) -> Iterator[Fix]:
     yield from removals(document, number)
-    if idle != number:
+    if idle != number and not isinstance(idle, UseLineNumber):
         yield from removals(document, idle, f"Remove line {idle + 1}, which has no effect")
 
 

@@ -14,7 +14,7 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
         line = snapshot.document.lines[number]
         yield RULE.at(
             number,
-            Span(line.words[2].span.start, line.span.end),
+            Span(line.words[2].span.start, line.span.end) if line.keyword == "allow" else line.subject,
             f"this limit has no effect: `{shown(wider)}` allows the same without it",
             related=[Related(location_in(snapshot.plan, agent.line_of[wider.text]), "the wider grant")],
             fixes=partial(removals, snapshot.document, number),

@@ -21,6 +21,7 @@ from planbound.analysis.edits import replace, rewrite
 from planbound.analysis.programs import read_prefix
 from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import near_miss, shown
+from planbound.plans.used_files import UseLineNumber
 from planbound.syntax.document import Document
 from planbound.syntax.statements import Span
 
@@ -38,8 +39,8 @@ class _Slip(NamedTuple):
 
 def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     for agent in snapshot.plan.agents:
-        for number, restriction in agent.block.restrictions:
-            line = snapshot.document.lines[number]
+        for number, restriction in agent.restrictions:
+            line = number.used.line if isinstance(number, UseLineNumber) else snapshot.document.lines[number]
             if slip := _slip(restriction, agent.permit, line.text[slice(*line.subject)]):
                 yield RULE.at(
                     number, line.subject, slip.message, fixes=partial(_fixes, number, line.subject, slip.meant)

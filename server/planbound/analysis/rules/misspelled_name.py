@@ -59,7 +59,7 @@ def _lines_about_tools(snapshot: PlanSnapshot) -> list[int]:
     for agent in snapshot.plan.agents:
         numbers.update(agent.line_of[agent.permit.grants[at].text] for at in agent.permit.index.of_family("tool"))
         numbers.update(at for at, line in agent.block.restrictions if line.pattern.family == "tool")
-    return sorted(numbers)
+    return sorted(numbers - snapshot.plan.uses.keys())
 
 
 def _mentions(line: Line) -> Iterator[_Mention]:

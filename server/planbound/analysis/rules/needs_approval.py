@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterator
 
 from planbound.algebra.diff import DiffVerdict, Loosening, lost_restrictions
@@ -8,6 +9,7 @@ from planbound.analysis.snapshot import NEW_PLAN, Approved, PlanSnapshot, first_
 from planbound.base.text import shown
 from planbound.plans.agents import Agent
 from planbound.plans.changes import ignores, loosens, other_loosenings
+from planbound.plans.used_files import UsedFile
 from planbound.syntax.statements import Span
 
 
@@ -71,8 +73,22 @@ def _place(snapshot: PlanSnapshot, agent: Agent, loosening: Loosening) -> tuple[
         same_subject = named == [line.text[slice(*line.subject)]]
         if line.keyword == keyword and (same_subject or keyword in ("within", "attempts", "gate", "only-tools")):
             return number, line.span
+    for number, used in snapshot.plan.uses.items():
+        files = [*used.files, *_used_before(snapshot)]
+        if any(_is_about(loosening, file) and file.path in {each.path for each in used.files} for file in files):
+            return number, document.lines[number].span
     number = agent.block.start if agent.chain else first_statement(document)[0]
     return number, document.lines[number].span
+
+
+def _used_before(snapshot: PlanSnapshot) -> list[UsedFile]:
+    return snapshot.approved.plan.used_files if snapshot.approved else []
+
+
+def _is_about(loosening: Loosening, file: UsedFile) -> bool:
+    if loosening.subject == f'use "{os.path.basename(file.path)}"':
+        return True
+    return any(line.text == loosening.subject for _, line in file.document.root.restrictions)
 
 
 RULE = Rule(
@@ -80,7 +96,8 @@ RULE = Rule(
     "Over-authority",
     "info",
     "The plan lets more through than its baseline in git does: a wider grant, a restriction or rule that is gone or "
-    "weaker, a new ignore comment, or a looser ceiling. A new plan needs approval as a whole, and a renamed one is "
+    "weaker, a new ignore comment, a looser ceiling, or a used file that git does not keep. "
+    "A new plan needs approval as a whole, and a renamed one is "
     "compared with its earlier self. When git cannot tell what was approved, this is a warning that names the cause. "
     "It cannot be silenced, and ends when the change is merged.",
     Example("allow write-tree:src\n", baseline="allow write-tree:src/parser\n"),

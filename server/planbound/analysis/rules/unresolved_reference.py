@@ -4,15 +4,16 @@ from contextlib import suppress
 from functools import partial
 
 from planbound.algebra.items import quote
-from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
+from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rule
 from planbound.analysis.edits import replace
-from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
+from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot, location_of
 from planbound.base.errors import InputError
 from planbound.base.text import near_miss, printable
 from planbound.monitor.effect_steps import steps_of
 from planbound.plans.resolver import referenced_name
+from planbound.plans.shipped_sets import set_meant, set_names
 from planbound.plans.source import locate
-from planbound.syntax.statements import Span
+from planbound.syntax.statements import Span, Use
 from planbound.syntax.values import spell_name
 
 _MOST_FILES = 5
@@ -20,6 +21,11 @@ _MOST_FILES = 5
 
 def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     yield from _unusable(snapshot, "within", "ceiling", snapshot.plan.ceiling_error)
+    for number, used in snapshot.plan.uses.items():
+        if used.error:
+            related = [Related(location_of(used.error_at), "the line at fault")] if used.error_at else []
+            span, mend = snapshot.document.lines[number].subject, partial(_other_use, snapshot, number)
+            yield RULE.at(number, span, printable(used.error), related=related, fixes=mend)
     for number, said in snapshot.plan.scenarios:
         scenario = snapshot.checked.scenarios.get(said) if snapshot.checked else None
         if scenario is None:
@@ -51,8 +57,19 @@ def _unusable(snapshot: FileSnapshot, keyword: str, role: str, error: str | None
         yield RULE.at(number, span, f"the {role} cannot be used: {printable(error)}", fixes=fixes)
 
 
-def _other_file(snapshot: FileSnapshot, number: int) -> list[Fix]:
-    folder, slash, name = (referenced_name(snapshot.document) or "").rpartition("/")
+def _other_use(snapshot: PlanSnapshot, number: int) -> list[Fix]:
+    line = snapshot.document.lines[number]
+    use = line.statement
+    assert isinstance(use, Use)
+    if not use.is_set:
+        is_a_set = use.name in set_names()
+        return _change(number, line.subject, use.name) if is_a_set else _other_file(snapshot, number, use.name)
+    meant = quote(use.name) if use.name.lower().endswith(".plan") else set_meant(use.name)
+    return _change(number, line.subject, meant) if meant and meant != use.name else []
+
+
+def _other_file(snapshot: FileSnapshot, number: int, named: str | None = None) -> list[Fix]:
+    folder, slash, name = (named or referenced_name(snapshot.document) or "").rpartition("/")
     with suppress(InputError):
         beside = locate(folder + slash or ".", snapshot.path)
         others = [each for each in snapshot.source.entries(beside) if os.path.join(beside, each) != snapshot.path]
@@ -78,7 +95,8 @@ RULE = Rule(
     "unresolved-reference",
     "Form",
     "error",
-    "A ceiling, a trace or an effect file's plan is missing, unreadable or broken, or ceilings form a cycle. A `trace` "
+    "A ceiling, a used file or set, a trace or an effect file's plan is missing, unreadable or broken, or ceilings or "
+    "`use` lines form a cycle. A `trace` "
     "line that matches no file is an error too, unless it says `optional`. An `as` that nearly names a delegate "
     "is a warning.",
     Example('within "tem.plan"\nallow read-tree:src\n', others=(("team.plan", "allow read-tree:.\n"),)),

@@ -8,6 +8,7 @@ from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import remove_line, replace
 from planbound.analysis.rules import needs_approval, unresolved_reference, unused_grant, wider_than_used
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
+from planbound.analysis.used_lines import on_use_lines
 from planbound.base.text import near_miss, quoted
 from planbound.syntax.document import Document
 from planbound.syntax.lines import IGNORE_COMMENT
@@ -22,7 +23,8 @@ _ON_RUNS = (unused_grant.RULE, wider_than_used.RULE, unresolved_reference.RULE)
 def diagnostics_of(rule: Rule, snapshot: FileSnapshot) -> Iterable[Diagnostic]:
     """Silenced or not."""
     if isinstance(snapshot, PlanSnapshot):
-        return rule.check(snapshot) if rule.check else ()
+        found = rule.check(snapshot) if rule.check else ()
+        return on_use_lines(snapshot, found) if snapshot.plan.uses else found
     return rule.check_effects(snapshot) if rule.check_effects else ()
 
 

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 
 from planbound.actions.action import Narrowing, Need, OutputForm, RipgrepRules, Unknown
 from planbound.actions.builder import byte_size
 from planbound.actions.searches import FILE_TYPES, SearchWay, add_search, names_of_types
 from planbound.actions.tools import NO_EFFECT, Fields, Tool, ToolCall, ToolTable
 from planbound.algebra import names
+from planbound.hosts.claude_code.own_files import role_of
 from planbound.hosts.common_tools import FETCHER, READER, SHELL, fetch, run_shell, writer
+from planbound.hosts.own_files import with_own_files
 
 _FILTER = re.compile(r"(?>(?:\{[^{}]*+\}|[^\s,])+)")
 _WILDCARD = re.compile(r"[*?\[{]")
@@ -136,4 +139,5 @@ TOOLS = ToolTable(
         "CronCreate": Tool(_schedule),
     },
     is_fixed=True,
+    amend=partial(with_own_files, role_of),
 )

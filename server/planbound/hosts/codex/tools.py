@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 
 from planbound.actions.builder import Builder, byte_size
 from planbound.actions.patches import patch_changes
 from planbound.actions.tools import NO_EFFECT, Fields, OddArgument, Tool, ToolCall, ToolTable
+from planbound.hosts.codex.own_files import role_of
 from planbound.hosts.common_tools import READER, SHELL, run_shell
+from planbound.hosts.own_files import with_own_files
 
 _POSIX_SHELL = re.compile(r"\b(?:ba|z|da|k)?sh(?:\.exe)?$")
 _OTHER_SHELL = re.compile(r"(?:^|[/\\])(?:powershell|pwsh|cmd|fish|nu|t?csh)(?:\.exe)?$", re.IGNORECASE)
@@ -118,6 +121,7 @@ TOOLS = ToolTable(
     },
     is_fixed=True,
     namespaces=NAMESPACES,
+    amend=partial(with_own_files, role_of),
 )
 
 

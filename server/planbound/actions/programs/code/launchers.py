@@ -61,6 +61,14 @@ def script_or_program(call: Invocation, options: Options) -> None:
             call.wrapped.append(options.operands)
 
 
+def bun_run(call: Invocation, options: Options) -> None:
+    """A file is no script of `package.json`, so a grant for those does not run it."""
+    if options.operands and re.search(r"\.[cm]?[jt]sx?$", start_of(options.operands[0])):
+        call.started = ["bun", *options.operands]
+    else:
+        script_or_program(call, options)
+
+
 def yarn_workspace(call: Invocation, options: Options) -> None:
     call.started = ["yarn", *options.operands[1:]]
 

@@ -1,6 +1,8 @@
 """The hosts and files that the clients of services name inside their words."""
 
 import re
+from collections.abc import Sequence
+from functools import partial
 
 from planbound.actions.shell.arguments import Argument, Open, start_of, text_of
 from planbound.actions.shell.invocation import Invocation, with_suffix
@@ -10,28 +12,43 @@ from planbound.actions.shell.options import Options
 _REQUEST_ITEM = re.compile(r"(?>(?:\\.|[^\\:=@;])*)(:=@|==@|=@|:@|:=|==|[:=@;])(.*+)", re.DOTALL)
 
 
-def database(call: Invocation, options: Options) -> None:
+def _on_port(host: Argument, ports: Sequence[Argument], usual: int) -> Argument:
+    """The host with the port that an option gives, or else the program's usual one."""
+    if not isinstance(host, str) or re.search(r":[0-9]++(?:/|$)", host):
+        return host
+    port = (text_of(ports[-1]) if ports else usual) or "*"
+    return re.sub(r"^((?:[\w+]++://)?[^/?#]*+)", lambda start: f"{start[1]}:{port}", host, count=1)
+
+
+def _database(usual: int, call: Invocation, options: Options) -> None:
+    ports = options.values("--port")
     for host in options.values("--host"):
         if not start_of(host).startswith("/"):  # That is the folder of a socket.
-            call.request(host, "CONNECT")
+            call.request(_on_port(host, ports, usual), "CONNECT")
     for address in (*options.values("--dbname", "--uri"), *options.operands[:1]):
         text = start_of(address)
         if "://" in text and text.partition("://")[2][:1] != "/":
-            call.request(address, "CONNECT")
+            call.request(_on_port(address, ports, usual), "CONNECT")
         # Settings such as `host=` can name another server.
         if isinstance(address, Open) or re.search(r"(?:host|hostaddr|service)\s*+=", text):
             call.needs_exec = True
 
 
+postgresql, mysql = partial(_database, 5432), partial(_database, 3306)
+mongodb = partial(_database, 27017)
+
+
 def redis(call: Invocation, options: Options) -> None:
     """Without a command, it runs those on its standard input."""
+    for host in options.values("-h", "-u"):
+        call.request(_on_port(host, options.values("-p"), 6379), "CONNECT")
     if not options.operands and not options.has("--scan", "--bigkeys"):
         call.needs_exec = True
 
 
 def ssh(call: Invocation, options: Options) -> None:
     for destination in () if options.has("-G") else options.operands[:1]:
-        call.request(destination, "CONNECT")
+        call.request(_on_port(destination, options.values("-p"), 22), "CONNECT")
 
 
 def registry(call: Invocation, options: Options) -> None:
