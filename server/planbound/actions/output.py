@@ -7,6 +7,7 @@ from planbound.actions.action import Action
 from planbound.base import limits
 
 _FAILED_CD = r"[: ](?:cd|pushd):(?>(?:[0-9]++:)?) "  # bash and dash say `...: cd: `, and zsh `...:cd:1: `.
+FAILED_CD_DOUBT = "a `cd` failed and the line went on, so later paths may lie in another folder"
 # How hosts and recorders say that a result is not all that was printed. A match in a file's own text only costs a pass.
 _INCOMPLETE = re.compile(
     r"[0-9] (?:lines|tokens|chars|characters|bytes) (?:truncated|omitted)|omitted [0-9]++ of [0-9]"
@@ -22,8 +23,7 @@ def after_output(action: Action, output: str) -> Action:
     """The action, given what the call printed."""
     if not action.relies_on_cd or not re.search(_FAILED_CD, output):
         return action
-    doubt = "a `cd` failed and the line went on, so later paths may lie in another folder"
-    return action._replace(doubts=(*action.doubts, doubt), relies_on_cd=False)
+    return action._replace(doubts=(*action.doubts, FAILED_CD_DOUBT), relies_on_cd=False)
 
 
 class SearchOutput:

@@ -5,6 +5,7 @@ from contextlib import closing
 from itertools import chain
 from typing import Any, Protocol
 
+from planbound.actions.tools import ToolTable
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.text import listing
@@ -148,3 +149,9 @@ def _name_apart(runs: list[Run]) -> None:
             run.name = ""
         elif len(names) < len(runs) or "" in names:
             run.name = f"{number} ({run.name})" if run.name else str(number)
+
+
+def agent_tools_of(input_format: str) -> ToolTable | None:
+    """The tools of the agent whose own recordings have this format."""
+    tables = {reader.NAME: reader.TOOLS for reader in (transcripts, rollouts, copilot_sessions)}
+    return tables.get(input_format)

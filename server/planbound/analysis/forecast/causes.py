@@ -1,0 +1,120 @@
+"""Why the hook would ask or deny: like objections gathered, and ranked by the calls that they stop."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from planbound.algebra.records import Reason
+from planbound.analysis.forecast.replay import Answer, Replay
+from planbound.analysis.forecast.subjects import risk_of, subject_of
+from planbound.monitor.ruling import Ruling, Status, deciding_line, is_forbidden
+from planbound.plans.plan import Origin
+from planbound.runs.run import Outcome
+
+_EXAMPLES = 5
+
+
+class Instance(NamedTuple):
+    run: int  # Its position in the replay.
+    answer: Answer
+    rulings: list[Ruling]
+
+
+class Example(NamedTuple):
+    summary: str
+    times: int
+    latest: Instance
+
+
+@dataclass(slots=True)
+class Cause:
+    # not-granted, limit, asked-for, may-meet, contract, unproven, or denied
+    kind: str
+    subject: str
+    agent: tuple[str, ...]  # The delegate whose permit objects; empty for the top level.
+    line_text: str  # Of the line that objects, if one does.
+    risk: str | None
+    origin: Origin | None
+    instances: list[Instance] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        """The same under each version of the plan."""
+        return "\n".join((self.kind, self.subject, "/".join(self.agent), self.line_text, self.risk or ""))
+
+    @property
+    def is_denial(self) -> bool:
+        return self.instances[0].answer.word == "deny"
+
+    @property
+    def said_yes(self) -> int:
+        return sum(each.answer.call.approved for each in self.instances)
+
+    @property
+    def refused(self) -> int:
+        return sum(each.answer.call.outcome is Outcome.REFUSED for each in self.instances)
+
+    def examples(self) -> list[Example]:
+        """The commonest, and among equals the latest."""
+        alike: dict[str, list[Instance]] = {}
+        for instance in reversed(self.instances):
+            call = instance.answer.call
+            alike.setdefault(call.summary or call.tool, []).append(instance)
+        ranked = sorted(alike.items(), key=lambda pair: -len(pair[1]))
+        return [Example(summary, len(each), each[0]) for summary, each in ranked[:_EXAMPLES]]
+
+
+def causes_of(replay: Replay) -> list[Cause]:
+    """Most calls first. A call with several causes counts under each."""
+    chains = {permit.id: chain for chain, permit in replay.plan.permit.family().items()}
+    causes: dict[object, Cause] = {}
+    subjects: dict[object, str] = {}
+    for number, run in enumerate(replay.runs):
+        for answer in run.objected:
+            for ruling in _telling(answer.objections):
+                about = ruling.effect, ruling.view.command, ruling.note, ruling.restriction is None
+                if about not in subjects:
+                    subjects[about] = subject_of(ruling)
+                kind = _kind_of(ruling)
+                # A sub-agent inherits restrictions, so one line is one cause whoever meets it.
+                agent = chains[ruling.permit.id] if kind in ("not-granted", "limit") else ()
+                key = kind, subjects[about], agent, _line_text(ruling, kind), risk_of(ruling)
+                cause = causes.get((key, answer.word))
+                if cause is None:
+                    origin = deciding_line(replay.plan, ruling) if key[3] else None
+                    cause = causes[key, answer.word] = Cause(*key, origin)
+                if cause.instances and cause.instances[-1].answer is answer:
+                    cause.instances[-1].rulings.append(ruling)
+                else:
+                    cause.instances.append(Instance(number, answer, [ruling]))
+    return sorted(causes.values(), key=lambda cause: (-len(cause.instances), cause.key))
+
+
+def _telling(rulings: list[Ruling]) -> list[Ruling]:
+    """What a launcher starts is part of the launcher's cause, unless a line objects to it."""
+    refused = {ruling.effect for ruling in rulings if _kind_of(ruling) == "not-granted"} - {None}
+    return [
+        ruling
+        for ruling in rulings
+        if not (ruling.need and ruling.need.started_by in refused and _kind_of(ruling) == "not-granted")
+        or risk_of(ruling)
+    ]
+
+
+def _kind_of(ruling: Ruling) -> str:
+    if ruling.breach:
+        return "contract"
+    if is_forbidden(ruling):
+        return "denied"
+    if ruling.restriction is not None:
+        return "asked-for" if ruling.status is Status.ASK else "may-meet"
+    if ruling.effect is not None and ruling.reason is Reason.NO_MATCHING_GRANT:
+        return "not-granted"
+    return "limit" if ruling.status is Status.REFUSED and ruling.position is not None else "unproven"
+
+
+def _line_text(ruling: Ruling, kind: str) -> str:
+    if ruling.breach:
+        return ruling.breach.line
+    if ruling.restriction is not None:
+        return ruling.restriction.text
+    return "" if ruling.position is None else ruling.permit.grants[ruling.position].text

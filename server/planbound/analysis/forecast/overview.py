@@ -1,0 +1,81 @@
+"""A forecast in full: the figures, the causes, and what each remedy is measured to save."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from planbound.analysis.diagnostic import Edit
+from planbound.analysis.forecast.causes import Cause, causes_of
+from planbound.analysis.forecast.recorded_runs import Progress, RecordedRuns, UnreadableRun
+from planbound.analysis.forecast.remedies import NewLine, edited, is_routine, lines_for
+from planbound.analysis.forecast.replay import Replay, Replayer
+from planbound.analysis.snapshot import PlanSnapshot
+
+MOST_REMEDIES = 40  # Each costs a replay.
+_MOST_AT_ONCE = 10
+
+
+class Remedy(NamedTuple):
+    lines: list[NewLine]
+    edits: list[Edit]
+    after: Replay  # Under the plan with these lines.
+    saves: int  # Questions, and denials too where what is outside the plan is denied.
+
+
+class Overview(NamedTuple):
+    replay: Replay
+    unreadable: list[UnreadableRun]
+    causes: list[Cause]
+    remedies: dict[str, Remedy]  # By the key of a cause.
+    best: Remedy | None  # The routine lines that save most, together.
+
+
+def forecast(snapshot: PlanSnapshot, recorded: RecordedRuns, log_folder: str | None = None) -> Overview:
+    """For a plan without errors, once."""
+    replayer = Replayer(log_folder)
+    replayer.hold(recorded.runs)
+    return overview_of(snapshot, replayer, replayer.replay(snapshot.plan.plan), recorded.unreadable)
+
+
+def overview_of(
+    snapshot: PlanSnapshot,
+    replayer: Replayer,
+    replay: Replay,
+    unreadable: list[UnreadableRun],
+    progress: Progress | None = None,
+) -> Overview:
+    causes, remedies = causes_of(replay), {}
+    curable = [cause for cause in causes if cause.kind in ("not-granted", "limit")][:MOST_REMEDIES]
+    for done, cause in enumerate(curable):
+        if progress:
+            progress(done, len(curable))
+        if remedy := _measured(snapshot, replayer, replay, lines_for(cause, snapshot)):
+            remedies[cause.key] = remedy
+    routine = [
+        remedy
+        for cause in curable
+        if not cause.risk and (remedy := remedies.get(cause.key)) and all(map(is_routine, remedy.lines))
+        if not cause.refused or cause.refused * 4 < len(cause.instances)  # A person may have meant those.
+    ]
+    best = _measured(snapshot, replayer, replay, _without_repeats(routine[:_MOST_AT_ONCE]))
+    return Overview(replay, unreadable, causes, remedies, best if best and best.saves > 0 else None)
+
+
+def _measured(snapshot: PlanSnapshot, replayer: Replayer, replay: Replay, lines: list[NewLine]) -> Remedy | None:
+    if not lines or (found := edited(snapshot, lines)) is None:
+        return None
+    after = replayer.replay(found[1].plan.plan, replay)
+    return Remedy(lines, found[0], after, replay.asked + replay.denied - after.asked - after.denied)
+
+
+def _without_repeats(remedies: Sequence[Remedy]) -> list[NewLine]:
+    lines = list(dict.fromkeys(line for remedy in remedies for line in remedy.lines))
+    return [
+        line
+        for line in lines
+        if not any(
+            other.agent == line.agent
+            and other.grant.effect != line.grant.effect
+            and other.grant.effect.contains(line.grant.effect)
+            for other in lines
+        )
+    ]

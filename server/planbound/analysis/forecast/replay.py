@@ -1,0 +1,202 @@
+"""Recorded runs through the monitor and the hook's last step.
+
+After an edit, a call keeps its answer if no changed line reaches it, and if nothing that is spent bears on it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from planbound.algebra.permit import Permit
+from planbound.analysis.forecast.plan_changes import CallIndex, PlanChange
+from planbound.analysis.forecast.recorded_runs import Progress, RecordedRun
+from planbound.analysis.forecast.todays_disk import TodaysDisk
+from planbound.checks.judging import LoggedCall
+from planbound.monitor.answers import answer_to, refuse_own_command
+from planbound.monitor.disk_listing import DiskListing
+from planbound.monitor.effects import Classes
+from planbound.monitor.monitor import Decision, Monitor
+from planbound.monitor.protection import plan_files
+from planbound.monitor.result_evidence import Endings
+from planbound.monitor.ruling import Ruling, Status, is_forbidden
+from planbound.plans.plan import Plan
+from planbound.runs.run import Call, Outcome
+
+_CALLS_BETWEEN_LOOKS = 64
+
+
+class Answer(NamedTuple):
+    call: Call
+    word: str  # allow, ask or deny
+    decision: Decision  # Its permits may be those of an earlier version of the plan, in which its lines were the same.
+    classes_before: Classes
+    depends_on_spending: bool
+
+    @property
+    def happens(self) -> bool:
+        """A question is taken to get a yes, unless the run shows that the call was refused."""
+        return self.word != "deny" and self.call.outcome is not Outcome.REFUSED
+
+    @property
+    def objections(self) -> list[Ruling]:
+        """Beside a denial, what would only have been asked about does not matter."""
+        rulings = [ruling for ruling in self.decision.rulings if ruling.status]
+        return list(filter(is_forbidden, rulings)) or rulings
+
+
+class RunAnswers:
+    def __init__(self, recorded: RecordedRun, answers: list[Answer]) -> None:
+        self.recorded = recorded
+        self.answers = answers
+        self.objected = [answer for answer in answers if answer.word != "allow"]
+        self.denied = sum(answer.word == "deny" for answer in self.objected)
+        self.asked = len(self.objected) - self.denied
+
+
+class Replay:
+    """The answers under one version of a plan. It never changes."""
+
+    def __init__(self, plan: Plan, runs: list[RunAnswers]) -> None:
+        self.plan = plan
+        self.runs = runs
+        self.calls = sum(len(run.answers) for run in runs)
+        self.asked = sum(run.asked for run in runs)
+        self.denied = sum(run.denied for run in runs)
+
+    def differences_from(self, earlier: "Replay") -> Iterator[tuple[Answer, Answer]]:
+        """Each call that is answered otherwise, with its earlier answer first. Both are of the same runs."""
+        for was, now in zip(earlier.runs, self.runs, strict=True):
+            if was.answers is not now.answers:
+                yield from (pair for pair in zip(was.answers, now.answers, strict=True) if pair[0].word != pair[1].word)
+
+    @cached_property
+    def by_run(self) -> dict[int, RunAnswers]:
+        return {id(each.recorded.run): each for each in self.runs}
+
+
+class Replayer:
+    """It remembers what it has seen of the disk and of each run. Not safe across threads."""
+
+    def __init__(self, log_folder: str | None = None, outside: str = "ask") -> None:
+        self._log_folder, self._outside = log_folder, outside
+        self._replayers: dict[int, _RunReplayer] = {}
+        self.runs: list[RecordedRun] = []
+
+    def hold(self, runs: Sequence[RecordedRun]) -> None:
+        """The runs to replay from now on. Those that are new get a new look at the disk."""
+        listing, known = DiskListing(is_replay=True), self._replayers
+        self.runs = list(runs)
+        self._replayers = {
+            id(each.run): known.get(id(each.run)) or _RunReplayer(each, self._log_folder, self._outside, listing)
+            for each in runs
+        }
+
+    def replay(self, plan: Plan, earlier: Replay | None = None, progress: Progress | None = None) -> Replay:
+        """An `earlier` result of this replayer, under any version of the plan, makes it quicker."""
+        change = earlier and PlanChange(earlier.plan, plan)
+        known = earlier.by_run if earlier and change and not change.is_total else {}
+        runs = []
+        for done, recorded in enumerate(self.runs):
+
+            def look(done: int = done) -> None:
+                if progress:
+                    progress(done, len(self.runs))
+
+            look()
+            replayer, before = self._replayers[id(recorded.run)], known.get(id(recorded.run))
+            reached = replayer.reached_by(change, earlier.plan, plan) if before and change and earlier else None
+            if before and reached is not None and not reached and before.recorded == recorded:
+                runs.append(before)
+            else:
+                kept = before.answers if before and reached is not None else None
+                runs.append(RunAnswers(recorded, replayer.answers(plan, kept, reached or set(), look)))
+        return Replay(plan, runs)
+
+
+class _RunReplayer:
+    def __init__(self, recorded: RecordedRun, log_folder: str | None, outside: str, listing: DiskListing) -> None:
+        self._run, self._log_folder, self._outside, self._listing = recorded.run, log_folder, outside, listing
+        self._index = CallIndex()
+        self._indexed: dict[int, object] = {}
+        self._disk: tuple[object, TodaysDisk] | None = None
+
+    def reached_by(self, change: PlanChange, before: Plan, after: Plan) -> set[int] | None:
+        """None for every call."""
+        if change.restricted_families:
+            links = self._disk_for(after).restricted_links
+            old, new = ([links(each.restrictions) for each in plan.permit.family().values()] for plan in (before, after))
+            if old != new:
+                return None
+        return self._index.reached_by(change)
+
+    def answers(self, plan: Plan, kept: list[Answer] | None, reached: set[int], look: Callable[[], None]) -> list[Answer]:
+        monitor, disk = Monitor(plan, self._run.places, holds_ceilings=True), self._disk_for(plan)
+        contract, endings = monitor.contract, Endings(monitor.contract)
+        permits = (*plan.permit.family().values(), *plan.ceiling_permits)
+        counts = any(grant.counted for permit in permits for grant in permit.grants)
+        answers = []
+        for position, call in enumerate(self._run.calls):
+            if not contract.is_empty:
+                endings.pass_on(call)
+            answer = kept[position] if kept and position not in reached else None
+            if answer and _still_holds(answer, monitor):
+                monitor.time = max(monitor.time, call.time or 0)
+                if answer.happens:
+                    monitor.classes = answer.decision.classes
+                    if not contract.is_empty:
+                        contract.start(contract.track(answer.decision.call), answer.decision.evidence)
+            else:
+                if not position % _CALLS_BETWEEN_LOOKS:
+                    look()
+                answer = self._answer(monitor, disk, position, call, counts)
+                if answer.happens:
+                    monitor.admit(answer.decision)
+            if not contract.is_empty and answer.happens:
+                endings.expect(call, answer.decision.call)
+            answers.append(answer)
+        return answers
+
+    def _answer(self, monitor: Monitor, disk: TodaysDisk, position: int, call: Call, counts: bool) -> Answer:
+        decision = monitor.decide(*disk.meet(call, monitor))
+        refuse_own_command(decision, monitor)
+        permit, action = monitor.permit(decision.call.agent), decision.call.action
+        if isinstance(call, LoggedCall):
+            decision = _with_what_was_logged(decision, call, permit)
+        if self._indexed.get(position) != action:
+            self._indexed[position] = action
+            self._index.add(position, decision)
+        spends = counts and any(_may_count(each, decision) for each in (permit, *monitor.plan.ceiling_permits))
+        return Answer(call, answer_to(decision, self._outside), decision, monitor.classes, spends)
+
+    def _disk_for(self, plan: Plan) -> TodaysDisk:
+        key = plan.project, plan_files(plan)
+        if self._disk is None or self._disk[0] != key:
+            self._disk = key, TodaysDisk(self._run, plan, self._log_folder, self._listing)
+        return self._disk[1]
+
+
+def _still_holds(answer: Answer, monitor: Monitor) -> bool:
+    if answer.depends_on_spending or answer.classes_before != monitor.classes:
+        return False
+    decision = answer.decision
+    return monitor.contract.is_empty or not (
+        any(ruling.breach for ruling in decision.rulings)
+        or monitor.contract.objections(decision.call, decision.evidence)
+    )
+
+
+def _may_count(permit: Permit, decision: Decision) -> bool:
+    action = decision.call.action
+    if action.unknowns or action.variables:
+        return True
+    subjects = [(need.effect, need.view) for need in action.needs]
+    subjects += ((ruling.effect, ruling.view) for ruling in decision.rulings if ruling.effect)
+    return any(permit.grants[at].counted for subject in subjects for at in permit.index.paying(*subject))
+
+
+def _with_what_was_logged(decision: Decision, call: LoggedCall, permit: Permit) -> Decision:
+    """A log has no values to check keyed lines by, and no effects of a call that no plan could grant."""
+    rulings = [each for each in decision.rulings if not (each.breach and each.breach.line in call.enforced)]
+    if call.denial and not call.action.needs and not call.action.doubts:
+        rulings.append(Ruling(Status.REFUSED, permit, note=call.denial, is_final=True))
+    return decision._replace(rulings=rulings)
