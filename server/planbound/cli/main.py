@@ -14,6 +14,7 @@ COMMANDS = {
     "lint": "report the editor's diagnostics",
     "fmt": "format plans and effect files",
     "trace": "check recorded runs against a plan",
+    "runs": "forecast what a plan would have asked in this project's recent runs",
     "show": "list a trace's calls and their effects",
     "diff": "show what a change needs approval for",
     "install": "put a plan in force in this project's agents",

@@ -1,7 +1,7 @@
 """Which calls an edit to a plan may answer differently. It errs only by naming too many."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from planbound.algebra.commands import AbilityScope, CommandReading, CommandScope
 from planbound.algebra.effect import Effect
@@ -27,7 +27,9 @@ class PlanChange:
         old = before.permit.family()
         for chain, permit in () if self.is_total else after.permit.family().items():
             if permit.index is not old[chain].index or permit.kept != old[chain].kept:
-                was, now = ({(g, each.kept.get(at)) for at, g in enumerate(each.grants)} for each in (old[chain], permit))
+                was, now = (
+                    {(g, each.kept.get(at)) for at, g in enumerate(each.grants)} for each in (old[chain], permit)
+                )
                 self.scopes.update(grant.effect for grant, _ in was ^ now)
             if permit.restrictions is not old[chain].restrictions:
                 one, other = _lines_of(old[chain].restrictions), _lines_of(permit.restrictions)
@@ -101,7 +103,7 @@ class CallIndex:
         return found
 
     def _subjects(self, family: str, first: str) -> Iterator[tuple[_Subject, set[int]]]:
-        filed = self._by_subject.get(family, {})
+        filed: Mapping[str, dict[_Subject, set[int]]] = self._by_subject.get(family, {})
         for name in (first, "") if first else filed:
             yield from filed.get(name, {}).items()
 

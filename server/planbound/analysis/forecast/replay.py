@@ -124,12 +124,16 @@ class _RunReplayer:
         """None for every call."""
         if change.restricted_families:
             links = self._disk_for(after).restricted_links
-            old, new = ([links(each.restrictions) for each in plan.permit.family().values()] for plan in (before, after))
+            old, new = (
+                [links(each.restrictions) for each in plan.permit.family().values()] for plan in (before, after)
+            )
             if old != new:
                 return None
         return self._index.reached_by(change)
 
-    def answers(self, plan: Plan, kept: list[Answer] | None, reached: set[int], look: Callable[[], None]) -> list[Answer]:
+    def answers(
+        self, plan: Plan, kept: list[Answer] | None, reached: set[int], look: Callable[[], None]
+    ) -> list[Answer]:
         monitor, disk = Monitor(plan, self._run.places, holds_ceilings=True), self._disk_for(plan)
         contract, endings = monitor.contract, Endings(monitor.contract)
         permits = (*plan.permit.family().values(), *plan.ceiling_permits)

@@ -6,11 +6,10 @@ from planbound.actions.programs.catalogue import find_namesake
 from planbound.actions.programs.launches import launch_of
 from planbound.actions.programs.reading import read_command
 from planbound.algebra.commands import CommandScope
-from planbound.algebra.effect import Effect
+from planbound.algebra.names import NameScope
 from planbound.algebra.network import NetworkScope
 from planbound.algebra.paths import PathScope
 from planbound.algebra.tool_scopes import with_conditions
-from planbound.algebra.names import NameScope
 from planbound.analysis.inference.commands import job_length
 from planbound.base.text import shown
 from planbound.monitor.ruling import Ruling

@@ -6,6 +6,7 @@ from functools import cache, partial
 from planbound.actions.action import Action, Need
 from planbound.actions.argument_values import NOT_KEPT
 from planbound.actions.output import FAILED_CD_DOUBT
+from planbound.algebra.effect import Effect
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import Restrictions
@@ -72,8 +73,10 @@ class TodaysDisk:
             return recorded
         if self._tools and call.fields and all(value is not NOT_KEPT for value in call.fields.values()):
             action = self._tools.action_of(call.tool, call.fields, places, call.folder)
-            return action._replace(doubts=tuple(dict.fromkeys((*action.doubts, *recorded.doubts))))
-        # Long arguments are not kept, so the paths that they led to are looked up instead.
+            by_text = partial(self._tools.action_of, call.tool, call.fields, self._run.places, call.folder)
+            if _effects_of(recorded) == _effects_of(action) or _effects_of(recorded) == _effects_of(by_text()):
+                return action._replace(doubts=tuple(dict.fromkeys((*action.doubts, *recorded.doubts))))
+        # The arguments were too long to keep, or the reader knew more than they say. So each path is looked up.
         for need in (*(Need(*each) for each in recorded.observed_views), *(each.need for each in recorded.searches)):
             _looked_up(need, places)
         return recorded._replace(needs=tuple(_looked_up(need, places) for need in recorded.needs))
@@ -89,6 +92,10 @@ class _AbsentDisk(CallEvidence):
 def _without_members(need: Need) -> Need:
     is_walked = type(need.effect) is PathScope and need.effect.is_set and need.effect.family != "write"
     return need._replace(view=need.view._replace(settled=True, parts=())) if is_walked else need
+
+
+def _effects_of(action: Action) -> list[Effect]:
+    return [need.effect for need in action.needs]
 
 
 def _before_result(action: Action) -> Action:

@@ -35,6 +35,16 @@ def shift_between(before: Replay, after: Replay) -> Shift:
     return Shift(before.asked - after.asked, before.denied - after.denied, *groups)
 
 
+def questions_changed(shift: Shift) -> str:
+    """Such as `309 fewer questions, 2 more denials`."""
+    parts = [
+        f"{abs(fewer):,} {'fewer' if fewer > 0 else 'more'} {noun}{'s' * (abs(fewer) != 1)}"
+        for fewer, noun in ((shift.fewer_questions, "question"), (shift.fewer_denials, "denial"))
+        if fewer
+    ]
+    return ", ".join(parts) or "as many questions"
+
+
 def commonest(answers: Iterable[Answer], most: int) -> list[tuple[str, int]]:
     return Counter(each.call.summary or each.call.tool for each in answers).most_common(most)
 
@@ -49,7 +59,9 @@ def share(part: int, whole: int) -> str:
 
 def headline(replay: Replay) -> str:
     sizes = f"{count(len(replay.runs), 'run')}, {count(replay.calls, 'call')}"
-    return f"{sizes}: {replay.asked:,} would ask ({share(replay.asked, replay.calls)}), {replay.denied:,} would be denied"
+    return (
+        f"{sizes}: {replay.asked:,} would ask ({share(replay.asked, replay.calls)}), {replay.denied:,} would be denied"
+    )
 
 
 def times(number: int) -> str:
