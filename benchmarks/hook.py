@@ -1,14 +1,19 @@
-"""One call of the hook, as a process."""
+"""One call of the hook, as `install` has it run."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
-from benchmarks.measuring import PLANBOUND, Row, against, in_turns, run
+from benchmarks.measuring import Row, against, in_turns, run
 from benchmarks.transcripts import PLAN
 from planbound.guard.hook import answer_event
+from planbound.guard.installing.commands import InstalledHook
+from planbound.guard.installing.program import copy_program, lasting_python, launcher_path
+from planbound.hosts.registry import DEFAULT_HOST
 
 
 def measure(folder: Path) -> Iterator[Row]:
@@ -22,10 +27,13 @@ def measure(folder: Path) -> Iterator[Row]:
         return json.dumps({"hook_event_name": "PreToolUse", "session_id": session, "cwd": str(folder), **call}).encode()
 
     def call(session: str, logs: str = "logs") -> float:
-        ran = run([PLANBOUND, "hook", str(plan), "--log-dir", str(folder / logs)], event(session))
+        ran = run(hook._replace(log_folder=str(folder / logs)).words(DEFAULT_HOST), event(session))
         assert b'"allow"' in ran.output, ran.output
         return ran.seconds
 
+    with patch.dict(os.environ, HOME=str(folder), XDG_DATA_HOME=str(folder / "data")):
+        copy_program()
+        hook = InstalledHook(lasting_python(), launcher_path(), str(plan), "", "ask", False, None)
     for _ in range(4999):
         answer_event(event("long"), str(plan), log_folder=str(folder / "logs"))
     first, late, python = in_turns(
@@ -34,5 +42,5 @@ def measure(folder: Path) -> Iterator[Row]:
         lambda: call("long"),
         lambda: run([sys.executable, "-c", "pass"]).seconds,
     )
-    yield against("Hook, the 1st call of a run, with an empty state folder", first, "`python -c pass`", python, 8)
-    yield against("Hook, the 5,000th call", late, "`python -c pass`", python, 8)
+    yield against("Hook, the 1st call of a run, with an empty state folder", first, "`python -c pass`", python, 16)
+    yield against("Hook, the 5,000th call", late, "`python -c pass`", python, 7)

@@ -10,9 +10,9 @@ QUESTION = r"(?s)Planbound.*{}.*Do you want to proceed"
 DEFAULT_MODE = ["--permission-mode", "default"]
 
 
-def installed(project, plan):
+def installed(project, plan, *options):
     (project / "agent.plan").write_text(plan)
-    assert planbound(project, "install", "--host", "claude-code").returncode == 0
+    assert planbound(project, "install", "--host", "claude-code", *options).returncode == 0
 
 
 def touch(name):
@@ -20,22 +20,19 @@ def touch(name):
 
 
 def test_a_no_spends_nothing_and_a_yes_does(project, home):
-    installed(project, "allow write-tree:src calls 2\nask write:src/no\nask write:src/yes\n")
+    installed(project, "ask write-tree:src calls 1\n", "--outside", "deny")
     keys = [
         claude_code.START,
         (QUESTION.format("src/no"), "Escape"),
         ("Interrupted", f"Go on. {mark('rest')}", "Enter"),
         (QUESTION.format("src/yes"), "Enter"),
-        (QUESTION.format("src/last"), "Escape"),
-        (r"(?s)Go on.*Interrupted", "/exit", "Enter"),
+        ("Finished rest", "/exit", "Enter"),
     ]
-    rest = [touch("src/yes"), touch("src/granted"), touch("src/last")]
-    session = claude_code.run(
-        project, home, [touch("src/no")], scripts={"rest": rest}, args=DEFAULT_MODE, keys=keys, timeout=60
-    )
-    assert sorted(path.name for path in (project / "src").iterdir()) == ["app.py", "granted", "yes"]
-    expected = [("ask", "refused"), ("ask", "succeeded"), ("allow", "succeeded"), ("ask", "refused")]
-    assert answers_in(log_of(home, session)) == expected
+    scripts = {"rest": [touch("src/yes"), touch("src/last")]}
+    session = claude_code.run(project, home, [touch("src/no")], scripts=scripts, args=DEFAULT_MODE, keys=keys)
+    assert sorted(path.name for path in (project / "src").iterdir()) == ["app.py", "yes"]
+    assert answers_in(log_of(home, session))[:2] == [("ask", "refused"), ("ask", "succeeded")]
+    assert "calls" in session.calls[2].output
 
 
 def test_the_answers_about_a_sub_agents_calls_are_learnt(project, home):
@@ -48,7 +45,7 @@ def test_the_answers_about_a_sub_agents_calls_are_learnt(project, home):
         ("Finished main|Interrupted", "/exit", "Enter"),
     ]
     scripts = {"sub": [touch("src/yes"), touch("src/no")]}
-    session = claude_code.run(project, home, [start], scripts=scripts, args=DEFAULT_MODE, keys=keys, timeout=60)
+    session = claude_code.run(project, home, [start], scripts=scripts, args=DEFAULT_MODE, keys=keys)
     assert answers_in(log_of(home, session))[1:] == [("ask", "succeeded"), ("ask", "refused")]
 
 
@@ -80,7 +77,7 @@ def test_after_apply_the_same_conversation_is_not_asked_again(project, home):
         ("Finished rest", "/exit", "Enter"),
     ]
     scripts = {"rest": [touch("src/b")]}
-    claude_code.run(project, home, [touch("src/a")], scripts=scripts, args=DEFAULT_MODE, keys=keys, timeout=60)
+    claude_code.run(project, home, [touch("src/a")], scripts=scripts, args=DEFAULT_MODE, keys=keys)
     [log] = logs_in(home)
     assert answers_in(log) == [("ask", "succeeded"), ("allow", "succeeded")]
     assert planbound(project, "audit", log).returncode == 0

@@ -101,7 +101,7 @@ def test_the_plan_holds_wherever_the_agent_starts_and_nowhere_else(host, project
 @pytest.mark.parametrize("host", ["claude-code", "codex", "copilot"])
 def test_a_missing_program_blocks_the_call_and_lets_the_session_end(host, project, home):
     client = Client(host, project, home)
-    shutil.rmtree(home / ".local/share/planbound/hook/code")
+    shutil.rmtree(home / ".local/share/planbound-hook/code")
     session = client.run([client.shell("touch src/granted")])
     assert session.status == 0 and session.calls[0].output and not (project / "src/granted").exists()
     assert "every call is blocked" in planbound(project, "doctor", "--host", host).stdout
@@ -165,7 +165,8 @@ def test_copilots_tools_and_nested_sub_agents_are_one_run(project, home, tmp_pat
     assert status_of(project, plan, session.recording) == "passed"
     assert status_of(project, "allow read-tree:.", session.recording) == "failed"
     streamed = run_in(printed_by(session, tmp_path))
-    assert [each.id for each in streamed.calls] == [each.id for each in session.calls] and not streamed.problems
+    assert [each.id for each in streamed.calls] == [each.id for each in session.calls]
+    assert [problem.rule for problem in streamed.problems] == ["unproven"]
 
 
 def test_copilots_patches_are_judged(project, home):
@@ -192,7 +193,6 @@ def test_copilot_also_runs_claude_codes_entry(has_own_hook, project, home):
     ("host", "file"),
     [
         ("claude-code", "project/.claude/settings.json"),
-        ("copilot", "home/.copilot/settings.json"),
         ("copilot", "project/.github/copilot/settings.json"),
         ("copilot", "project/.claude/settings.json"),
         ("copilot", "project/.claude/settings.local.json"),

@@ -3,8 +3,8 @@
 import argparse
 import sys
 from collections.abc import Mapping
+from functools import partial
 from importlib import import_module
-from textwrap import indent
 
 from planbound import __version__
 
@@ -28,9 +28,10 @@ def parse_arguments(commands: Mapping[str, str], words: list[str]) -> tuple[str,
     parser = argparse.ArgumentParser(
         prog=f"planbound {name}",
         description=commands[name][0].upper() + commands[name][1:] + ".",
-        epilog="example:\n" + indent(command.EXAMPLE, "  "),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        epilog="\n  ".join(["example:", *command.EXAMPLE.split("\n")]),
+        # Asking for the terminal's width imports more than a call of the hook can afford.
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=100 if name == "hook" else None),
         allow_abbrev=False,
     )
     command.configure(parser)
-    return name, parser.parse_intermixed_args(words[1:])
+    return name, (parser.parse_args if name == "hook" else parser.parse_intermixed_args)(words[1:])

@@ -127,7 +127,7 @@ def _print_calls(run: Run, calls: list[Call]) -> None:
             print(paint(f"{'':>9}in {printable(os.path.basename(path))}", "dim"))
         outcome = paint(f"{call.outcome:<9}", _OUTCOME_STYLES.get(call.outcome, "yellow"))
         print(f"{call.event_index:>6} {call.line:>6}  {outcome}  {_described(call)}")
-        for effect in dict.fromkeys(need.effect.text for need in call.action.needs):
+        for effect in dict.fromkeys(need.effect.text for need in call.action.needs if not need.view.observed):
             print(margin + paint(shown(effect, 200), "cyan"))
         for doubt in _doubts(call):
             print(margin + paint("? " + printable(doubt), "yellow"))
@@ -201,7 +201,7 @@ def _call_json(event: Event, call: Call | None) -> dict[str, object]:
         "summary": call.summary,
         "outcome": call.outcome,
         "result_bytes": call.result_size,
-        "effects": [mask_credentials(need.effect.text) for need in call.action.needs],
+        "effects": [mask_credentials(need.effect.text) for need in call.action.needs if not need.view.observed],
         "unproven": _doubts(call),
     }
 

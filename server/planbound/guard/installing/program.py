@@ -19,19 +19,27 @@ _PACKAGES = ("planbound", "lark", "filelock", "platformdirs")
 _SHIPPED = (("grammar", "plan.lark"), ("docs", "rules.md"))
 _LAUNCHER = """\
 # Written by `planbound install`. The hooks in the agents' settings start here.
+import gc
 import os
 import sys
 
-sys.path.insert(0, os.path.join(os.path.dirname(os.path.abspath(__file__)), "code", "{name}"))
+gc.disable()
+folder = os.path.join(os.path.dirname(os.path.abspath(__file__)), "code", "{name}")
+sys.path.insert(0, folder)
+from planbound.base.code_cache import CodeCache
+
+sys.meta_path.insert(0, cache := CodeCache(folder))
 from planbound.cli.main import main
 
-raise SystemExit(main())
+status = main()
+cache.save()
+os._exit(status)  # All is written by now, and tidying up would only keep the agent waiting.
 """
 
 
 def program_folder() -> str:
-    # On some systems the user's data folder is also the log folder.
-    return os.path.join(user_data_dir("planbound", appauthor=False), "hook")
+    # The folder `planbound` there may hold the logs, or the guide's virtual environment, and people clear both.
+    return user_data_dir("planbound-hook", appauthor=False)
 
 
 def launcher_path() -> str:

@@ -23,8 +23,9 @@ def hook_file_of(top: str) -> str:
 
 
 def switch_files(top: str) -> list[str]:
-    """Where `disableAllHooks` may stand."""
-    shared = [os.path.join(top, ".github", "copilot", name) for name in ("settings.json", "settings.local.json")]
+    """Where `disableAllHooks` may stand. It also obeys that in a project's settings for Claude Code."""
+    folders = (os.path.join(top, ".github", "copilot"), os.path.join(top, ".claude"))
+    shared = [os.path.join(folder, name) for folder in folders for name in ("settings.json", "settings.local.json")]
     return [*(os.path.join(own_folder(), name) for name in ("settings.json", "config.json")), *shared]
 
 

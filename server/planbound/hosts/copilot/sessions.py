@@ -70,6 +70,8 @@ class _Session:
     def finish(self) -> Run:
         for requested in self._requested.values():
             self._add_call(*requested)
+        if self._calls and self.recorder.folder is None:
+            self.recorder.missing(None, "this file does not say in which folder its calls ran; `events.jsonl` does")
         return self.recorder.finish()
 
     def _add_call(self, line: int, data: Fields, agent: tuple[str, ...]) -> None:
