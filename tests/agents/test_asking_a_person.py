@@ -20,16 +20,17 @@ def touch(name):
 
 
 def test_a_no_spends_nothing_and_a_yes_does(project, home):
-    installed(project, "ask write-tree:src calls 1\n", "--outside", "deny")
+    installed(project, "allow write-tree:src calls 1\n", "--outside", "deny")
     keys = [
         claude_code.START,
-        (QUESTION.format("src/no"), "Escape"),
+        (QUESTION.format(""), "Escape"),
         ("Interrupted", f"Go on. {mark('rest')}", "Enter"),
-        (QUESTION.format("src/yes"), "Enter"),
+        (r"(?s)Go on.*Planbound.*Do you want to proceed", "Enter"),
         ("Finished rest", "/exit", "Enter"),
     ]
-    scripts = {"rest": [touch("src/yes"), touch("src/last")]}
-    session = claude_code.run(project, home, [touch("src/no")], scripts=scripts, args=DEFAULT_MODE, keys=keys)
+    no, yes = (touch(f'src/{name}; eval "$NOTHING"') for name in ("no", "yes"))
+    scripts = {"rest": [yes, touch("src/last")]}
+    session = claude_code.run(project, home, [no], scripts=scripts, args=DEFAULT_MODE, keys=keys, timeout=90)
     assert sorted(path.name for path in (project / "src").iterdir()) == ["app.py", "yes"]
     assert answers_in(log_of(home, session))[:2] == [("ask", "refused"), ("ask", "succeeded")]
     assert "calls" in session.calls[2].output

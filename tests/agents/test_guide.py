@@ -60,7 +60,7 @@ def test_the_guide(project, home):
         applied = pool.submit(in_another_terminal)
         calls = [read_notes, call("Bash", command="cat .env"), make]
         claude_code.run(project, home, calls, scripts={"again": [make]}, keys=keys, timeout=120)
-    assert "exec-prefix:make,test" in applied.result()
+    assert line.split()[1] in applied.result()
     [log] = logs_in(home)
     assert [answer for answer, _ in answers_in(log)] == ["allow", "deny", "ask", "allow"]
     assert (project / "tested").read_text() == "ran\nran\n"

@@ -15,6 +15,7 @@ from planbound.guard.installing import changes, program
 from planbound.guard.installing.changes import install, uninstall
 from planbound.guard.installing.doctor import doctor
 from planbound.guard.installing.status import files_to_watch, status_of
+from planbound.guard.running import runs_in_progress
 from tests.guard.host import decision_in, pasted_settings
 from tests.support import add_work_tree, commit_all, write_files
 
@@ -196,6 +197,25 @@ def test_a_damaged_code_cache_changes_no_answer(project, plan):
             cache.write_bytes(damage(cache.read_bytes()))
         assert decision_in(fire(project / LOCAL, project, "Bash", {"command": "touch a | wc -l"}).stdout) == "allow"
     assert any(cache.stat().st_size for cache in Path(program.program_folder()).glob("code/*/modules.*"))
+
+
+def test_runs_are_found_in_the_folder_that_the_hook_was_given(project, plan, home, monkeypatch):
+    install(plan, CLAUDE)
+    fire(project / LOCAL, project, "Bash", {"command": "make"})
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / "elsewhere"))
+    assert [run.asked for run in runs_in_progress(plan)[0]] == [1]
+
+
+@pytest.mark.parametrize("name", [LOCAL, ".codex/hooks.json", ".github/hooks/ours.json"])
+def test_a_branch_that_takes_a_committed_entry_out_needs_approval(name, project, plan, monkeypatch):
+    host = {".cl": 0, ".co": 1, ".gi": 2}[name[:3]]
+    write_files(project, {name: Path(install(plan, ALL).status.agents[host].settings).read_bytes()})
+    subprocess.run(["git", "-C", project, "add", "-f", name], check=True)
+    commit_all(project)
+    monkeypatch.chdir(project)
+    assert main(["diff", "--base", "HEAD"]) == 0
+    (project / name).write_text("{}")
+    assert main(["diff", "--base", "HEAD"]) == 1
 
 
 def test_only_a_call_is_blocked_when_the_hook_cannot_run(project, plan):

@@ -8,6 +8,8 @@ from planbound.algebra.diff import Diff
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.guard.hooked_run import HookedRun, opened
+from planbound.guard.installing.placement import real_plan_path
+from planbound.guard.installing.status import installed_hooks
 from planbound.guard.log_names import logs_of
 from planbound.guard.outcomes import learn_outcomes
 from planbound.guard.run_log import default_folder
@@ -35,8 +37,11 @@ def runs_in_progress(plan_path: str, log_folder: str | None = None) -> tuple[lis
     """The runs that made a call lately, newest first, and why any other log of that time cannot be used."""
     runs, errors = [], []
     # The hook may have been given the plan by another name than the one that it has here.
-    names = dict.fromkeys((os.path.abspath(plan_path), os.path.realpath(plan_path)))
-    for log in (log for name in names for log in logs_of(log_folder or default_folder(), name)):
+    names = dict.fromkeys((os.path.abspath(plan_path), os.path.realpath(plan_path), real_plan_path(plan_path)))
+    # An editor and a terminal may disagree on the state folder.
+    installed = (os.path.normpath(hook.log_folder) for hook in installed_hooks(plan_path))
+    folders = [log_folder] if log_folder else dict.fromkeys((default_folder(), *filter(os.path.isdir, installed)))
+    for log in (log for folder in folders for name in names for log in logs_of(folder, name)):
         try:
             if time.time() - (modified := os.path.getmtime(log)) > limits.RUN_IDLE_SECONDS:
                 continue

@@ -34,7 +34,9 @@ def _examine(placement: Placement, plan: str) -> AgentStatus:
     if hook is None:
         return status
     if status.state in ("enforced", "observing") and (failure := _failure_of(hook, status.host)):
-        status = status._replace(state="off" if hook.observes else "broken", problems=(failure,))
+        status = status._replace(
+            state="off" if hook.observes or failure.code == "foreign" else "broken", problems=(failure,)
+        )
     starts = tuple(placement.protocol.uncovered_starts(placement.project))
     notes = tuple(_notes(placement, hook))
     return status._replace(notes=notes, uncovered_starts=starts, limits=placement.protocol.LIMITS)

@@ -59,10 +59,13 @@ def files_to_watch(plan_path: str) -> list[str]:
     return list(dict.fromkeys(files))
 
 
+def installed_hooks(path: str) -> list[InstalledHook]:
+    """Those of the project around a plan or a folder, in any agent."""
+    return list(filter(None, (each.installed_hook() for each in placements_in(project_of(path), all_known=True))))
+
+
 def installed_plan(folder: str) -> str | None:
-    """The plan that is installed for the project around `folder`, in any agent."""
-    hooks = (each.installed_hook() for each in placements_in(project_of(folder), all_known=True))
-    return next((os.path.normpath(hook.plan) for hook in hooks if hook), None)
+    return next((os.path.normpath(hook.plan) for hook in installed_hooks(folder)), None)
 
 
 def agent_status(placement: Placement, plan: str) -> AgentStatus:

@@ -4,10 +4,12 @@ import os
 import re
 from typing import Any
 
+from planbound.base.errors import InputError
 from planbound.hosts.copilot import hook_file_of
 from planbound.hosts.copilot.tools import TOOLS
 from planbound.hosts.hook_events import EventFields, answer_json, check_call, name_of, text_in
 from planbound.hosts.host import HookEvent, HookNews
+from planbound.plans.disk import read_bytes
 from planbound.plans.work_trees import main_checkout_of
 
 __all__ = ["TOOLS", "answer_json", "has_own_hook", "outcome_in", "read_event", "starting_folder"]
@@ -89,8 +91,12 @@ def outcome_in(record: object, call_id: str, tool: str) -> str | None:
 
 def has_own_hook() -> bool:
     """Copilot also runs the hooks in Claude Code's settings."""
-    start = starting_folder()
-    return bool(start) and os.path.isfile(hook_file_of(main_checkout_of(os.path.realpath(start))))
+    if not starting_folder():
+        return False
+    try:
+        return b'"PreToolUse"' in read_bytes(hook_file_of(main_checkout_of(os.path.realpath(starting_folder()))))
+    except InputError:
+        return False
 
 
 def starting_folder() -> str:
