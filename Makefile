@@ -15,7 +15,7 @@ sources = $(shell find $(1) -name __pycache__ -prune -o -print)
 SERVER_SOURCES := pyproject.toml $(call sources,server grammar)
 CLIENT_SOURCES := $(call sources,$(addprefix $(CLIENT)/,src config icons build.mjs launch.py README.md .vscodeignore))
 
-.PHONY: run vsix test test-oracle lint test-editor test-agents test-sdks screenshots bench clean
+.PHONY: run vsix test test-oracle lint test-editor test-agents test-sdks test-ci-tools test-python screenshots bench clean
 .DELETE_ON_ERROR:
 
 run: .venv/.installed $(VSIX)
@@ -61,6 +61,16 @@ test-agents: .venv/.installed-dev
 # `make test` skips these where the packages are not installed.
 test-sdks: .venv/.installed-dev .venv/.installed-sdk-tests
 	$(BIN)/python -m pytest tests/runs/test_sdk_objects.py tests/guard/test_sdk_examples.py
+
+# Needs actionlint on PATH. It takes SARIF's schema from npm.
+test-ci-tools: .venv/.installed-dev .venv/.installed-ci-tool-tests
+	$(BIN)/python -m pytest tests/ci_tools
+
+# The Python tests on another interpreter: make test-python PYTHON=/usr/bin/python3
+test-python:
+	$(PYTHON) -m venv --clear build/other-python
+	build/other-python/bin/python -m pip --disable-pip-version-check --quiet install --editable ".[dev]"
+	build/other-python/bin/python -m pytest --numprocesses auto
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks

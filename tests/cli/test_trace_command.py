@@ -6,8 +6,9 @@ from xml.etree import ElementTree
 import pytest
 
 from planbound import check_trace, load_plan
-from planbound.cli.ci_formats import Annotation, print_github, print_sarif
+from planbound.cli.ci_formats import Annotation, print_github
 from planbound.cli.main import main
+from planbound.cli.sarif import print_sarif
 from tests.checks.checking import called, shell
 from tests.runs.recordings import save
 from tests.support import shell_transcript, write_files
@@ -19,7 +20,7 @@ deny read:.env
 trace "good.jsonl" tag smoke
 trace "bad.jsonl"
 """
-FORMATS = ("text", "json", "sarif", "github", "junit")
+FORMATS = ("text", "markdown", "json", "sarif", "github", "junit")
 
 
 @pytest.fixture
@@ -223,7 +224,7 @@ def test_annotations_point_at_the_trace_line_and_at_each_group(trace):
         ("agent.plan", 5),
         *(("bad.jsonl", line) for line in (5, 7, 1)),
     ]
-    assert run["tool"]["driver"]["rules"] == [{"id": "trace-failed"}, {"id": "not-permitted"}]
+    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["trace-failed", "not-permitted"]
 
 
 def test_a_negative_test_that_holds_raises_no_annotation(trace, tmp_path):

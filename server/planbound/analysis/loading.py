@@ -14,6 +14,8 @@ _MOST_ERRORS = 10
 class PlanError(InputError):
     """A plan has errors, so it decides nothing. The message lists them."""
 
+    line: int | None = None  # Of the first, from 1.
+
 
 def load_plan(path: str | os.PathLike[str]) -> Plan:
     """Read a plan file with its ceilings. Raises `InputError` if it cannot be read, `PlanError` if it has errors."""
@@ -28,4 +30,6 @@ def usable(resolved: ResolvedPlan) -> ResolvedPlan:
     errors = errors_of(resolved)
     listed = [f"{resolved.path}:{each.line + 1}: {each.message} [{each.rule.name}]" for each in errors[:_MOST_ERRORS]]
     more = [f"and {len(errors) - len(listed):,} more"] * (len(errors) > len(listed))
-    raise PlanError("\n  ".join([f"{resolved.name} has errors, so it decides nothing:", *listed, *more]))
+    error = PlanError("\n  ".join([f"{resolved.name} has errors, so it decides nothing:", *listed, *more]))
+    error.line = resolved.first_error + 1
+    raise error

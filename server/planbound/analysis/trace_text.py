@@ -2,22 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
-from planbound.algebra.budget import Grant
-from planbound.algebra.effect import Effect
-from planbound.algebra.expressions import parse_effect
-from planbound.algebra.fitting import fit
-from planbound.algebra.permit import Permit, index_grants
-from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
-from planbound.analysis.inference.tool_limits import totals_with_room
+from planbound.analysis.trace_help import suggestions
 from planbound.base.terminal import SEVERITY_STYLES, shown_path
 from planbound.base.text import count, printable, shorten, shown
-from planbound.checks.report import SEVERITIES, Evidence, Group, RunReport, SuiteReport, Usage
+from planbound.checks.report import SEVERITIES, Group, RunReport, ScenarioReport, SuiteReport
 
 GROUPS_ALONE, GROUPS_AMONG_MANY = 12, 4
+RUNS_IN_FULL = 5  # With more, the report goes by cause.
+RUNS_LISTED = 10
 _LINES_LISTED = 6
 _SUGGESTIONS = 3
-_EXAMPLES = 8
 _MEMBERS_SEARCHED = 100
 _STATUS_STYLES = {"passed": "green", "unproven": "yellow", "failed": "red", "error": "red"}
 _Paint = Callable[[str, str], str]
@@ -25,32 +21,89 @@ _Paint = Callable[[str, str], str]
 
 def report_blocks(suite: SuiteReport, colour: _Paint, *, everything: bool = False) -> Iterator[str]:
     reports = suite.traces
+    if len(reports) > RUNS_IN_FULL:
+        yield from _by_cause(suite, colour, everything)
+        if not everything:
+            return
     alone = len(reports) == 1 and len(suite.scenarios) == 1 and not suite.errors
     room = None if everything else GROUPS_ALONE if alone else GROUPS_AMONG_MANY
     spaced = True
     for scenario in suite.scenarios:
         blocks = [list(run_lines(report, room, colour)) for report in scenario.reports]
         if not scenario.files and not scenario.errors:
-            site = site_of(suite.plan.path, scenario.line)
-            blocks.append(
-                [f"{site}: {_verdict(scenario.headline(), scenario.status, colour)} `{shown(scenario.pattern)}`"]
-            )
+            blocks.append([_empty_line(suite, scenario, colour)])
         for lines in blocks:
             yield "\n" * (len(lines) > 1 and not spaced) + "\n".join(lines) + "\n" * (len(lines) > 1 and not alone)
             spaced = len(lines) > 1
     if reports and not alone:
-        yield "\n" * (not spaced) + _total(suite, colour)
+        yield "\n" * (not spaced) + total_of(suite, colour)
+
+
+class Cause(NamedTuple):
+    """Like findings of several runs."""
+
+    group: Group  # Of the first run that has them.
+    report: RunReport
+    runs: int
+    findings: int
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        return [
+            ("first" if name == "at" else name, text)
+            for name, text in details_of(self.group, self.report)
+            if name != "more"
+        ]
+
+
+def causes_of(suite: SuiteReport) -> list[Cause]:
+    """The most severe first, and among those the ones that the most runs have."""
+    causes: dict[object, Cause] = {}
+    for report in suite.traces:
+        for group in groups_worth_showing(report):
+            first = group.members[0]
+            known = causes.get(key := (first.rule, first.severity, first.likeness), Cause(group, report, 0, 0))
+            causes[key] = known._replace(runs=known.runs + 1, findings=known.findings + group.count)
+    return sorted(causes.values(), key=lambda cause: (SEVERITIES.index(cause.group.finding.severity), -cause.runs))
+
+
+def _by_cause(suite: SuiteReport, colour: _Paint, everything: bool) -> Iterator[str]:
+    yield total_of(suite, colour)
+    causes = causes_of(suite)
+    for cause in causes[: None if everything else GROUPS_ALONE]:
+        yield f"\n  {_heading(cause.group, colour)}"
+        rows = [("in", f"{count(cause.runs, 'run')}, {count(cause.findings, 'time')}"), *cause.details]
+        yield from (f"    {colour(f'{name:<5}', 'dim')} {text}" for name, text in rows)
+    if everything:
+        yield ""
+        return
+    unmet = [report for report in suite.traces if not report.passed]
+    lines = [_empty_line(suite, each, colour) for each in suite.scenarios if not each.files and not each.errors]
+    lines += [next(run_lines(report, 0, colour)) for report in unmet[:RUNS_LISTED]]
+    more = (len(causes) - GROUPS_ALONE, "more cause"), (len(unmet) - RUNS_LISTED, "more such run")
+    if hidden := [count(number, noun) for number, noun in more if number > 0]:
+        lines.append(f"and {' and '.join(hidden)}; `--all` shows every run")
+    if lines:
+        yield "\n" + "\n".join(lines)
+
+
+def _empty_line(suite: SuiteReport, scenario: ScenarioReport, colour: _Paint) -> str:
+    verdict = _verdict(scenario.headline(), scenario.status, colour)
+    return f"{site_of(suite.plan.path, scenario.line)}: {verdict} `{shown(scenario.pattern)}`"
+
+
+def _heading(group: Group, colour: _Paint) -> str:
+    finding = group.finding
+    rule = f"{finding.code} {finding.rule}" if finding.code else finding.rule
+    return f"{colour(f'{finding.severity}[{rule}]', SEVERITY_STYLES[finding.severity])} {printable(finding.message)}"
 
 
 def run_lines(report: RunReport, room: int | None, colour: _Paint) -> Iterator[str]:
     yield f"{colour(title_of(report), 'bold')}: {_verdict(report.headline(), report.verdict, colour)}"
     groups = groups_worth_showing(report)
     for group in groups[:room]:
-        finding = group.finding
-        rule = f"{finding.code} {finding.rule}" if finding.code else finding.rule
-        label = colour(f"{finding.severity}[{rule}]", SEVERITY_STYLES[finding.severity])
         yield ""
-        yield f"  {label} {printable(finding.message)}"
+        yield f"  {_heading(group, colour)}"
         yield from (f"    {colour(f'{name:<5}', 'dim')} {text}" for name, text in details_of(group, report))
     remarks = [f"note: {printable(note)}" for note in report.notes]
     if not report.expect_fail and (report.gate.errors or not any(map(is_error, groups))):
@@ -92,7 +145,7 @@ def details_of(group: Group, report: RunReport) -> Iterator[tuple[str, str]]:
         yield "plan", site_of(*origin)
     if group.count > 1:
         yield "more", f"{group.count - 1:,} like it{_other_lines(group)}"
-    for line in islice(_suggestions(group.members, report), _SUGGESTIONS):
+    for line in islice(suggestions(group.members, report), _SUGGESTIONS):
         yield "help", line
 
 
@@ -106,63 +159,7 @@ def _other_lines(group: Group) -> str:
     return f", on line{'s' * (len(lines) > 1)} {', '.join(lines[:_LINES_LISTED])}{rest}"
 
 
-def _suggestions(members: list[Evidence], report: RunReport) -> Iterator[str]:
-    from planbound.analysis.inference.suggest import line_for  # A run that passes does not pay for it.
-
-    offered: list[Effect] = []
-    for each in _examples(members):
-        call, ruling = each.call, each.ruling
-        if not call or not ruling or not (effect := ruling.effect) or each.rule == "expectation-failed":
-            continue
-        line = None if any(ruling.view.is_in(scope, effect) for scope in offered) else line_for(ruling)
-        if line is None or shown(line) != line:  # A line that is masked or cut short would permit nothing.
-            continue
-        if ruling.position is not None:
-            raised = _enough(ruling.permit, ruling.position, report)
-            yield f"change that line to `allow {raised}`" + _caveat(ruling.permit, raised, call.agent)
-            return
-        block = ruling.permit.id.rpartition("/")[2]
-        offered.append(parse_effect(line.removeprefix("allow ")))
-        where = f" to `delegate {shown(block)}`" if block in call.agent else ""
-        yield f"add `{line}`{where}" + _caveat(ruling.permit, Grant(offered[-1]), call.agent)
-
-
-def _caveat(permit: Permit, grant: Grant, agent: tuple[str, ...]) -> str:
-    if permit.outer is None or not fit(index_grants((*permit.grants, grant)).grants, permit.outer).misfits:
-        return ""
-    is_delegate = permit.id.rpartition("/")[2] in agent
-    return f", which the {'parent' if is_delegate else 'ceiling'} has no room for as it stands"
-
-
-def _enough(permit: Permit, position: int, report: RunReport) -> Grant:
-    """The grant with room for the whole run, and not only for the first call that it refused."""
-    grant = permit.grants[position]
-    used, (calls, size, time) = (
-        report.usage.get((permit.id, grant.text), Usage()),
-        report.shortfalls[permit.id, grant.text],
-    )
-    needed = used.calls + calls, used.bytes + size, time + 1
-    kept, rounders = permit.kept.get(position, grant.budget), (round_calls, round_bytes, round_seconds)
-    limits = (
-        limit if limit is None or left is None or need <= left else rounded(need + limit - left)
-        for limit, left, need, rounded in zip(grant.budget.numbers, kept.numbers, needed, rounders, strict=True)
-    )
-    refused = report.refused_totals.get((permit.id, grant.text), {})
-    totals = totals_with_room(grant.budget.totals, kept.totals, used.totals, refused)
-    return Grant(grant.effect, grant.budget.with_numbers(limits)._replace(totals=totals))
-
-
-def _examples(members: list[Evidence]) -> list[Evidence]:
-    """The first finding about each of a group's first few effects."""
-    examples: dict[str | None, Evidence] = {}
-    for each in members[:_MEMBERS_SEARCHED]:
-        examples.setdefault(each.finding.effect, each)
-        if len(examples) == _EXAMPLES:
-            break
-    return list(examples.values())
-
-
-def _total(suite: SuiteReport, colour: _Paint) -> str:
+def total_of(suite: SuiteReport, colour: _Paint) -> str:
     reports, summary = suite.traces, suite.summary()
     verdicts = [report.verdict for report in reports]
     counts = {

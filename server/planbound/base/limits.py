@@ -39,3 +39,5 @@ HOOK_SECONDS = 30  # Half of the time-out that `install` gives the host.
 FOLDERS_SEARCHED_BY_DOCTOR = 20_000
 OPEN_CALLS = 128  # Of one run, those whose outcome the hook still looks out for.
 RUN_IDLE_SECONDS = 24 * 3600  # After so long with no call, a run is no longer in progress.
+RUN_LOG_BYTES = 256 * MIB
+SARIF_RESULTS = 5_000  # GitHub shows no more of one run.

@@ -8,7 +8,10 @@ from typing import Any, BinaryIO
 
 from planbound.base import limits
 from planbound.base.errors import InputError
+from planbound.base.locking import appending_alone
 from planbound.checks.report import SuiteReport
+
+_OPENING = '{"schema_version": 1, "sequence": '
 
 
 def append_history(path: str, suite: SuiteReport, *, tags: Sequence[str] = ()) -> dict[str, Any]:
@@ -28,14 +31,11 @@ def append_history(path: str, suite: SuiteReport, *, tags: Sequence[str] = ()) -
         **{key: summary[key] for key in ("scenario_count", "passed_count", "failed_count", "violation_count")},
         "diagnostic_count": sum(finding.severity != "info" for finding in findings),
     }
-    try:
-        with open(path, "a+b") as file:
-            tail = _tail(file)
-            record["sequence"] = _last_sequence(path, tail) + 1
-            separator = b"" if tail.endswith(b"\n") or not tail.strip() else b"\n"
-            file.write(separator + json.dumps(record).encode() + b"\n")
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot write {path}: {str(getattr(error, 'strerror', None) or error).lower()}") from None
+    with appending_alone(path) as file:
+        tail = _tail(file)
+        record["sequence"] = _last_sequence(path, tail) + 1
+        separator = b"" if tail.endswith(b"\n") or not tail.strip() else b"\n"
+        file.write(separator + json.dumps(record).encode() + b"\n")
     return record
 
 
@@ -46,16 +46,17 @@ def _tail(file: BinaryIO) -> bytes:
 
 def _last_sequence(path: str, tail: bytes) -> int:
     lines = [line for line in tail.decode("utf-8-sig", "replace").split("\n") if line.strip()]
-    for line in lines[:-3:-1]:  # An interrupted check may have left half a line.
+    while lines:
+        line = lines.pop()
         try:
             record = json.loads(line)
         except (ValueError, RecursionError):
-            continue
+            if line.startswith(_OPENING) or _OPENING.startswith(line):  # An interrupted check left half a line.
+                continue
+            record = None
         if not isinstance(record, dict) or type(record.get("sequence")) is not int or "mode" not in record:
-            break
+            raise InputError(f"{path} is not a run history, so nothing was added to it; give `--history` another file")
         if record.get("schema_version") != 1:
             raise InputError(f"{path} was written by a later Planbound; upgrade, or give `--history` another file")
         return int(record["sequence"])
-    if lines:
-        raise InputError(f"{path} is not a run history, so nothing was added to it; give `--history` another file")
     return 0

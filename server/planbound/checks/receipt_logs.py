@@ -79,6 +79,8 @@ def _lines(path: str, progress: Callable[[int], None] | None) -> Iterator[bytes]
     with open(path, "rb") as file:
         while line := file.readline(limits.TRACE_LINE_BYTES):
             size += len(line)
+            if size > limits.RUN_LOG_BYTES:
+                raise InputError(f"it is larger than the limit of {limits.RUN_LOG_BYTES // limits.MIB} MiB for a log")
             if progress and size % limits.MIB < len(line):
                 progress(size)
             yield line

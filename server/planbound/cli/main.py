@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 # Each is a module of `cli.commands` with `EXAMPLE`, `configure(parser)` and `run(arguments) -> int`.
@@ -34,21 +35,37 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None and os.name == "posix" and sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # Plans are UTF-8, and in any other locale Python cannot name the files that they name.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="backslashreplace")
     if words[:1] == ["hook"]:
         return _hook(words)
     try:
+        if sys.stdout is None:
+            return _cannot_go_on("standard output is closed")
         status = _dispatch(words)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.flush()
         # Python flushes again as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        if isinstance(error, BrokenPipeError):
+            return 141
+        what = f"cannot use {error.filename!r}" if error.filename else "cannot write the output"
+        return _cannot_go_on(f"{what}: {str(error.strerror or error).lower()}")
     return status
+
+
+def _cannot_go_on(why: str) -> int:
+    with suppress(OSError):
+        os.write(2, f"error: {why}\n".encode(errors="backslashreplace"))
+    return 2
 
 
 def _hook(words: list[str]) -> int:

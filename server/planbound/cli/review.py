@@ -1,17 +1,15 @@
 """Diffs for people: in a terminal, or as Markdown for a pull request."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from planbound.algebra.diff import Diff, DiffEntry, DiffVerdict, Loosening
 from planbound.base.text import count, listing, shown
+from planbound.cli.markdown import code, sentence
 from planbound.cli.output import paint
 
 _STYLES = {DiffVerdict.COVERED: "green", DiffVerdict.NEEDS_APPROVAL: "yellow"}
-# Words in which Markdown finds no markup, link or mention.
-_PROSE = re.compile(r"(?:[A-Za-z0-9 ,;'()+-]|: )*")
 
 
 class Review(NamedTuple):
@@ -49,21 +47,21 @@ def text_lines(reviews: Sequence[Review], base: str | None) -> Iterator[str]:
 
 
 def markdown_lines(reviews: Sequence[Review], base: str | None) -> Iterator[str]:
-    yield f"## Plan review\n\n{_summary(reviews, base and _code(base))}"
+    yield f"## Plan review\n\n{_summary(reviews, base and code(base))}"
     for review in reviews:
         yield ""
         if review.path is not None:
-            origin = f" from {_code(review.previous_path)}" if review.previous_path else ""
-            yield f"### {_code(review.path)} ({review.status.replace('-', ' ')}{origin})\n"
+            origin = f" from {code(review.previous_path)}" if review.previous_path else ""
+            yield f"### {code(review.path)} ({review.status.replace('-', ' ')}{origin})\n"
         for verdict, change in _changes(review):
             label = verdict if verdict is DiffVerdict.COVERED else f"**{verdict}**"
-            agent = f" (delegate {_code(change.agent)})" if change.agent else ""
-            example = f"; for example {_sentence(change.witness)}" if change.witness else ""
-            yield f"- {label} {_code(change)}{agent}: {_sentence(change.explanation)}{example}"
-        yield from (f"  - {_code(line.strip())}" for line in (review.error or "").split("\n") if line.strip())
+            agent = f" (delegate {code(change.agent)})" if change.agent else ""
+            example = f"; for example {sentence(change.witness)}" if change.witness else ""
+            yield f"- {label} {code(change)}{agent}: {sentence(change.explanation)}{example}"
+        yield from (f"  - {code(line.strip())}" for line in (review.error or "").split("\n") if line.strip())
         yield from (f"- {note}" for note in _unchanged_note(review))
         if review.reaches:
-            yield f"- reaches {', '.join(map(_code, review.reaches))}"
+            yield f"- reaches {', '.join(map(code, review.reaches))}"
 
 
 def _changes(review: Review) -> list[tuple[DiffVerdict, DiffEntry | Loosening]]:
@@ -100,17 +98,3 @@ def _summary(reviews: Sequence[Review], base: str | None) -> str:
     if others := len(reviews) - len(compared):
         sentences.append(f"{count(others, 'plan')} cannot be compared with {base}.")
     return " ".join([*sentences, answer])
-
-
-def _code(subject: object) -> str:
-    text = shown(subject, None)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-
-
-def _sentence(subject: object) -> str:
-    """Our words around a plan's, which are in backticks. If those hold a backtick themselves, all of it is code."""
-    text = shown(subject, None)
-    pieces = text.split("`")
-    is_plain = len(pieces) % 2 and all(pieces[1:-1]) and all(map(_PROSE.fullmatch, pieces[::2]))
-    return text if is_plain else _code(subject)

@@ -17,7 +17,7 @@ from planbound.analysis.trace_text import (
 from planbound.base.terminal import shown_path
 from planbound.base.text import shown
 from planbound.checks.report import RunReport, ScenarioReport, SuiteReport
-from planbound.cli.ci_formats import Annotation, Case
+from planbound.cli.ci_formats import Annotation, Case, path_in_repository
 from planbound.cli.output import paint
 
 
@@ -29,7 +29,9 @@ def print_report(suite: SuiteReport, *, everything: bool = False) -> None:
 def annotations_of(suite: SuiteReport) -> Iterator[Annotation]:
     """One for each group on its first call, and one on the plan for each verdict that no such error tells."""
     for scenario in suite.scenarios:
-        on_plan = Annotation(suite.plan.path, scenario.line, None, None, None, "error", "trace-failed", "")
+        on_plan = Annotation(
+            suite.plan.path, scenario.line, None, None, None, "error", "trace-failed", "", scenario.pattern
+        )
         for error in scenario.errors:
             yield on_plan._replace(rule="unreadable-trace", message=shorten_paths(error))
         if not scenario.files and not scenario.errors:
@@ -37,7 +39,7 @@ def annotations_of(suite: SuiteReport) -> Iterator[Annotation]:
             yield empty if scenario.required else empty._replace(severity="warning", rule="unresolved-reference")
         for report in scenario.reports:
             if not report.passed and scenario.line is not None:
-                yield on_plan._replace(message=f"{title_of(report)}: {report.headline()}")
+                yield on_plan._replace(message=f"{title_of(report)}: {report.headline()}", subject=_name(report))
             groups = groups_worth_showing(report)
             if not report.passed and scenario.line is None and not any(map(is_error, groups)):
                 yield on_plan._replace(path=report.path, message=f"{report.headline()}: {report.gate_failures[0]}")
@@ -47,7 +49,9 @@ def annotations_of(suite: SuiteReport) -> Iterator[Annotation]:
                 message = "\n".join((finding.message, *details))
                 # An error that the gate allows must not turn a passing check red.
                 severity = "warning" if report.passed and finding.severity == "error" else finding.severity
-                yield Annotation(finding.path, finding.line, None, None, None, severity, finding.rule, message)
+                yield Annotation(
+                    finding.path, finding.line, None, None, None, severity, finding.rule, message, finding.effect or ""
+                )
 
 
 def cases_of(suite: SuiteReport) -> dict[str, list[Case]]:
@@ -60,7 +64,7 @@ def cases_of(suite: SuiteReport) -> dict[str, list[Case]]:
 def keep_only_what_is_shown(output_format: str, everything: bool, report: RunReport) -> None:
     """Word the report now and let go of the run, so that a check of many files holds and sends only their findings."""
     groups = [] if output_format == "json" else groups_worth_showing(report)
-    if output_format == "text" and not everything:
+    if output_format in ("text", "markdown") and not everything:
         # A run that takes in the other files, as its sub-agents', is left alone in the report.
         groups = groups[: GROUPS_ALONE if len(report.files) > 1 else GROUPS_AMONG_MANY]
     details = {id(group.members[0]): list(details_of(group, report)) for group in groups}
@@ -74,6 +78,10 @@ def keep_only_what_is_shown(output_format: str, everything: bool, report: RunRep
 def shorten_paths(message: str) -> str:
     here = os.path.join(os.getcwd(), "")
     return message.replace(f" {here}", " ").removeprefix(here) if len(here) > 1 else message
+
+
+def _name(report: RunReport) -> str:
+    return f"{path_in_repository(report.path)} {report.run}"
 
 
 def _suite_name(suite: SuiteReport, scenario: ScenarioReport) -> str:

@@ -8,6 +8,9 @@ from functools import partial
 from planbound.actions.action import Action
 from planbound.actions.identity import identity_of
 from planbound.actions.places import Places
+from planbound.base import limits
+from planbound.base.errors import InputError
+from planbound.base.nesting import is_shallow
 from planbound.base.text import shown
 from planbound.guard.hooked_run import HookedRun, opened
 from planbound.guard.log_names import log_path_of
@@ -50,6 +53,8 @@ def answer_event(
     event = None if sender != host and protocol.has_own_hook() else protocol.read_event(fields)
     if event is None:
         return NO_ANSWER
+    if isinstance(event, HookEvent) and not is_shallow(event.arguments):
+        raise InputError(f"the call's arguments are nested deeper than the limit of {limits.JSON_DEPTH} levels")
     # The hook's own working folder follows the agent's `cd`, which must not choose the plan or the log.
     plan_path = _anchored(plan_path, protocol)
     log_folder = default_folder() if log_folder is None else _anchored(log_folder, protocol)

@@ -9,7 +9,7 @@ import sys
 from binascii import crc32
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from planbound.algebra.log import ClosingRecord, Entry, Header, Record, read_records, record_to_line
 from planbound.base import limits
@@ -51,6 +51,9 @@ class RunLog:
         assert isinstance(last, ClosingRecord)
         data = "".join(map(record_to_line, leading)).encode()
         data += record_to_line(last._replace(log_checksum=crc32(data, checksum))).encode()
+        if self.size + len(data) > limits.RUN_LOG_BYTES:
+            size = limits.RUN_LOG_BYTES // limits.MIB
+            raise InputError(f"the log {self.path} has reached the limit of {size} MiB. A new session starts a new log")
         # Overwritten in place. Half of it fails its checksum, and by then the log holds all of the write before.
         with open(os.open(_journal_of(self.path), _FLAGS, 0o600), "rb+") as journal:
             journal.write(b"%d %d %d\n%b" % (self.size, len(data), crc32(data), data))
@@ -108,8 +111,17 @@ def read_whole(path: str) -> bytes:
     """A log with the end of an interrupted write, for reading. It changes nothing and takes no lock."""
     journal = _read_journal(path)  # First, so that the log can only be ahead of it.
     with open(path, "rb") as file:
-        data = file.read()
+        data = read_at_most(file, path)
     return data + _unwritten(path, data, journal)
+
+
+def read_at_most(file: BinaryIO, path: str) -> bytes:
+    pieces, size = [], 0
+    while piece := file.read(limits.MIB):
+        pieces.append(piece)
+        if (size := size + len(piece)) > limits.RUN_LOG_BYTES:
+            raise InputError(f"{path} is larger than the limit of {limits.RUN_LOG_BYTES // limits.MIB} MiB for a log")
+    return b"".join(pieces)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from planbound.actions.output import SearchOutput, after_output
 from planbound.actions.places import Places, path_of_uri, places_for
 from planbound.actions.tools import Fields, ToolTable, summary_of
 from planbound.base import limits
+from planbound.base.nesting import is_shallow
 from planbound.base.text import count, quoted
 from planbound.runs.records import Broken
 from planbound.runs.refusals import is_refusal
@@ -267,8 +268,8 @@ def parsed_arguments(arguments: object, *, free_text: bool = False) -> tuple[dic
             if not free_text:
                 return {}, "are not valid JSON"
     if isinstance(value, dict):
-        return (value, None) if _is_flat(value) or _is_shallow(value) else ({}, "are nested too deeply")
-    if free_text and _is_shallow([arguments]):
+        return (value, None) if _is_flat(value) or is_shallow(value) else ({}, "are nested too deeply")
+    if free_text and is_shallow([arguments]):
         return {"input": arguments}, None
     return {}, None if value is None else "are not an object"
 
@@ -298,15 +299,6 @@ def _may_be_shell(call: Call) -> bool:
 
 def _is_flat(fields: dict[str, Any]) -> bool:
     return _SCALARS.issuperset(map(type, fields.values()))
-
-
-def _is_shallow(value: dict[str, Any] | list[Any]) -> bool:
-    level = [value]
-    for _ in range(limits.JSON_DEPTH):
-        members = (member for one in level for member in (one.values() if isinstance(one, dict) else one))
-        if not (level := [member for member in members if isinstance(member, dict | list)]):
-            return True
-    return False
 
 
 def _places(folder: str, root: str | None) -> Places:

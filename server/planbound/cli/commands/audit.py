@@ -12,7 +12,7 @@ from planbound.base.errors import InputError
 from planbound.base.text import count, printable
 from planbound.cli.output import paint, print_json
 from planbound.cli.permits import add_budget_flags, add_format_flag, budget_of, read_operand
-from planbound.guard.run_log import read_whole
+from planbound.guard.run_log import read_at_most, read_whole
 
 EXAMPLE = """\
 planbound audit agent.plan receipts.jsonl
@@ -59,7 +59,7 @@ def _permit(arguments: argparse.Namespace, pinned: Permit | None) -> Permit:
 
 def _read(path: str) -> list[Entry]:
     try:
-        data = sys.stdin.buffer.read() if path == "-" else read_whole(path)
+        data = read_at_most(sys.stdin.buffer, "standard input") if path == "-" else read_whole(path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {str(error.strerror).lower()}") from None
     entries = list(read_records(io.BytesIO(data)))

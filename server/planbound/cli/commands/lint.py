@@ -12,10 +12,10 @@ from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.analysis.usage import Checked
 from planbound.base.errors import InputError
 from planbound.base.terminal import shown_path
-from planbound.base.text import count, printable
+from planbound.base.text import count, printable, shown
 from planbound.checks.store import TraceStore
 from planbound.checks.suite import check_plan
-from planbound.cli.ci_formats import Annotation, print_github, print_sarif
+from planbound.cli.ci_formats import Annotation, print_github
 from planbound.cli.excerpts import render
 from planbound.cli.files import find_files
 from planbound.cli.output import Progress, print_json, progress
@@ -96,11 +96,13 @@ def _print(
     references: ProjectReferences,
 ) -> None:
     pairs = [(snapshot, diagnostic) for snapshot, found in results for diagnostic in found]
-    annotations = [_annotation(snapshot.path, diagnostic) for snapshot, diagnostic in pairs]
+    annotations = [_annotation(snapshot, diagnostic) for snapshot, diagnostic in pairs]
     if style == "json":
         entries = [_entry(annotation, each) for annotation, (_, each) in zip(annotations, pairs, strict=True)]
         print_json({"diagnostics": entries, "unreadable": failures})
     elif style == "sarif":
+        from planbound.cli.sarif import print_sarif  # Slow to import, and most reports are text.
+
         print_sarif(annotations, complete=not failures)
     elif style == "github":
         print_github(annotations)
@@ -125,13 +127,14 @@ def _print_excerpts(snapshot: FileSnapshot, found: list[Diagnostic], references:
         print(render(snapshot, diagnostic, next(iter(fixes), None)), end="\n\n")
 
 
-def _annotation(path: str, diagnostic: Diagnostic) -> Annotation:
+def _annotation(snapshot: FileSnapshot, diagnostic: Diagnostic) -> Annotation:
     line, (start, end) = diagnostic.line + 1, diagnostic.span
-    return Annotation(
-        path, line, start + 1, line, end + 1, diagnostic.severity, diagnostic.rule.name, diagnostic.message
-    )
+    words = shown(" ".join(word.text for each in snapshot.document.lines[line - 1 : line] for word in each.words))
+    said = diagnostic.severity, diagnostic.rule.name, diagnostic.message, words
+    return Annotation(snapshot.path, line, start + 1, line, end + 1, *said)
 
 
 def _entry(annotation: Annotation, diagnostic: Diagnostic) -> dict[str, object]:
     related = [{"path": shown_path(at.path), "line": at.line + 1, "message": text} for at, text in diagnostic.related]
-    return {**annotation._asdict(), "path": shown_path(annotation.path), "notes": diagnostic.notes, "related": related}
+    fields = {name: value for name, value in annotation._asdict().items() if name != "subject"}
+    return {**fields, "path": shown_path(annotation.path), "notes": diagnostic.notes, "related": related}

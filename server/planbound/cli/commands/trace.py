@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any
 
-from planbound.analysis.loading import load_plan
+from planbound.analysis.loading import PlanError, load_plan
 from planbound.base.errors import InputError
 from planbound.base.terminal import shown_path
 from planbound.base.text import printable
@@ -42,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jobs", type=_positive, default=1, metavar="N", help="check N files at once")
     parser.add_argument("--history", metavar="FILE", help="append a one-line summary of this check to FILE")
     parser.add_argument("--all", action="store_true", help="show every group of findings in the text report")
-    parser.add_argument("--format", choices=("text", "json", "sarif", "github", "junit"), default="text")
+    parser.add_argument("--format", choices=("text", "markdown", "json", "sarif", "github", "junit"), default="text")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -50,7 +50,11 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("`--tag` selects among the plan's `trace` lines, so it cannot go with a TRACE")
     if arguments.plan.lower().endswith(TRACE_SUFFIXES):
         raise InputError(f"{arguments.plan} looks like a trace, and the plan comes first: planbound trace PLAN TRACE")
-    plan = load_plan(arguments.plan)
+    try:
+        plan = load_plan(arguments.plan)
+    except InputError as cause:
+        _print_unusable(cause, arguments)
+        raise
     with progress() as line, _collecting_rarely():
         suite = check_plan(
             plan,
@@ -62,18 +66,20 @@ def run(arguments: argparse.Namespace) -> int:
             input_format=arguments.input_format,
             run_jobs=partial(_run_jobs, plan, arguments, line),
         )
-    _print(suite, arguments)
-    sys.stdout.flush()
+    try:
+        if arguments.history:  # First, since whoever reads the report may stop at any line.
+            from planbound.checks.history import append_history
+
+            append_history(arguments.history, suite, tags=arguments.tag)
+    finally:
+        _print(suite, arguments)
+        sys.stdout.flush()
     for error in suite.errors:
         print(f"error: {printable(shorten_paths(error))}", file=sys.stderr)
     known_tags = {tag for _, said in plan.scenarios for tag in said.tags}
     for tag in arguments.tag if suite.scenarios else ():
         if tag not in known_tags:
             print(f"warning: no `trace` line has the tag `{printable(tag)}`", file=sys.stderr)
-    if arguments.history:
-        from planbound.checks.history import append_history
-
-        append_history(arguments.history, suite, tags=arguments.tag)
     return 2 if suite.errors else int(not suite.passed)
 
 
@@ -115,12 +121,18 @@ def _run_jobs(plan: Plan, arguments: argparse.Namespace, line: Progress, jobs: l
 
 
 def _print(suite: SuiteReport, arguments: argparse.Namespace) -> None:
-    from planbound.cli.ci_formats import print_github, print_junit, print_sarif
+    from planbound.cli.ci_formats import print_github, print_junit
 
     match arguments.format:
         case "json":
             print_json(_with_short_paths(suite.to_json()))
+        case "markdown":
+            from planbound.cli.trace_markdown import markdown_lines
+
+            print("\n".join(markdown_lines(suite, everything=arguments.all)))
         case "sarif":
+            from planbound.cli.sarif import print_sarif
+
             print_sarif(annotations_of(suite), complete=not suite.errors)
         case "github":
             print_github(annotations_of(suite))
@@ -128,6 +140,32 @@ def _print(suite: SuiteReport, arguments: argparse.Namespace) -> None:
             print_junit(suite.plan.id, cases_of(suite))
         case _:
             print_report(suite, everything=arguments.all)
+
+
+def _print_unusable(error: InputError, arguments: argparse.Namespace) -> None:
+    """A step that uploads the report must find one, and it must not look clean."""
+    from planbound.cli.ci_formats import Annotation, Case, print_github, print_junit
+    from planbound.cli.markdown import code
+    from planbound.cli.sarif import print_sarif
+    from planbound.cli.trace_markdown import heading_of
+
+    path, lines = os.path.abspath(arguments.plan), [shorten_paths(line) for line in str(error).split("\n")]
+    line = error.line if isinstance(error, PlanError) else None
+    annotation = Annotation(path, line, None, None, None, "error", "unusable-plan", "\n".join(lines))
+    match arguments.format:
+        case "json":
+            said = {"status": "error", "message": annotation.message, "policy_source": shown_path(path)}
+            print_json({**said, "scenarios": [], "traces": []})
+        case "markdown":
+            print(
+                heading_of(path), "**No run was checked.**\n", *(f"- {code(each.strip())}" for each in lines), sep="\n"
+            )
+        case "sarif":
+            print_sarif([annotation], complete=False)
+        case "github":
+            print_github([annotation])
+        case "junit":
+            print_junit(shown_path(path), {shown_path(path): [Case("plan", "error", lines[0], annotation.message)]})
 
 
 def _with_short_paths(document: dict[str, Any]) -> dict[str, Any]:
