@@ -32,7 +32,8 @@ sys.meta_path.insert(0, cache := CodeCache(folder))
 from planbound.cli.main import main
 
 status = main()
-cache.save()
+if "lark" not in sys.modules:  # Most calls parse no plan, and should not have to read the parser's code.
+    cache.save()
 os._exit(status)  # All is written by now, and tidying up would only keep the agent waiting.
 """
 
