@@ -1,9 +1,11 @@
 """Events in the shapes of Codex and Copilot CLI, and a hook's log as a run."""
 
+import hashlib
 import json
 
 import pytest
 
+from planbound.actions.identity import identity_of
 from planbound.cli.main import main
 from planbound.guard.hook import answer_event
 
@@ -95,3 +97,9 @@ def test_trace_show_and_infer_agree_on_a_log(session, capsys):
     assert printed("infer", session.log, "--against", session.plan) == (0, "allow write:yes\n")
     session.under("allow exec:make", "deny write:locked", "allow write:yes")
     assert printed("trace", session.plan, session.log)[0] == 0
+
+
+@pytest.mark.parametrize("size", [1, 5000])
+def test_a_calls_stored_digest_is_sha256_at_any_size(size):
+    text = json.dumps(["salt", "Bash", {"command": "x" * size}])
+    assert identity_of("Bash", {"command": "x" * size}, "salt") == hashlib.sha256(text.encode()).hexdigest()[:32]
