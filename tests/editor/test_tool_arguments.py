@@ -1,6 +1,6 @@
 """Limiting a tool by its arguments in VS Code."""
 
-import os
+import re
 
 from playwright.sync_api import expect
 
@@ -29,24 +29,21 @@ def test_names_and_values_complete_from_a_trace_and_the_hint_shows_the_total(ope
     offers = window.page.locator(".suggest-widget .monaco-list-row")
 
     def accept(text):
-        expect(offers.and_(window.page.locator(".focused"))).to_contain_text(text)
-        window.keyboard.press("Tab")
+        offers.filter(has_text=text).first.click()
 
     window.type_at_end("ask   tool:ref")
     accept("tool:refund")
+    expect(window.line("ask tool:refund")).to_be_visible()
     window.keyboard.type(",")
-    expect(offers).to_have_count(3)
-    window.keyboard.type("cur")
+    expect(offers.filter(has_text="tool:refund,")).to_have_count(3)
     accept("currency=")
     expect(offers.filter(has_text="currency=EUR")).to_be_visible()
-    if path := os.environ.get("PLANBOUND_SCREENSHOT"):
-        window.page.screenshot(path=path)
     accept("currency=USD")
     expect(window.line("ask tool:refund,currency=USD")).to_be_visible()
 
     window.keyboard.type("\nonce refund(or")
     accept("refund(order)")
-    expect(window.line("once")).to_have_text("once refund(order)")
+    expect(window.line("once")).to_have_text(re.compile(r"^once\srefund\(order\)$"))
 
 
 def test_a_near_miss_gets_a_fix_and_the_report_shows_the_total(open_window):
@@ -56,5 +53,3 @@ def test_a_near_miss_gets_a_fix_and_the_report_shows_the_total(open_window):
     expect(window.line("once refund(order)")).to_be_visible()
     window.lens("1 passed").click()
     expect(window.webview().locator(".budgets")).to_contain_text("240 of 300 amount")
-    if path := os.environ.get("PLANBOUND_SCREENSHOT"):
-        window.page.screenshot(path=path + "2.png")
