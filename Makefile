@@ -13,7 +13,7 @@ EXAMPLE := examples/fix-parser.plan
 # Folders are listed too, so that deleting a file rebuilds.
 sources = $(shell find $(1) -name __pycache__ -prune -o -print)
 SERVER_SOURCES := pyproject.toml $(call sources,server grammar)
-CLIENT_SOURCES := $(call sources,$(addprefix $(CLIENT)/,src config icons build.mjs launch.py README.md .vscodeignore))
+CLIENT_SOURCES := $(call sources,$(addprefix $(CLIENT)/,src config icons walkthrough build.mjs launch.py README.md .vscodeignore))
 
 .PHONY: run vsix test test-oracle lint test-editor test-agents test-sdks test-ci-tools test-python screenshots bench clean
 .DELETE_ON_ERROR:

@@ -1,6 +1,8 @@
 """Retakes the pictures in the docs from the example project: `make screenshots`."""
 
+import json
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -8,7 +10,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.editor.code_server import CodeServer, chromium
-from tests.editor.projects import commit_all
+from tests.editor.projects import commit_all, write_files
 from tests.editor.workbench import Workbench
 from tests.support import ROOT
 
@@ -24,6 +26,14 @@ SETTINGS = {
     "workbench.colorTheme": "Dark Modern",
     "workbench.layoutControl.enabled": False,
 }
+LOOP_PLAN = """\
+plan shop
+
+allow read-tree:.
+allow write-tree:src  calls 40
+allow command:write,git  calls 20
+deny  read:**/.env*
+"""
 
 
 def main(images):
@@ -39,6 +49,8 @@ def main(images):
             window.command("View: Close Primary Side Bar")
             take_report(window, images / "report.png")
             take_editor(window, images / "editor.png")
+            window.close()
+            take_loop(browser, server, Path(scratch, "shop").resolve(), images / "asked.png")
 
 
 def take_report(window, image):
@@ -60,6 +72,34 @@ def take_editor(window, image):
     window.page.set_viewport_size({"width": 830, "height": 720})
     window.hover("write-tree:src/parser", "ceiling")
     take(window, image, height=490)
+
+
+def take_loop(browser, server, project, image):
+    write_files(project, {"agent.plan": LOOP_PLAN, "src/cart.py": "", "docs/cart.md": ""})
+    commit_all(project)
+    (server.home / ".claude").mkdir()
+    window = Workbench(browser, server, project, project / "agent.plan")
+    window.page.set_viewport_size({"width": 1000, "height": 720})
+    window.lens("Not enforced: turn on").click()
+    expect(window.lens("Enforced on tool calls")).to_be_visible()
+    hooks = json.loads((project / ".claude/settings.local.json").read_text())["hooks"]
+    calls = [*[("Read", "src/cart.py")] * 5, *[("Write", "src/cart.py")] * 6, ("Write", "docs/cart.md")]
+    for number, (tool, name) in enumerate(calls):
+        arguments = {"file_path": str(project / name), **({"content": "x"} if tool == "Write" else {})}
+        event = {"session_id": "one", "cwd": str(project), "tool_name": tool, "tool_input": arguments}
+        for kind in ("PreToolUse", "PostToolUse"):
+            data = json.dumps(event | {"hook_event_name": kind, "tool_use_id": f"call-{number}"}).encode()
+            command, environment = hooks[kind][0]["hooks"][0]["command"], {"HOME": str(server.home)}
+            subprocess.run(
+                command, shell=True, input=data, cwd=project, env=environment, capture_output=True, check=True
+            )
+    expect(window.lens("Running: 12 calls, 1 asked")).to_be_visible()
+    expect(window.line("34 calls left")).to_be_visible()
+    if window.page.locator(".part.sidebar").is_visible():
+        window.command("View: Close Primary Side Bar")
+    window.lens("Stop the asking").click()
+    expect(window.offered_fix("you said yes")).to_be_visible()
+    take(window, image, height=300)
 
 
 def take(window, image, height):

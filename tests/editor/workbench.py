@@ -77,10 +77,10 @@ class Workbench:
                 self.keyboard.press("Escape")  # An open palette does not learn of commands that came since.
             self.keyboard.press("F1")
             self.picker.locator("input").fill(f">{title}", timeout=ATTEMPT_MS)
-            expect(row).to_be_visible(timeout=ATTEMPT_MS)
+            row.click(timeout=ATTEMPT_MS, trial=True)  # An editor that opens meanwhile closes the palette.
+            row.click(timeout=5 * ATTEMPT_MS)
 
         self.until(find)
-        row.click()
 
     def open_file(self, path):
         def attempt():
@@ -162,7 +162,7 @@ class Workbench:
 
     def quick_fix(self, text, title):
         """Applies the fix with this title that is offered at the start of `text`."""
-        fix = self.page.locator(".action-widget .monaco-list-row.action", has_text=title).first
+        fix = self.offered_fix(title)
 
         def offer():
             self.keyboard.press("Escape")
@@ -171,6 +171,13 @@ class Workbench:
             expect(fix).to_be_visible(timeout=ATTEMPT_MS)
 
         self.until(offer)
+        self.choose_fix(title)
+
+    def offered_fix(self, title):
+        return self.page.locator(".action-widget .monaco-list-row.action", has_text=title).first
+
+    def choose_fix(self, title):
+        fix = self.offered_fix(title)
         # The menu ignores the mouse until it has moved.
         box = fix.bounding_box()
         self.page.mouse.move(box["x"] + 40, box["y"] + box["height"] / 2, steps=3)

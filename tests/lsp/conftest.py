@@ -9,6 +9,16 @@ from tests.lsp.driver import Editor
 from tests.lsp.raw_server import Server
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """The server looks at agents' settings and logs, which must not be this machine's."""
+    folder = tmp_path_factory.mktemp("home").resolve()
+    monkeypatch.setenv("HOME", str(folder))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
 def noting(client, name):
     return lambda params: client.news.append((name, getattr(params, "uri", None)))
 
@@ -20,13 +30,21 @@ def make_client():
     client.feature(types.WORKSPACE_INLAY_HINT_REFRESH)(lambda _: client.refreshes.append("hints"))
 
     client.news = []
-    for name in ("resultsChanged", "approvalChanged", "filesChanged"):
+    for name in ("resultsChanged", "approvalChanged", "filesChanged", "enforcementChanged"):
         client.feature(f"planbound/{name}")(noting(client, name))
 
     @client.feature(types.WORKSPACE_APPLY_EDIT)
     def apply_edit(params):
         client.applied.append(params.edit)
         return types.ApplyWorkspaceEditResult(True)
+
+    # `on_confirm` plays the person, and may do things before it answers.
+    client.confirmations, client.on_confirm = [], lambda: True
+
+    @client.feature("planbound/confirm")
+    def confirm(params):
+        client.confirmations.append(f"{params.question}\n{params.detail}")
+        return client.on_confirm()
 
     return client
 

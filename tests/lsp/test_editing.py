@@ -77,6 +77,7 @@ async def test_a_plan_with_an_error_decides_nothing_and_the_lens_says_why(editor
     assert "trace-failed" in editor.codes("a.plan")
     await editor.replace("a.plan", "deny", "dny")
     assert list(await editor.lenses("a.plan")) == [
+        "Not enforced: turn on",
         "Not checked: line 2 has an error",
         "Not checked: line 2 has an error. Before that: Failed: 1 not permitted (1 call)",
     ]
@@ -169,3 +170,19 @@ async def test_a_bad_command_is_an_error_that_stays_inside_its_request(editor):
         await editor.run("planbound.showDiff", 7)
     assert "no such file" in (await editor.run("planbound.checkTraces", editor.uri("none.plan")))["message"]
     assert await editor.hover("a.plan", "exec") == "**Run** exactly `make`"
+
+
+async def test_an_effect_files_diagnostics_stay_below_a_half_typed_line(editor):
+    editor.write("a.plan", "allow read:a  calls 1\n")
+    await editor.open("a.effects", 'against "a.plan"\nread:a\nread:a  expect deny\nread:a\n')
+
+    def shown():
+        return [
+            (each.range.start.line, each.code) for each in editor.diagnostics("a.effects") if each.range.start.line > 1
+        ]
+
+    assert shown() == [(3, "effect-not-permitted")]
+    await editor.replace("a.effects", "read:a\n", "read:a  exp\n")
+    assert shown() == [(3, "effect-not-permitted")]
+    await editor.replace("a.effects", "read:a  exp\n", "")
+    assert editor.codes("a.effects") == ["expectation-failed", "effect-not-permitted"]

@@ -34,7 +34,7 @@ def test_requests_before_initialize_and_after_shutdown(serve):
 
 def test_a_message_that_is_no_request(serve):
     server = serve()
-    for body in (b"{{{", b'"\xff"', b"[" * 100_000):
+    for body in (b"", b"{{{", b'"\xff"', b"[" * 100_000):
         server.write(body)
         assert code(server.wait_for(id=None)) == PARSE_ERROR
     for body in (b"7", b"[]", b"{}", b'{"jsonrpc": "2.0", "id": [], "method": "shutdown"}'):

@@ -14,6 +14,9 @@ async def test_a_new_plan_and_a_renamed_one_need_approval(editor):
     await editor.open("new.plan", "allow tool:x\nallow tool:y\n")
     assert "the plan is new" in editor.diagnostics("new.plan")[0].message
     assert "2 changes need approval" in await editor.lenses("new.plan")
+    assert (await editor.run("planbound.showDiff", editor.uri("new.plan")))["markdown"].startswith(
+        "**This plan is new**"
+    )
 
 
 async def test_a_failure_of_git_is_shown_until_it_is_mended(editor):

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
-import { DiffView } from "./diffView";
+import { choosePlan, saveIfEdited, showFixes } from "./enforcement";
 import { writeFirstPlan } from "./firstPlan";
+import { MarkdownPage } from "./markdownPage";
 import { pickTrace } from "./pickTrace";
 import { messageOf, showError } from "./plainText";
 import { type CheckResult, EFFECTS_LANGUAGE, PLAN_LANGUAGE } from "./protocol";
@@ -25,7 +26,19 @@ export function activate(context: vscode.ExtensionContext): void {
       const path = await pickTrace(server, uri);
       return path && ((await next(command, [args[0], path])) as unknown);
     }
+    if (command === "planbound.doctor") {
+      return enforcement.show(uri);
+    }
+    if (["planbound.install", "planbound.observe", "planbound.apply"].includes(command) && !(await saveIfEdited(uri))) {
+      return undefined;
+    }
     const result: unknown = await next(command, args);
+    if (command === "planbound.showRun" && result) {
+      report.show(uri, undefined, Promise.resolve(result as CheckResult), (result as CheckResult).log);
+    }
+    if ((result as { needs_attention?: boolean } | undefined)?.needs_attention) {
+      await enforcement.show(uri);
+    }
     if (command === "planbound.showDiff" && result) {
       await diff.show(uri);
     }
@@ -34,12 +47,32 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const server = (activeServer = new Server(context, showResult));
   const report = new ReportPanel(context.extensionUri, server);
-  const diff = new DiffView(server);
+  const diff = new MarkdownPage(server, {
+    scheme: "planbound-diff",
+    title: "changes",
+    request: "planbound/approval",
+    onChanged: server.onApprovalChanged,
+    failure: "Cannot be compared",
+  });
+  const enforcement = new MarkdownPage(server, {
+    scheme: "planbound-enforcement",
+    title: "enforcement",
+    request: "planbound/enforcement",
+    onChanged: server.onEnforcementChanged,
+    failure: "Cannot tell whether it is enforced",
+  });
 
   const onActivePlan = (command: string) => async () => {
     const uri = activeFile([PLAN_LANGUAGE]);
     await server.running();
     await vscode.commands.executeCommand(command, uri.toString());
+  };
+  const onProjectPlan = (command: string) => async () => {
+    await server.running(); // There is none in an untrusted workspace.
+    const uri = await choosePlan(server);
+    if (uri) {
+      await vscode.commands.executeCommand(command, uri.toString());
+    }
   };
   const commands: Record<string, (argument: unknown) => unknown> = {
     "planbound.showReport": (uri) =>
@@ -47,6 +80,13 @@ export function activate(context: vscode.ExtensionContext): void {
     "planbound.pickTrace": onActivePlan("planbound.addTrace"),
     "planbound.reviewChanges": onActivePlan("planbound.showDiff"),
     "planbound.init": () => writeFirstPlan(server),
+    "planbound.turnOn": onProjectPlan("planbound.install"),
+    "planbound.observeOnly": onProjectPlan("planbound.observe"),
+    "planbound.turnOff": onProjectPlan("planbound.uninstall"),
+    "planbound.showEnforcement": onProjectPlan("planbound.doctor"),
+    "planbound.showRunningAgent": onProjectPlan("planbound.showRun"),
+    "planbound.applyToRunningAgent": onProjectPlan("planbound.apply"),
+    "planbound.showFixes": (uri) => showFixes(vscode.Uri.parse(uri as string)),
     "planbound.selectPython": selectPython,
     "planbound.restart": () => server.restart(),
     "planbound.showLog": () => server.log.show(),
@@ -62,7 +102,7 @@ export function activate(context: vscode.ExtensionContext): void {
     context.subscriptions.push(vscode.commands.registerCommand(name, runAndExplain));
   }
 
-  context.subscriptions.push(report, diff, showStatus(server), new TestExplorer(server));
+  context.subscriptions.push(report, diff, enforcement, showStatus(server), new TestExplorer(server));
   void server.restart();
 }
 

@@ -25,7 +25,16 @@ export async function writeFirstPlan(server: Server): Promise<void> {
       withoutLinks(`About ${path.basename(result.path)}: ${result.notes.join("; ")}.`),
     );
   }
-  void vscode.window.showInformationMessage(withoutLinks(outcome(result)));
+  void offerToTurnOn(result);
+}
+
+async function offerToTurnOn(result: InitResult): Promise<void> {
+  const commands: Record<string, string> = { "Turn It On": "planbound.install", "Observe First": "planbound.observe" };
+  const choice = await vscode.window.showInformationMessage(withoutLinks(outcome(result)), ...Object.keys(commands));
+  const command = commands[choice ?? ""];
+  if (command) {
+    await vscode.commands.executeCommand(command, vscode.Uri.file(result.path).toString());
+  }
 }
 
 function outcome(result: InitResult): string {
@@ -34,6 +43,6 @@ function outcome(result: InitResult): string {
     return `${name} already exists, and was left as it is.`;
   }
   return result.runs > 0
-    ? `Wrote ${name} from ${count(result.runs, "recorded run")}. Review it before you enforce it.`
+    ? `Wrote ${name} from ${count(result.runs, "recorded run")}. Read it, and then turn it on.`
     : `Found no recorded runs of this project, so ${name} is a starter plan.`;
 }

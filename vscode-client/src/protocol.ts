@@ -6,6 +6,7 @@ export const EFFECTS_LANGUAGE = "planbound-effects";
 export interface Requests {
   "planbound/files": [object, string[]];
   "planbound/approval": [{ uri: string }, DiffResult];
+  "planbound/enforcement": [{ uri: string }, { state: string; markdown: string }];
   "planbound/scenarios": [{ uri: string }, Scenario[]];
   "planbound/check": [{ uri: string; line?: number; path?: string }, CheckResult];
   "planbound/timeline": [{ uri: string; path: string; run: number }, Timeline];
@@ -27,6 +28,8 @@ export interface CheckResult {
   /** One for each `trace` line that was checked. A plan with errors has none. */
   scenarios?: { status: TraceStatus | "error" | "empty"; pattern: string; headline: string; files: string[] }[];
   traces: TraceResult[];
+  /** The log that `planbound.showRun` chose. */
+  log?: string;
 }
 
 export interface TraceResult {
@@ -98,6 +101,12 @@ export interface DecidedEffect {
 export interface DiffResult {
   requires_approval: boolean;
   markdown: string;
+}
+
+export interface Confirmation {
+  question: string;
+  detail: string;
+  action: string;
 }
 
 export interface RecentRun {

@@ -8,7 +8,7 @@ import {
   type LanguageClientOptions,
 } from "vscode-languageclient/node";
 import { messageOf } from "./plainText";
-import { EFFECTS_LANGUAGE, PLAN_LANGUAGE, type Requests } from "./protocol";
+import { type Confirmation, EFFECTS_LANGUAGE, PLAN_LANGUAGE, type Requests } from "./protocol";
 import { findPython, PythonMissing } from "./python";
 
 export interface ServerState {
@@ -33,10 +33,12 @@ export class Server {
   private readonly stateChanged = new vscode.EventEmitter<ServerState>();
   private readonly resultsChanged = new vscode.EventEmitter<vscode.Uri>();
   private readonly approvalChanged = new vscode.EventEmitter<vscode.Uri>();
+  private readonly enforcementChanged = new vscode.EventEmitter<vscode.Uri>();
   private readonly filesChanged = new vscode.EventEmitter<void>();
   readonly onStateChanged = this.stateChanged.event;
   readonly onResultsChanged = this.resultsChanged.event;
   readonly onApprovalChanged = this.approvalChanged.event;
+  readonly onEnforcementChanged = this.enforcementChanged.event;
   readonly onFilesChanged = this.filesChanged.event;
 
   private readonly watcher = vscode.workspace.createFileSystemWatcher("**/{*.plan,*.effects,.gitignore}");
@@ -114,6 +116,10 @@ export class Server {
       client.onNotification("planbound/approvalChanged", ({ uri }: { uri: string }) =>
         this.approvalChanged.fire(vscode.Uri.parse(uri)),
       );
+      client.onNotification("planbound/enforcementChanged", ({ uri }: { uri: string }) =>
+        this.enforcementChanged.fire(vscode.Uri.parse(uri)),
+      );
+      client.onRequest("planbound/confirm", confirm);
       client.onNotification("planbound/filesChanged", () => this.filesChanged.fire());
       await client.start();
       this.client = client;
@@ -166,6 +172,10 @@ export class Server {
     this.log.info(state.message);
     this.stateChanged.fire(state);
   }
+}
+
+async function confirm({ question, detail, action }: Confirmation): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, action)) === action;
 }
 
 function settings(): { baseline: string } {

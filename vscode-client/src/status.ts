@@ -90,6 +90,10 @@ async function showMenu(state: ServerState): Promise<void> {
     return offerRepair(state);
   }
   const forPlans = [
+    { label: "$(shield) Show whether the plan is in force", command: "planbound.showEnforcement" },
+    { label: "$(play) Turn the plan on", command: "planbound.turnOn" },
+    { label: "$(eye) Observe only", command: "planbound.observeOnly" },
+    { label: "$(debug-stop) Turn the plan off", command: "planbound.turnOff" },
     { label: "$(add) Check a trace...", command: "planbound.pickTrace" },
     { label: "$(diff) Show what needs approval", command: "planbound.reviewChanges" },
   ];

@@ -1,5 +1,6 @@
 """One run, call by call, as the editor's report view shows it."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -41,8 +42,14 @@ def _recorded_rows(plan: Plan, run: Run, rows: "_Rows") -> Iterator[_Row]:
     for finding, call in event_findings_under(run, plan.contract) if run.annotated else ():
         if call and finding.severity == "error":
             errors.setdefault(call.event_index, []).append(_NO_EFFECT | {"message": finding.message})
+    tops = sorted(filter(None, (run.places.root, *run.places.layout.work_trees)), key=len, reverse=True)
+    prefix = re.compile(rf"(?<![^\s\"'=])(?:{'|'.join(map(re.escape, tops))})[/\\](?=[^\s\"'/\\])") if tops else None
     for call, _, rulings, paid in judge_calls(plan, run):
-        yield rows.call(call, [*(rows.effect(call, each, paid) for each in rulings), *errors.get(call.event_index, ())])
+        effects = [*(rows.effect(call, each, paid) for each in rulings), *errors.get(call.event_index, ())]
+        row = rows.call(call, effects)
+        if prefix:  # A row has little room, and the end of a path says most.
+            row["summary"] = prefix.sub("", row["summary"])
+        yield row
 
 
 def _effect_file_rows(plan: Plan, file: EffectFile, rows: "_Rows") -> Iterator[_Row]:

@@ -3,10 +3,17 @@
 import json
 import os
 from contextlib import suppress
+from typing import Protocol
 
 from planbound.base import limits
-from planbound.guard.hooked_run import HookedRun
+from planbound.guard.run_state import OpenCall, RunState
 from planbound.hosts.host import HookProtocol
+
+
+class Learner(Protocol):
+    state: RunState
+
+    def record_outcome(self, call: OpenCall, outcome: str) -> None: ...
 
 
 def end_of(recording: str) -> int:
@@ -16,7 +23,7 @@ def end_of(recording: str) -> int:
         return 0
 
 
-def learn_outcomes(run: HookedRun, protocol: HookProtocol) -> None:
+def learn_outcomes(run: Learner, protocol: HookProtocol) -> None:
     """Each file is read on from where the last look ended, so a call costs the same however long the run is."""
     for recording in {call.recording for call in run.state.open_calls} - {""}:
         calls = {call.id: call for call in run.state.open_calls if call.recording == recording}

@@ -6,7 +6,14 @@ CHECK_TRACES = "planbound.checkTraces"
 SHOW_DIFF = "planbound.showDiff"
 ADD_TRACE = "planbound.addTrace"
 APPLY_FIX = "planbound.applyFix"
-COMMANDS = (CHECK_TRACES, SHOW_DIFF, ADD_TRACE, APPLY_FIX)
+SHOW_RUN = "planbound.showRun"
+INSTALL = "planbound.install"
+OBSERVE = "planbound.observe"
+UNINSTALL = "planbound.uninstall"
+DOCTOR = "planbound.doctor"
+APPLY = "planbound.apply"
+ENFORCEMENT_COMMANDS = (INSTALL, OBSERVE, UNINSTALL, DOCTOR, APPLY)
+COMMANDS = (CHECK_TRACES, SHOW_DIFF, ADD_TRACE, APPLY_FIX, SHOW_RUN, *ENFORCEMENT_COMMANDS)
 
 FILES = "planbound/files"
 SCENARIOS = "planbound/scenarios"
@@ -15,7 +22,8 @@ APPROVAL = "planbound/approval"
 TIMELINE = "planbound/timeline"
 RECENT_RUNS = "planbound/recentRuns"
 INIT = "planbound/init"
-REQUESTS = (FILES, SCENARIOS, CHECK, APPROVAL, TIMELINE, RECENT_RUNS, INIT)
+ENFORCEMENT = "planbound/enforcement"
+REQUESTS = (FILES, SCENARIOS, CHECK, APPROVAL, TIMELINE, RECENT_RUNS, INIT, ENFORCEMENT)
 
 FIX_ALL = "source.fixAll.planbound"
 TIGHTEN = "source.tighten.planbound"

@@ -38,6 +38,21 @@ class Client:
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(kind, inert(message)))
 
+    async def choose(self, question: str, choices: list[str]) -> str | None:
+        items = [types.MessageActionItem(title) for title in choices]
+        params = types.ShowMessageRequestParams(types.MessageType.Info, inert(question), items)
+        answer = await self.server.window_show_message_request_async(params)
+        return answer.title if answer and answer.title in choices else None
+
+    async def confirm(self, question: str, detail: str, action: str) -> bool:
+        if not self.shows_results:
+            return await self.choose(f"{question}\n\n{detail}", [action, "Cancel"]) == action
+        params = {"question": inert(question), "detail": inert(detail), "action": action}
+        return await self.server.protocol.send_request_async("planbound/confirm", params) is True
+
+    def enforcement_changed(self, uri: str) -> None:
+        self._tell_views("planbound/enforcementChanged", {"uri": uri})
+
     def results_changed(self, uri: str) -> None:
         self._tell_views("planbound/resultsChanged", {"uri": uri})
 

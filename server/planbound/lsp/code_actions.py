@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from planbound.algebra.items import quote
 from planbound.analysis.dependents import Dependents, References
-from planbound.analysis.diagnostic import Diagnostic, Edit, Rule
+from planbound.analysis.diagnostic import Diagnostic, Edit, Fix, Rule
 from planbound.analysis.edits import difference, insert_into
 from planbound.analysis.fixing import TIGHTENING, fix_all, fixes_for
 from planbound.analysis.inference.writing import plan_for_steps
@@ -22,6 +22,7 @@ from planbound.lsp.addresses import uri_of
 from planbound.lsp.checks import Task
 from planbound.lsp.client import inert
 from planbound.lsp.connection import Json, Outdated
+from planbound.lsp.live_watching import live_state
 from planbound.lsp.session import Session
 from planbound.lsp.tracked_file import settled
 from planbound.lsp.workspace_edits import document_edit, text_edits, workspace_edit
@@ -56,6 +57,8 @@ async def code_actions(
 
 async def _literals(session: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
     file = session.file(params.text_document.uri)
+    if file and file.live.diagnostics:
+        await live_state(session, file, 5)
     snapshot = await settled(file)
     if file is None or snapshot is None:
         return []
@@ -65,6 +68,9 @@ async def _literals(session: Session, params: types.CodeActionParams) -> list[ty
     # An editor asks at each move of the cursor, only to know whether to show a bulb.
     idle = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not only
     offers, version = _Offers(session, snapshot), file.version
+    live = file.live.state
+    is_current = live and isinstance(snapshot, PlanSnapshot) and live.resolved is snapshot.plan
+    asked = list(zip(live.offers, file.live.diagnostics, strict=True)) if live and is_current else []
     rules = {diagnostic.rule.name for diagnostic in file.diagnostics}
 
     def wanted(kind: str) -> bool:
@@ -72,6 +78,8 @@ async def _literals(session: Session, params: types.CodeActionParams) -> list[ty
 
     def gather() -> Iterator[types.CodeAction | None]:
         if wanted(_QUICK_FIX):
+            for offer, encoded in asked:
+                yield from offers.answers(offer.fixes if first <= offer.line <= last else (), encoded)
             yield from offers.quick_fixes(here[:_MOST_DIAGNOSTICS])
         if isinstance(snapshot, EffectsSnapshot):
             yield offers.least_plan(snapshot) if wanted(_REFACTOR) and not (idle and first) else None
@@ -121,6 +129,13 @@ class _Offers:
                     and (fix.narrows or (diagnostic.rule.family == "Form" and len(fixes) == 1))
                 )
                 yield action
+
+    def answers(self, fixes: Iterable[Fix], encoded: Json) -> Iterator[types.CodeAction]:
+        """To what an agent had to ask. None is preferred, since an editor applies such a fix unasked."""
+        for fix in fixes:
+            action = self._action(fix.title, _QUICK_FIX, fix.edits)
+            action.diagnostics = [self._session.client.connection.typed(encoded, types.Diagnostic)]
+            yield action
 
     def all_of(self, snapshot: PlanSnapshot, rules: Collection[Rule], title: str, kind: str) -> types.CodeAction | None:
         def recheck(plan: ResolvedPlan) -> Checked | None:

@@ -23,6 +23,8 @@ from planbound.lsp.additions import (
     APPLY_FIX,
     CHECK_TRACES,
     COMMANDS,
+    ENFORCEMENT_COMMANDS,
+    SHOW_RUN,
     CheckParams,
     FileParams,
     InitParams,
@@ -51,10 +53,14 @@ async def execute(session: Session, params: types.ExecuteCommandParams) -> objec
         raise InputError(f"there is no command {quoted(command)}")
     if not isinstance(uri, str):
         raise InputError("the first argument is the URI of a plan")
-    if command == CHECK_TRACES:
+    if command in ENFORCEMENT_COMMANDS:
+        from planbound.lsp import enforcement_commands
+
+        return await enforcement_commands.execute(session, command, uri)
+    if command in (CHECK_TRACES, SHOW_RUN):
         if second is not None and type(second) is not int:
             raise InputError("a `trace` line is given by its number, from 0")
-        result = await check(session, CheckParams(uri, second))
+        result = await (_check_run(session, uri) if command == SHOW_RUN else check(session, CheckParams(uri, second)))
         if not session.client.shows_results:
             said = result.get("message") or "; ".join(scenario["headline"] for scenario in result["scenarios"])
             session.client.tell(said, _MESSAGE_TYPES.get(result["status"], types.MessageType.Error))
@@ -75,6 +81,12 @@ async def approval(session: Session, params: FileParams) -> Json:
     is_unknown = snapshot.approved is not None and bool(snapshot.plan.form_problems or snapshot.plan.ceiling_error)
     markdown = baseline_markdown(snapshot, _MOST_CHANGES)
     return {"requires_approval": is_unknown or bool(changes_of(snapshot)), "markdown": markdown}
+
+
+async def enforcement(session: Session, params: FileParams) -> Json:
+    from planbound.lsp.enforcement_commands import examine
+
+    return await examine(session, params)
 
 
 async def list_files(session: Session, workspace: Workspace, params: NoParams) -> list[str]:
@@ -147,6 +159,16 @@ async def check(session: Session, params: CheckParams) -> Json:
     return result
 
 
+async def _check_run(session: Session, uri: str) -> Json:
+    from planbound.lsp.enforcement_commands import newest_log
+
+    try:
+        log = await newest_log(uri)
+    except InputError as error:
+        return {"schema_version": 1, "status": "error", "message": str(error), "traces": []}
+    return await check(session, CheckParams(uri, path=log)) | {"log": log}
+
+
 async def _in_worker(session: Session, work: Callable[[Task], T]) -> T:
     task = Task()
     try:
@@ -195,11 +217,7 @@ async def _pick(session: Session, snapshot: PlanSnapshot) -> str | None:
         )
         return None
     titles = {f"{index}. {shorten(run.title, 60)}": run.path for index, run in enumerate(runs, 1)}
-    question = types.ShowMessageRequestParams(
-        types.MessageType.Info, "Check which run?", [types.MessageActionItem(title) for title in titles]
-    )
-    answer = await session.client.server.window_show_message_request_async(question)
-    return titles.get(answer.title) if answer else None
+    return titles.get(await session.client.choose("Check which run?", list(titles)) or "")
 
 
 async def _add_trace(session: Session, uri: str, path: str | None) -> bool:

@@ -3,15 +3,16 @@
 Every use of pygls's private members is in this file, and `pyproject.toml` allows only the versions that were tested.
 """
 
+import json
 import logging
+import re
 import sys
-import threading
 from collections.abc import Awaitable, Callable
 from typing import Any, BinaryIO, TypeVar, cast
 
 from lsprotocol import types
 from pygls import exceptions
-from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
+from pygls.io_ import StdinAsyncReader, StdoutWriter
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, LanguageServerProtocol
 
@@ -88,13 +89,26 @@ class Connection:
 
     async def listen(self, output: BinaryIO) -> None:
         """Until the editor closes the stream."""
-
-        def not_json(*_: object) -> None:
-            self._protocol.refuse(None, types.ErrorCodes.ParseError, "the message is not JSON in UTF-8")
-
         self._protocol.set_writer(StdoutWriter(output))
         reader = StdinAsyncReader(sys.stdin.buffer, self.server.thread_pool)
-        await run_async(threading.Event(), reader, self._protocol, error_handler=not_json)
+        length = None
+        while header := await reader.readline():  # pygls's own loop passes over a message of no length.
+            if found := re.fullmatch(rb"content-length: *(\d{1,10})\s*", header.lower()):
+                length = int(found[1])
+            elif length is not None and not header.strip():
+                self._receive(await reader.readexactly(length))
+                length = None
+
+    def _receive(self, body: bytes) -> None:
+        try:
+            message = json.loads(body)
+        except (ValueError, RecursionError):
+            self._protocol.refuse(None, types.ErrorCodes.ParseError, "the message is not JSON in UTF-8")
+            return
+        try:
+            self._protocol.handle_message(message)
+        except Exception:
+            _LOG.exception("cannot handle a message")
 
 
 class _Protocol(LanguageServerProtocol):
@@ -109,9 +123,6 @@ class _Protocol(LanguageServerProtocol):
             del self.fm.builtin_features[method]
         for kind in (str, int):
             self._converter.register_structure_hook(kind, _without_coercion)
-
-    def structure_message(self, data: Json) -> Json:
-        return data  # pygls calls this on every object in a message. `handle_message` converts the whole.
 
     def handle_message(self, message: Any) -> None:
         fields = message if isinstance(message, dict) else {}

@@ -10,12 +10,13 @@ from planbound.analysis.editor import annotations, navigation
 from planbound.analysis.editor.completion import complete, replaced
 from planbound.analysis.editor.hover import hover as explain
 from planbound.analysis.editor.markdown import PADDING, plain_text
-from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
-from planbound.lsp.additions import ADD_TRACE, CHECK_TRACES, SHOW_DIFF
+from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot, first_statement
+from planbound.lsp.additions import ADD_TRACE, CHECK_TRACES, DOCTOR, SHOW_DIFF
 from planbound.lsp.addresses import uri_of
 from planbound.lsp.checks import Task
 from planbound.lsp.client import inert
 from planbound.lsp.connection import Json
+from planbound.lsp.live_watching import can_be_enforced, live_state
 from planbound.lsp.session import Session
 from planbound.lsp.tracked_file import TrackedFile, settled
 from planbound.syntax.statements import Span
@@ -84,10 +85,12 @@ async def completion(session: Session, params: types.CompletionParams) -> types.
 
 async def code_lenses(session: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
     file = session.file(params.text_document.uri)
+    if file:
+        await live_state(session, file)
     snapshot = await _with_current_results(file)
     if file is None or not isinstance(snapshot, PlanSnapshot):
         return []
-    lenses = []
+    lenses = _enforcement_lenses(session, file, snapshot) if can_be_enforced(file) else []
     unchecked = "Checking..." if file.checks.running else file.checks.unchecked
     for lens in annotations.lenses(snapshot, unchecked, file.checks.checked):
         arguments = [file.uri, *[lens.line] * (lens.action == "check-line")]
@@ -104,11 +107,17 @@ async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[t
     if file is None or snapshot is None:
         return []
     first, last = params.range.start.line, params.range.end.line
+    found = list(annotations.hints(snapshot, first, last, file.before_errors))
+    if (state := file.live.state) and state.running and isinstance(snapshot, PlanSnapshot):
+        from planbound.lsp.live_plan import budget_hints
+
+        left = budget_hints(snapshot, state.running[0], range(first, last + 1))
+        found += (annotations.Hint(line, snapshot.document.lines[line].span.end, label) for line, label in left)
     return [
         types.InlayHint(
             session.mapper.position(line, snapshot.document.lines[line].text, column), label, padding_left=True
         )
-        for line, column, label in annotations.hints(snapshot, first, last, file.before_errors)
+        for line, column, label in found
     ]
 
 
@@ -162,6 +171,17 @@ async def folding(session: Session, params: types.FoldingRangeParams) -> list[ty
         types.FoldingRange(first, last, kind=types.FoldingRangeKind.Comment if comments else None)
         for first, last, comments in (navigation.folds(snapshot.document) if snapshot else ())
     ]
+
+
+def _enforcement_lenses(session: Session, file: TrackedFile, snapshot: PlanSnapshot) -> list[types.CodeLens]:
+    titles = [("Cannot tell whether it is enforced" if file.live.has_failed else "Checking...", DOCTOR)]
+    if file.live.state:
+        from planbound.lsp.enforcement_text import lenses
+
+        titles = list(lenses(file.live.state, session.client.shows_results))
+    number, line = first_statement(snapshot.document)
+    where = range_of(session, snapshot, number, line.span)
+    return [types.CodeLens(where, types.Command(inert(title), name, arguments=[file.uri])) for title, name in titles]
 
 
 async def _with_current_results(file: TrackedFile | None, seconds: float = 2.0) -> FileSnapshot | None:

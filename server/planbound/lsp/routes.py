@@ -43,5 +43,6 @@ def handlers(connection: Connection, session: Session, workspace: Workspace) -> 
         additions.APPROVAL: route(additions.FileParams, commands.approval),
         additions.TIMELINE: route(additions.TimelineParams, commands.show_timeline),
         additions.RECENT_RUNS: route(additions.FileParams, commands.list_recent_runs),
+        additions.ENFORCEMENT: route(additions.FileParams, commands.enforcement),
         additions.INIT: route(additions.InitParams, commands.init),
     }

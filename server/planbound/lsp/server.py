@@ -17,6 +17,7 @@ from planbound.lsp.capabilities import EVERY_FILE, REQUESTS
 from planbound.lsp.client import Client
 from planbound.lsp.connection import Connection, Handler
 from planbound.lsp.lifetime import claim_stdout, end, end_with
+from planbound.lsp.live_watching import LiveWatcher
 from planbound.lsp.session import Session
 from planbound.lsp.watching import Watcher
 from planbound.lsp.workspace import Workspace
@@ -35,7 +36,7 @@ def serve() -> None:
         watcher, workspace = Watcher(session), Workspace(session)
         _route_requests(connection, session, workspace)
         _route_notifications(connection, session, watcher, workspace)
-        looking = asyncio.gather(watcher.run(), workspace.run())
+        looking = asyncio.gather(watcher.run(), workspace.run(), LiveWatcher(session).run())
         gc.freeze()
         gc.enable()
         try:

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable
 from lsprotocol import types
 
 from planbound.analysis.analyzer import Analyzer
+from planbound.analysis.editor.half_typed import steadied
 from planbound.analysis.lint import lint
-from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
+from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.lsp.addresses import Mapper, path_of, uri_of
@@ -19,7 +20,7 @@ from planbound.lsp.checks import Worker
 from planbound.lsp.client import Client
 from planbound.lsp.connection import Json
 from planbound.lsp.publishing import Encoder, capped, merged, notice
-from planbound.lsp.tracked_file import TrackedFile
+from planbound.lsp.tracked_file import LiveView, TrackedFile
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.source import MissingFile
 
@@ -68,7 +69,7 @@ class Session:
         key = key_of(path_of(params.text_document.uri))
         if file := self.files.pop(key, None):
             del self.source.buffers[key]
-            file.buffer = None
+            file.buffer, file.live = None, LiveView()
             if key in self.listed or key in self._followed:
                 self.closed[key] = file
                 self._update(file, recheck=False)
@@ -107,13 +108,13 @@ class Session:
     def refresh(self, recheck: Callable[[TrackedFile], bool] = lambda file: False) -> None:
         """Bring every open file up to date. `recheck` picks the plans whose traces may have changed."""
         changed = [self._update(file, recheck(file)) for file in self.files.values()]
-        self._publish()
+        self.publish()
         if any(changed):
             self.client.refresh_annotations()
 
     def refresh_one(self, file: TrackedFile, *, recheck: bool = False) -> None:
         if self._update(file, recheck):
-            self._publish()
+            self.publish()
             if file.buffer:
                 self.client.refresh_annotations()
 
@@ -136,10 +137,10 @@ class Session:
     def _edited(self, file: TrackedFile, *, recheck: bool = False) -> None:
         # The file under the user's hands comes first, and alone: the others may take longer.
         self._update(file, recheck)
-        self._publish()
+        self.publish()
         changed = [self._update(other, file.path in other.traces) for other in self.files.values() if other is not file]
         if any(changed):
-            self._publish()
+            self.publish()
             self.client.refresh_annotations()
 
     def _update(self, file: TrackedFile, recheck: bool) -> bool:
@@ -192,6 +193,8 @@ class Session:
         file.snapshot, file.inputs = snapshot, inputs
         file.last_valid = file.last_valid if snapshot.has_errors else snapshot
         file.diagnostics = lint(snapshot, limits.DIAGNOSTICS_PER_FILE + 1)
+        if isinstance(snapshot, EffectsSnapshot) and isinstance(file.last_valid, EffectsSnapshot):
+            file.diagnostics = steadied(file.diagnostics, snapshot, file.last_valid)
         file.encoded = [encoder.diagnostic(snapshot.path, diagnostic) for diagnostic in file.diagnostics]
         return True
 
@@ -214,9 +217,9 @@ class Session:
         else:
             file.checks.start(self.worker, snapshot, limits.CLOSED_PLAN_TRACE_BYTES, done, lambda _, work: work)
 
-    def _publish(self) -> None:
+    def publish(self) -> None:
         shown = {key: file for key, file in self.closed.items() if file.encoded and key in self.listed} | self.files
-        wanted = {key: (file.uri, file.version, file.encoded) for key, file in shown.items()}
+        wanted = {key: (file.uri, file.version, file.encoded + file.live.diagnostics) for key, file in shown.items()}
         for file in self.files.values():
             for path, findings in file.findings.items():
                 uri, version, own = wanted.get(key_of(path)) or (uri_of(path), None, [])

@@ -1,5 +1,10 @@
 """What the server keeps about one plan or effect file, open or closed."""
 
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING
+
 from planbound.analysis.diagnostic import Diagnostic
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
 from planbound.lsp.addresses import uri_of
@@ -8,6 +13,21 @@ from planbound.lsp.checks import TraceChecks
 from planbound.lsp.connection import Json
 from planbound.syntax.document import language_of
 from planbound.syntax.statements import Language
+
+if TYPE_CHECKING:
+    from planbound.lsp.live_plan import LivePlan, LiveState
+
+
+class LiveView:
+    """What is known of an open plan's enforcement and runs. `live_watching.py` keeps it current."""
+
+    def __init__(self) -> None:
+        self.plan: LivePlan | None = None
+        self.state: LiveState | None = None
+        self.has_failed = False
+        self.diagnostics: list[Json] = []  # One for each of the state's offers.
+        self.turn = asyncio.Lock()
+        self.looking: asyncio.Future[None] | None = None
 
 
 class TrackedFile:
@@ -22,6 +42,7 @@ class TrackedFile:
         self.findings_of: object = None  # The results that `findings` came from.
         self.trace_stamps: dict[str, object] = {}  # As they were when a check was last begun for a change on disk.
         self.checks = TraceChecks()
+        self.live = LiveView()
         self.inputs: tuple[object, ...] = ()
 
     @property

@@ -12,6 +12,8 @@ export interface Subject {
   /** One `trace` line, from 0, and its pattern, by which it is found again when the lines above it change. */
   line?: number;
   pattern?: string;
+  /** The log of a run under the hook, in place of the plan's own traces. */
+  log?: string;
   /** A check that is already under way. It serves the first load only. */
   result?: Promise<CheckResult | undefined>;
   chosen?: RunSummary;
@@ -25,7 +27,8 @@ export async function loadReport(server: Server, subject: Subject, token: vscode
   const started = subject.result;
   subject.result = undefined;
   await followLine(server, subject);
-  const result = await (started ?? server.request("planbound/check", { uri, line: subject.line }, token));
+  const result = await (started ??
+    server.request("planbound/check", { uri, line: subject.line, path: subject.log }, token));
   if (!result) {
     return { kind: "nothing", plan, message: "The check did not finish." };
   }

@@ -32,10 +32,10 @@ export class ReportPanel {
     );
   }
 
-  /** Shows a plan's traces, or those of one line (from 0). `result` is a check that is already under way. */
-  show(uri: vscode.Uri, line?: number, result?: Promise<CheckResult | undefined>): void {
+  /** Shows a plan's traces, those of one line (from 0), or a log. `result` is a check that is already under way. */
+  show(uri: vscode.Uri, line?: number, result?: Promise<CheckResult | undefined>, log?: string): void {
     const plan = fileName(uri.path);
-    this.subject = { uri, line, result };
+    this.subject = { uri, line, result, log };
     this.panel ??= this.createPanel();
     this.panel.title = `Report: ${plan}`;
     this.panel.reveal();

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict, deque
+from collections import Counter
 from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -10,12 +10,12 @@ from planbound.algebra.amounts import ZERO, show_number
 from planbound.algebra.budget import Grant
 from planbound.algebra.diff import DiffEntry
 from planbound.analysis.editor.comparison import left_in_words
+from planbound.analysis.editor.kept_lines import lines_kept
 from planbound.analysis.editor.reviews import changes_headline, changes_of
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot, first_statement
 from planbound.base.text import count
 from planbound.monitor.effect_steps import StepResult
 from planbound.plans.agents import Agent
-from planbound.syntax.document import Document
 from planbound.syntax.statements import TraceLine
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ def _verdicts(snapshot: EffectsSnapshot, earlier: EffectsSnapshot | None) -> Ite
     first_doubt = min((number for number, _ in document.problems), default=len(document.lines))
     before: dict[int, StepResult] = {}
     if earlier and snapshot.has_errors:
-        moved = _lines_kept(earlier.document, document)
+        moved = lines_kept(earlier.document, document)
         before = {moved[result.line]: result for result in earlier.results if result.line in moved}
     for number in sorted(now.keys() | before.keys()):
         result, old = now.get(number), before.get(number)
@@ -121,7 +121,7 @@ def _budgets(snapshot: PlanSnapshot, wanted: range, earlier: PlanSnapshot | None
     if earlier is None:
         return iter(())
     # A broken line may be a delegate's grant, or the brace that says whose the others are.
-    moved = _lines_kept(earlier.document, snapshot.document)
+    moved = lines_kept(earlier.document, snapshot.document)
     visible = {old for old, new in moved.items() if new in wanted}
     return ((moved[number], label) for number, label in _grant_hints(earlier, visible, earlier.checked))
 
@@ -147,20 +147,3 @@ def _grant_labels(checked: Checked | None, agent: Agent, grant: Grant) -> Iterat
             yield f"{use.most_bytes:,}/{kept.bytes:,} bytes"
         for argument, limit in kept.totals:
             yield f"{show_number(use.most_totals.get(argument, ZERO))}/{show_number(limit)} {argument}"
-
-
-def _lines_kept(old: Document, new: Document) -> dict[int, int]:
-    """Where each line of `old` that was not edited stands in `new`."""
-    before, after = ([line.text for line in each.lines] for each in (old, new))
-    shared = min(len(before), len(after))
-    head = next((index for index in range(shared) if before[index] != after[index]), shared)
-    tail = next((index for index in range(shared - head) if before[~index] != after[~index]), shared - head)
-    moved = {number: number for number in range(head)}
-    moved |= {len(before) - back: len(after) - back for back in range(1, tail + 1)}
-    places: dict[str, deque[int]] = defaultdict(deque)
-    for number in range(head, len(after) - tail):
-        places[after[number]].append(number)
-    for number in range(head, len(before) - tail):
-        if places[before[number]]:
-            moved[number] = places[before[number]].popleft()
-    return moved

@@ -53,7 +53,9 @@ def baseline_markdown(snapshot: PlanSnapshot, most: int = _MOST_ROWS) -> str:
         for change in changes[:most]
     ]
     heading = f"**{changes_headline(len(changes))}** against {against}"
-    if snapshot.approved.moved:
+    if snapshot.approved.lack == NEW_PLAN:
+        heading = f"**This plan is new**: {against} does not have it, so {changes_headline(len(changes))}."
+    elif snapshot.approved.moved:
         heading += f", where this plan is {code(os.path.relpath(snapshot.approved.plan.path, snapshot.plan.project))}"
     return paragraphs(heading, table(["change", "why", "for example"], rows), _more(changes, most))
 

@@ -24,9 +24,14 @@ def line_for(ruling: Ruling, now: int = 0) -> str | None:
 
 def line_within_ceiling(plan: Plan, agent: tuple[str, ...], ruling: Ruling, now: int = 0) -> str | None:
     """The same, or a narrower line, such that `plan` still fits its ceiling with it."""
+    grant = grant_within_ceiling(plan, agent, ruling, now)
+    return f"allow {grant}" if grant else None
+
+
+def grant_within_ceiling(plan: Plan, agent: tuple[str, ...], ruling: Ruling, now: int = 0) -> Grant | None:
     grant = _grant_for(ruling, now)
     if grant is None or ruling.effect is None or not plan.ceiling_permits:
-        return f"allow {grant}" if grant else None
+        return grant
     ceiling = plan.ceiling_permits[0].index
     replaced = None if ruling.position is None else ruling.permit.grants[ruling.position]
     others = [] if agent else [each for each in plan.permit.grants if each != replaced]
@@ -36,7 +41,7 @@ def line_within_ceiling(plan: Plan, agent: tuple[str, ...], ruling: Ruling, now:
     for candidate in candidates:
         inner = sorted([*others, candidate], key=lambda each: each.order)
         if candidate != replaced and can_be_written(candidate.effect) and not fit(inner, ceiling).misfits:
-            return f"allow {candidate}"
+            return candidate
     return None
 
 
