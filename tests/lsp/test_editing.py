@@ -57,6 +57,7 @@ async def test_the_lens_returns_the_json_of_the_command_line(editor, capsys, mon
     await editor.open("a.plan", 'allow exec:make\ntrace "good.jsonl"\ntrace "bad.jsonl"\n')
     lenses = await editor.lenses("a.plan")
     assert list(lenses) == [
+        "Not enforced: turn on",
         "Check 2 traces: 1 passed, 1 failed",
         "Passed (1 call)",
         "Failed: 1 not permitted (2 calls)",
