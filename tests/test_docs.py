@@ -38,7 +38,9 @@ def test_links():
                 )
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/language.md", "docs/tool-arguments.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/guide.md", "docs/language.md", "docs/sets.md", "docs/tool-arguments.md"]
+)
 def test_the_plans_on_a_page_parse(page):
     fenced = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", (ROOT / page).read_text("utf-8"))
     blocks = [text for language, text in fenced if not language]

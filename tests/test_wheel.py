@@ -36,7 +36,7 @@ def test_a_wheel_built_from_the_source_archive_works_outside_the_checkout(tmp_pa
     project = tmp_path / "project"
     project.mkdir()
     (project / "team.plan").write_text("allow read-tree:src\n")
-    (project / "task.plan").write_text('within "team.plan"\nallow read-tree:docs\n')
+    (project / "task.plan").write_text('within "team.plan"\nuse secrets\nallow read-tree:docs\n')
 
     assert Path(run(python, "-c", "import planbound; print(planbound.__file__)").stdout).is_relative_to(environment)
     lint = run(planbound, "lint", "--format", "json", "task.plan")

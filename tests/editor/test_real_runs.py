@@ -19,14 +19,18 @@ def test_a_first_plan_passes_real_runs_and_fails_a_forbidden_read_from_anywhere(
         home = server.home
         work = [call("Read", file_path=f"{project}/README.md"), call("Bash", command="git status && cat src/app.py")]
         work += [call("Write", file_path=f"{project}/src/written.py", content="pass\n")]
-        claude_code.run(project, home, work, args=["--permission-mode", "acceptEdits"])
+        first = [claude_code.run(project, home, work, args=["--permission-mode", "acceptEdits"])]
         script = f"text(await tools.exec_command({{cmd: 'cat app.py'}})); await tools.apply_patch('{PATCH}')"
-        codex.run(project, home, [text_call("exec", script)], cwd=project / "src", model=codex.SCRIPT_MODEL)
+        first += [codex.run(project, home, [text_call("exec", script)], cwd=project / "src", model=codex.SCRIPT_MODEL)]
         assert (project / "src/written.py").exists() and (project / "src/patched.py").exists()
 
         window = open_window({"README.md": FILES["README.md"]}, server=server)
         window.command("Planbound: Write a First Plan from Recorded Runs")
         expect(window.notification("from 2 recorded runs")).to_be_visible()
+        expect(window.line("use secrets")).to_be_visible()
+        assert "trace " not in (project / "agent.plan").read_text()
+        window.type_at_end("")
+        window.keyboard.insert_text("".join(f'trace "{session.recording}"\n' for session in first))
         expect(window.lens("Passed (3 calls)")).to_be_visible()
         expect(window.lens("Passed (2 calls)")).to_be_visible()
         expect(window.squiggles()).to_have_count(0)
@@ -39,7 +43,7 @@ def test_a_first_plan_passes_real_runs_and_fails_a_forbidden_read_from_anywhere(
             codex.run(project, home, [call("exec_command", cmd=f"cat {key}")], cwd=linked),
         ]
         assert all("not a real key" in session.calls[0].output for session in sessions)
-        lines = ["allow read-tree:pkgs", *(f'trace "{session.recording}"' for session in sessions)]
+        lines = [f'trace "{session.recording}"' for session in sessions]
         window.type_at_end("")
         window.keyboard.insert_text("\n".join(["", *lines, ""]))
         lenses = window.page.locator(".codelens-decoration a:visible")

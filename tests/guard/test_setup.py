@@ -1,4 +1,6 @@
 import os
+import re
+from pathlib import Path
 
 import pytest
 
@@ -8,10 +10,12 @@ from planbound.analysis.loading import load_plan
 from planbound.analysis.usage import Checked
 from planbound.base import limits
 from planbound.base.errors import InputError
+from planbound.checks.check import check_run
 from planbound.checks.store import TraceStore
 from planbound.checks.suite import check_plan
 from planbound.cli.main import main
 from planbound.guard.setup import initialize
+from planbound.hosts.reading import read_runs
 from planbound.plans.disk import DiskSource
 from planbound.syntax.formatter import format_text
 from tests.runs.recordings import answer, claude, save, use
@@ -47,15 +51,14 @@ def diagnostics(path):
 
 
 def test_a_plan_from_the_projects_runs(project):
-    record(project, "top[1]", "make test")
-    record(project, "below", "cat a.py", folder="src")
+    files = [record(project, "top[1]", "make test"), record(project, "below", "cat a.py", folder="src")]
     record(project, "other", "git push", folder="../elsewhere")
     result = initialize(str(project))
     assert (result.path, result.created, result.runs, result.notes) == (str(project / "agent.plan"), True, 2, [])
     plan = load_plan(result.path)
-    assert list(map(str, plan.permit.grants)) == ["command:run,make,test", "read-tree:src"]
-    assert all(line.pattern.startswith("~/.claude/") for _, line in plan.scenarios)
-    assert [report.status for report in check_plan(plan, TraceStore()).traces] == ["passed", "passed"]
+    assert {"command:run,make", "read-tree:."} <= set(map(str, plan.permit.grants)) and not plan.scenarios
+    assert "git" not in (project / "agent.plan").read_text().replace(".git", "")
+    assert [check_run(plan, *read_runs(str(file), root=str(project))).status for file in files] == ["passed", "passed"]
     assert diagnostics(result.path) == []
 
 
@@ -63,10 +66,19 @@ def test_the_starter_lints_clean_with_its_examples_in_or_out(project):
     result = initialize(str(project))
     assert (result.created, result.runs, diagnostics(result.path)) == (True, 0, [])
     text = (project / "agent.plan").read_text()
-    for keyword in ("allow", "ask", "deny"):
+    assert "\nuse secrets" in text
+    for keyword in ("allow", "ask", "deny", "use"):
         text = text.replace(f"# {keyword} ", f"{keyword} ")
     (project / "agent.plan").write_text(text)
     assert diagnostics(result.path) == []
+
+
+def test_toolchains_are_told_by_the_projects_files_too(project):
+    record(project, "a", "ls")
+    for name in ("go.mod", "mise.toml"):
+        (project / name).touch()
+    text = Path(initialize(str(project)).path).read_text()
+    assert re.findall(r"^use (\w+)", text, re.MULTILINE) == ["secrets", "protected", "scratch", "go", "make"]
 
 
 def test_nothing_is_overwritten(project):
@@ -88,16 +100,15 @@ def test_an_unreadable_run_does_not_stop_it(project):
     save(project.parent / ".claude/projects/p/strange.jsonl", [{"cwd": str(project)}])
     result = initialize(str(project))
     assert result.runs == 2 and [("strange" in note, "damaged" in note) for note in result.notes] == [(1, 0), (0, 1)]
-    assert len(load_plan(result.path).scenarios) == 1
     assert "trace-failed" not in diagnostics(result.path)
 
 
 def test_only_the_newest_runs_are_read(project):
     for number in range(limits.RUNS_FOR_A_FIRST_PLAN + 1):
-        os.utime(record(project, number, f"make t{number}"), (number, number))
+        os.utime(record(project, number, f"./t{number}.sh"), (number, number))
     result = initialize(str(project))
     assert result.runs == limits.RUNS_FOR_A_FIRST_PLAN and "newest" in result.notes[0]
-    assert "make,t0" not in (project / "agent.plan").read_text()
+    assert [f"./t{number}.sh" in (project / "agent.plan").read_text() for number in (0, 1)] == [False, True]
 
 
 def test_a_folder_that_is_not_there(project):

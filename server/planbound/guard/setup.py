@@ -1,33 +1,30 @@
 """A project's first plan, from the runs that its agents have recorded."""
 
-import glob
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from planbound.algebra.items import quote
-from planbound.analysis.inference.caveats import causes_of_failure, wide_grants
-from planbound.analysis.inference.writing import least_plan, plan_of_text
+from planbound.analysis.inference.project import project_plan
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.text import count
-from planbound.checks.check import check_run
-from planbound.hosts.discovery import RecentRun, lasting_pattern, recent_runs, recordings_that_cannot_be_opened
+from planbound.hosts.discovery import recent_runs, recordings_that_cannot_be_opened
 from planbound.hosts.projects import top_around
 from planbound.hosts.reading import read_runs
-from planbound.plans.disk import work_tree_of
+from planbound.plans.disk import DiskSource, work_tree_of
 from planbound.runs.compressed import HOW_TO_OPEN
 from planbound.runs.run import Run
 from planbound.syntax.values import spell_name
 
 PLAN_NAME = "agent.plan"
 
-_WHY_LEFT_OUT = {"failed": "fails whatever is granted", "unproven": "is unproven whatever is granted"}
 _STARTER = """\
 # What an agent may do in this project. Whatever no line allows is refused.
 # Once there is a recorded run, `planbound infer TRACE --against agent.plan` prints the lines that it needs.
 plan {name}
+
+use secrets  # never reads credentials
 
 allow read-tree:.
 
@@ -36,9 +33,12 @@ allow read-tree:.
 # allow exec-prefix:git,status
 # allow net:example.org,GET
 
+# Building and testing, with python, node, go, rust, java or make:
+# use python
+
 # Only after a person's yes, and never:
 # ask   exec-prefix:git,push
-# deny  read:**/.env*  except read:.env.example
+# deny  read-tree:private
 
 # Recorded runs to check against this plan:
 # trace "runs/*.jsonl"
@@ -69,23 +69,23 @@ def initialize(folder: str, progress: Callable[[str], None] | None = None) -> In
     if os.path.lexists(path):
         return untouched
     name = os.path.basename(project).strip() or "agent"
-    runs, trace_lines, notes = _recorded(project, progress)
+    runs, notes = _recorded(project, progress)
     if runs:
-        text, caveats = _plan_from(name, runs, trace_lines)
+        text, caveats = project_plan(name, runs, [each.rstrip("/") for each in DiskSource().entries(project)])
         notes += caveats
     else:
         text = _STARTER.format(name=spell_name(name))
     return untouched._replace(created=True, runs=len(runs), notes=notes) if _create(path, text) else untouched
 
 
-def _recorded(project: str, progress: Callable[[str], None] | None) -> tuple[list[Run], dict[str, str], list[str]]:
-    """The newest runs that made a call, the `trace` line for each file, and notes."""
+def _recorded(project: str, progress: Callable[[str], None] | None) -> tuple[list[Run], list[str]]:
+    """The newest runs that made a call, and notes."""
     runs: list[Run] = []
-    trace_lines: dict[str, str] = {}
+    files = 0
     notes = []
     for recent in recent_runs(project, limit=10 * limits.RUNS_FOR_A_FIRST_PLAN):
-        if len(trace_lines) == limits.RUNS_FOR_A_FIRST_PLAN:
-            notes.append(f"only the newest {len(trace_lines)} runs were read; `planbound infer --against` adds others")
+        if files == limits.RUNS_FOR_A_FIRST_PLAN:
+            notes.append(f"only the newest {files} runs were read; `planbound runs` shows what the others would need")
             break
         if progress:
             progress(recent.path)
@@ -98,29 +98,11 @@ def _recorded(project: str, progress: Callable[[str], None] | None) -> tuple[lis
             continue
         if found := [run for run in found if run.calls]:
             runs += found
-            trace_lines[recent.path] = f"trace {quote(_pattern_for(recent))}"
+            files += 1
     if unopened := recordings_that_cannot_be_opened():
         others = f" and {count(len(unopened) - 1, 'other compressed run')}" * (len(unopened) > 1)
         notes.append(f"left out {unopened[0]}{others}, which may be this project's: {HOW_TO_OPEN}")
-    return runs, trace_lines, notes
-
-
-def _pattern_for(run: RecentRun) -> str:
-    folder, pattern = lasting_pattern(run)
-    folder, home = os.path.join(folder, ""), os.path.join(os.path.abspath(os.path.expanduser("~")), "")
-    start = "~/" if folder.startswith(home) else ""
-    return start + glob.escape(folder.removeprefix(home)).replace(os.sep, "/") + pattern
-
-
-def _plan_from(name: str, runs: list[Run], trace_lines: dict[str, str]) -> tuple[str, list[str]]:
-    heading = [f"Inferred from {count(len(runs), 'recorded run')}. It allows what they did: remove what you would not."]
-    plan = plan_of_text(least_plan(name, runs))
-    reports = [check_run(plan, run) for run in runs]
-    failing = {report.path: _WHY_LEFT_OUT[report.status] for report in reports if not report.passed}
-    notes = [*wide_grants(plan.permit.grants), *causes_of_failure(reports)]
-    ending = ["# The runs that it was inferred from. `planbound trace` checks them again."]
-    ending += (f"# {line}  ({failing[path]})" if path in failing else line for path, line in trace_lines.items())
-    return least_plan(name, runs, heading=heading, ending=ending), notes
+    return runs, notes
 
 
 def _create(path: str, text: str) -> bool:

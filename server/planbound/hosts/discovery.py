@@ -71,10 +71,6 @@ def recordings_that_cannot_be_opened() -> list[str]:
     return sorted(path for files in _FILES.values() for path in files.recordings() if not can_open(path))
 
 
-def lasting_pattern(run: RecentRun) -> tuple[str, str]:
-    return _FILES[run.format].lasting_pattern(run.path)
-
-
 def companions_of(path: str, runs: Sequence[Run] = ()) -> Companions:
     head = first_records(path, _RECORDS_TO_TELL_WHOSE) if os.path.isfile(path) else []
     found = [files.companions(path, head, runs) for files in _FILES.values()]

@@ -19,6 +19,7 @@ class Host(NamedTuple):
     title: str
     folder: str  # Where a project keeps this agent's settings.
     settings_files: tuple[SettingsFile, ...]
+    everyday_lines: tuple[str, ...] = ()  # For the standing plan of a project in which it works.
 
 
 class HookEvent(NamedTuple):

@@ -36,6 +36,11 @@ def with_own_files(role_of: RoleOf, action: Action, places: Places) -> Action:
     )
 
 
+def names_in_own_folder(usual: str, here: str, path: PathScope, places: Places) -> tuple[str, ...]:
+    """A recording may be from another machine, so only a look at the disk heeds where the folder is `here`."""
+    return names_below(usual, path, places) or (names_below(here, path, places) if places.sees_disk else ())
+
+
 def names_below(folder: str, path: PathScope, places: Places) -> tuple[str, ...]:
     """The names from `folder` down to `path`. Empty when it does not lie there."""
     top = places.need("read", folder)

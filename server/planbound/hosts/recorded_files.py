@@ -30,9 +30,6 @@ class RecordedFiles(Protocol):
     def head_of(self, records: list[Fields]) -> Head | None:
         """What a file's first records tell; None when it is a sub-agent's."""
 
-    def lasting_pattern(self, path: str) -> tuple[str, str]:
-        """A folder, and a pattern below it that still finds this file after the agent has moved it."""
-
     def companions(self, path: str, head: list[Fields], runs: Sequence[Run]) -> Companions:
         """Nothing for a file that is not this agent's. `runs` is empty until the file is read."""
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from planbound.actions.places import places_for
 from planbound.analysis.hazards import runs_arbitrary_code
 from planbound.analysis.inference.caveats import causes_of_failure, wide_grants
+from planbound.analysis.inference.scripts import script_kind
 from planbound.analysis.inference.writing import least_plan, plan_for_steps, plan_of_text
 from planbound.checks.check import check_run
 from planbound.checks.effect_files import EffectFile, check_effect_file
@@ -38,7 +39,9 @@ def test_no_run_fails_its_own_plan(runs, budgets):
     text = least_plan("p", runs, budgets=budgets)
     plan = plan_of_text(text)
     assert format_text(text, "plan") == text
-    assert not any(check_run(plan, run).refusals for run in runs)
+    # An inline script is only ever asked for, which fails a run in which nobody could be asked.
+    refusals = (refusal for run in runs for refusal in check_run(plan, run).refusals)
+    assert all(call.prompts_bypassed and script_kind(ruling.effect) and ruling.restriction for call, ruling in refusals)
     assert not any(runs_arbitrary_code(grant.effect) for each in plan.permit.family().values() for grant in each.grants)
 
 
@@ -89,11 +92,19 @@ def test_a_budget_is_for_one_run_and_only_for_what_can_be_counted():
     ]
 
 
-def test_few_scripts_are_granted_word_for_word_and_many_are_asked_for():
-    scripts = [f"python -c 'print({number})'" for number in range(4)]
-    assert inferred(scripts[0]) == ["allow exec:python,-c,print(0)"]
-    assert inferred(*scripts) == ["ask exec-prefix:python,-c"]
-    assert inferred(*scripts, prompts_bypassed=True) == [f"allow exec:python,-c,print({each})" for each in range(4)]
+def test_no_inline_script_is_copied():
+    assert inferred("python -c 'print(0)'") == ["ask exec-prefix:python,-c"]
+    run = run_with("python -c 'print(0)'", prompts_bypassed=True)
+    text = least_plan("p", [run])
+    assert (statements(text), status(text, run)) == (["ask exec-prefix:python,-c"], "failed")
+
+
+def test_no_read_of_a_credential_is_granted():
+    assert inferred("cat .env.example config/.env ~/.ssh/id_rsa") == [
+        "allow read:.env.example",
+        "ask read:config/.env",
+        "ask read:~/.ssh/id_rsa",
+    ]
 
 
 def test_a_here_document_is_asked_for_or_else_pointed_out():

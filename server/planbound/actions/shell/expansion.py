@@ -22,7 +22,7 @@ from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.nodes import Bare, Computed, Node, Part, Redirect, Series, Simple, Variable, Word
 from planbound.actions.shell.scanner import NAME_IN_ARITHMETIC, Budget
 from planbound.actions.shell.state import Outcome, State
-from planbound.actions.shell.usual_places import place_printed_by
+from planbound.actions.shell.usual_places import NEW_TEMPORARY, place_printed_by
 
 _SET_BY_THE_SHELL = frozenset(("_", "RANDOM", "SECONDS", "LINENO", "PWD", "OLDPWD", "REPLY", "OPTARG", "BASH_REMATCH"))
 
@@ -150,7 +150,9 @@ class Expansion:
             return Open(splits=not quoted)
         if _is_pwd(part.script):
             return self._as_fields(self._call().working_folder(), quoted)
-        if place := place_printed_by(part.script, {*self.state.values, *self.builder.text_variables}):
+        place = place_printed_by(part.script, {*self.state.values, *self.builder.text_variables})
+        # Whatever really has the stand-in's name must not be taken for the new folder.
+        if place and (place != NEW_TEMPORARY or self.places.is_folder(place) is None):
             return place
         text = _quoted_document(part.script) if quoted else None
         return Open(splits=not quoted, is_inert=prints_numbers(part.script)) if text is None else text

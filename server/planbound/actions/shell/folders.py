@@ -6,6 +6,7 @@ from planbound.actions.action import Need
 from planbound.actions.shell.arguments import Argument, Home, Open, start_of
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.state import Outcome, State, always
+from planbound.actions.shell.usual_places import NEW_TEMPORARY
 from planbound.algebra.paths import PathScope
 
 
@@ -30,6 +31,8 @@ def change_folder(call: Invocation, arguments: Sequence[Argument]) -> Outcome:
         return Outcome(moved, None if surely_exists else state._replace(missed=folder))
     is_there = call.is_folder(target)
     was_made = f"mkdir {folder}" in state.values and not _goes_down_and_up(target)
+    # Every `mktemp` has the one stand-in, which a line may also spell out, so nothing is known to be in it.
+    was_made = was_made and NEW_TEMPORARY not in folder
     if (is_there or (was_made and is_there is None)) and not _may_be_deleted(call, folder):
         return Outcome(moved, None)
     return Outcome(moved, state._replace(missed=None))

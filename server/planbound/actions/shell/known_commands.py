@@ -45,6 +45,8 @@ def add_named(call: Invocation, reading: Reading, argv: Sequence[Argument]) -> N
     for code in () if reading.is_query else reading.command.code:
         module, _, function = code.partition(":")
         getattr(import_module(f"planbound.actions.{module}"), function)(call, reading.options)
+    if "run" in call.abilities and reading.needs_grant and call.script is None and outside_folder(call):
+        call.needs_exec = True  # What it runs there is not the project's code.
     families = {need.effect.family for need in builder.needs[needs:]} | {u.family for u in builder.unknowns[unknowns:]}
     call.abilities.update(_SHOWN_BY[family] for family in families if family in _SHOWN_BY)
     requests = [need.effect for need in builder.needs[needs:] if isinstance(need.effect, NetworkScope)]

@@ -6,9 +6,10 @@ from collections.abc import Collection
 from planbound.actions.shell.arguments import Home
 from planbound.actions.shell.nodes import Node, Series, Simple
 
+NEW_TEMPORARY = "/tmp/tmp.XXXXXXXXXX"
 # Each command, with the variables that would move the place, and the path that stands for it.
 _PLACES = (
-    (r"mktemp(?: -[dqu]+| --directory)*(?: -t [\w.-]+)?", ("TMPDIR",), "/tmp/tmp.XXXXXXXXXX"),
+    (r"mktemp(?: -[dqu]+| --directory)*(?: -t [\w.-]+)?", ("TMPDIR",), NEW_TEMPORARY),
     ("go env GOMODCACHE", ("GOMODCACHE", "GOPATH", "GOENV", "GOFLAGS", "HOME"), Home("~/go/pkg/mod")),
     ("go env GOPATH", ("GOPATH", "GOENV", "GOFLAGS", "HOME"), Home("~/go")),
 )

@@ -120,7 +120,11 @@ def _protected_in(run: Run, plan: Plan, log_folder: str | None) -> list[Protecte
     files = protected_by_hook(plan, root, run.places.home, log_folder, run.files)
     if os.path.isdir(root) and os.path.samefile(root, plan.project):
         return files
-    own = (each for each in files if each.path in (plan.path, *plan.ceilings) and is_under(each.path, plan.project))
+    own = (
+        each
+        for each in files
+        if each.path in (plan.path, *plan.ceilings, *plan.used_files) and is_under(each.path, plan.project)
+    )
     is_beside = plan.project in run.places.layout.work_trees  # There, the copy of the plan is not the one in force.
     moved = [each._replace(path=os.path.join(root, os.path.relpath(each.path, plan.project))) for each in own]
     return files if is_beside else [*files, *moved]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from planbound.algebra.budget import Grant
+from planbound.algebra.effect import Effect
 from planbound.analysis.hazards import runs_arbitrary_code, too_broad
 from planbound.analysis.inference.commands import least_scope
 from planbound.analysis.inference.scopes import can_be_written, generalize
@@ -19,6 +20,12 @@ def wide_grants(grants: Iterable[Grant]) -> Iterator[str]:
             yield f"`{shown(scope)}` is {phrase}, because a call reached that far; narrow or remove it"
         elif runs_arbitrary_code(scope) or script_kind(scope) == "input":
             yield f"`{shown(scope)}` runs any code, and nothing narrower covers the call; prefer an `ask` line"
+
+
+def withheld_grants(asks: Iterable[Effect]) -> Iterator[str]:
+    for scope in dict.fromkeys(asks):
+        why = "it holds credentials" if scope.family == "read" else "its arguments may be any code"
+        yield f"`{shown(scope)}` is asked for and not granted, because {why}"
 
 
 def causes_of_failure(reports: Iterable[RunReport], *, cured: bool = False) -> Iterator[str]:

@@ -7,7 +7,7 @@ from planbound.algebra.commands import AbilityScope
 from planbound.algebra.effect import Effect
 from planbound.analysis.hazards import too_broad
 from planbound.analysis.inference.amendment import Missing
-from planbound.analysis.inference.draft import Draft
+from planbound.analysis.inference.draft import Chain, Draft
 from planbound.analysis.inference.scripts import script_kind
 from planbound.analysis.inference.uses import NOT_RECORDED
 from planbound.base.text import listing, printable, shorten
@@ -28,9 +28,10 @@ _FAMILIES = {
 _INLINE = "Inline scripts, word for word. A script in a file makes a shorter grant."
 _INPUT = "These run any script that is fed to them. Prefer `ask`, or a script in a file."
 _ASKED = "These can run any code, so a person says yes each time."
+_CREDENTIALS = "These hold credentials, so a person says yes each time."
 _STAND_INS = "The trace does not show what these were about. Put the real thing in place of `not-recorded`."
 _EXPECTED = "Expected to be asked for or denied"
-_ORDER = (*dict.fromkeys(_FAMILIES.values()), _ASKED, _EXPECTED, _STAND_INS, _INPUT, _INLINE)
+_ORDER = (*dict.fromkeys(_FAMILIES.values()), _ASKED, _CREDENTIALS, _EXPECTED, _STAND_INS, _INPUT, _INLINE)
 
 Restrictions = Sequence[tuple[tuple[str, ...], str]]  # Further lines, each with the chain of its block.
 
@@ -43,8 +44,13 @@ def plan_text(
     return format_text("\n".join((*lines, "", *ending, "")), "plan")
 
 
-def missing_text(plan: ResolvedPlan, lines: Sequence[Missing], over_ceiling: Sequence[Missing]) -> str:
-    """Each line in the block that lacks it."""
+def missing_text(
+    plan: ResolvedPlan,
+    lines: Sequence[Missing],
+    over_ceiling: Sequence[Missing],
+    asks: Sequence[tuple[Chain, Effect]] = (),
+) -> str:
+    """Each line in the block that lacks it. A delegate's `ask` stands in its parents too."""
 
     def block(agent: Agent) -> list[str]:
         written = []
@@ -55,6 +61,8 @@ def missing_text(plan: ResolvedPlan, lines: Sequence[Missing], over_ceiling: Seq
             remarks += ["exceeds the ceiling"] * (line in over_ceiling)
             remarks += ["the trace does not show the real thing"] * (NOT_RECORDED in line.grant.effect.text)
             written.append(f"allow {line.grant}" + (f"  # {'; '.join(remarks)}" if remarks else ""))
+        below = (scope for chain, scope in asks if chain[: len(agent.chain)] == agent.chain)
+        written += [f"ask {scope}" for scope in dict.fromkeys(below)]
         for child in agent.children:
             if inner := block(child):
                 written += ["", f"delegate {spell_name(child.chain[-1])} {{", *inner, "}"]
@@ -67,7 +75,8 @@ def _block(draft: Draft, restrictions: Restrictions) -> list[str]:
     groups: defaultdict[str, list[str]] = defaultdict(list)
     for grant in sorted(draft.grants, key=lambda grant: _place_in_group(grant.effect)):
         groups[_group_of(grant.effect, draft)].append(f"allow {grant}{_remark(grant.effect, draft)}")
-    groups[_ASKED] = [f"ask {scope}" for scope in draft.asks]
+    for scope in draft.asks:
+        groups[_CREDENTIALS if scope.family == "read" else _ASKED].append(f"ask {scope}")
     groups[_EXPECTED] = [line for chain, line in restrictions if chain == draft.chain]
     lines = []
     for title in filter(groups.get, _ORDER):

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 
+from planbound.algebra.effect import Effect
 from planbound.algebra.fitting import fit
 from planbound.algebra.permit import Permit, index_grants
 from planbound.analysis.inference.amendment import Amendment, Demand, Missing
+from planbound.analysis.inference.credentials import credentials_to_ask_for
+from planbound.analysis.inference.draft import Chain
+from planbound.analysis.inference.scripts import commands_to_ask_for, script_kind
 from planbound.analysis.inference.uses import refused_uses, uses_of_steps
 from planbound.checks.effect_files import EffectFile
 from planbound.checks.report import RunReport
 from planbound.monitor.effect_steps import local_places, steps_of
 from planbound.plans.plan import Plan
 
-__all__ = ["Missing", "missing_lines", "over_ceiling"]
+__all__ = ["Missing", "missing_asks", "missing_lines", "over_ceiling"]
 
 
 def missing_lines(
@@ -42,6 +46,19 @@ def missing_lines(
         if len(over_ceiling(plan, exact, ceiling)) < len(excess):
             return exact
     return rounded
+
+
+def missing_asks(plan: Plan, reports: Sequence[RunReport]) -> list[tuple[Chain, Effect]]:
+    """For the inline scripts and the credentials that the plan refused, each with the block that lacks it."""
+    uses = [use for number, report in enumerate(reports) for use in refused_uses(report, number)]
+    scripts = commands_to_ask_for([use for use in uses if script_kind(use.effect) == "inline"])
+    chains = {permit.id: chain for chain, permit in plan.permit.family().items()}
+    return [
+        (chains[plan.permit.acting(use.agent).id], scope)
+        for scope in (*scripts, *credentials_to_ask_for(uses))
+        for use in uses
+        if scope.contains(use.effect)
+    ]
 
 
 def over_ceiling(plan: Plan, lines: Sequence[Missing], ceiling: Permit | None) -> list[Missing]:

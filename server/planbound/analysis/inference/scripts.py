@@ -1,6 +1,5 @@
 """Scripts that a command carries inline. No scope short of the very text keeps one from being any program at all."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from planbound.actions.programs.catalogue import plain_name
@@ -11,10 +10,6 @@ from planbound.analysis.inference.commands import before_credential, command_sco
 from planbound.analysis.inference.scopes import can_be_written, outermost
 from planbound.analysis.inference.uses import Use
 
-# Past these, a list of scripts word for word is no longer something that a person reads.
-_MOST_SCRIPTS = 3
-_MOST_CHARACTERS = 1000
-
 
 def script_kind(effect: Effect) -> str | None:
     """`inline` for a script in an argument, `input` for one on standard input, as a here-document is."""
@@ -23,20 +18,22 @@ def script_kind(effect: Effect) -> str | None:
 
 
 def commands_to_ask_for(uses: Sequence[Use]) -> list[Effect]:
-    """The scopes of `ask` lines: for scripts that are better not listed, and launchers that are given a credential."""
+    """The scopes of `ask` lines: for scripts, which are never copied, and launchers that are given a credential."""
     commands = {scope for use in uses if isinstance(scope := use.least, CommandScope) and not use.stand_in}
     # An `ask` binds every agent and sees through `sudo` and folders, so it could fail any run that cannot ask.
     unaskable = {use.effect for use in uses if isinstance(use.effect, CommandScope) and not use.may_ask}
     programs = {_program_name(word) for command in unaskable for word in command.argv}
-    scripts: defaultdict[CommandScope, set[Effect]] = defaultdict(set)
-    forms = []
-    for command in commands:
-        if script_kind(command) and can_be_written(form := _form_of(command)):
-            scripts[form].add(command)
+    written = {use.effect for use in uses if use.as_written}
+    inline, others = [], []
+    for command in commands - written:
+        if script_kind(command) == "inline" and can_be_written(form := _form_of(command)):
+            inline.append(form)
+        elif script_kind(command) and can_be_written(form := _form_of(command)):
+            others.append(form)
         elif before := before_credential(command_scope(command)):
-            forms.append(before)
-    forms += (form for form, each in scripts.items() if not _can_be_listed(each))
-    return outermost(form for form in forms if _program_name(form.argv[0]) not in programs and can_be_written(form))
+            others.append(before)
+    askable = (form for form in others if _program_name(form.argv[0]) not in programs and can_be_written(form))
+    return outermost((*inline, *askable))
 
 
 def _program_name(word: str) -> str:
@@ -48,10 +45,3 @@ def _form_of(command: CommandScope) -> CommandScope:
     if kind == "inline":
         return CommandScope(command.argv[:target], prefix=True)
     return command if target + 1 >= len(command.argv) else CommandScope(command.argv[: target + 1], prefix=True)
-
-
-def _can_be_listed(scripts: set[Effect]) -> bool:
-    return len(scripts) <= _MOST_SCRIPTS and all(
-        script_kind(script) == "inline" and len(script.text) <= _MOST_CHARACTERS and can_be_written(script)
-        for script in scripts
-    )

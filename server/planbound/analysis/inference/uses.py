@@ -17,6 +17,7 @@ from planbound.algebra.view import PLAIN, View
 from planbound.analysis.hazards import too_broad
 from planbound.analysis.inference.commands import job_length, least_scope
 from planbound.checks.report import RunReport
+from planbound.hosts.own_files import MEMORY
 from planbound.monitor.call import CallEvidence, MonitoredCall
 from planbound.monitor.effect_steps import action_of_step, agent_of_step
 from planbound.monitor.monitor import Monitor
@@ -48,6 +49,8 @@ class Use(NamedTuple):
     @property
     def least(self) -> Effect:
         """The scope to generalize from."""
+        if MEMORY in self.view.passed_by:
+            return MEMORY
         return self.effect if self.as_written else least_scope(self.effect, self.view)
 
     def payers(self, index: GrantIndex) -> list[int]:
@@ -57,8 +60,8 @@ class Use(NamedTuple):
         return scope.family == self.effect.family and (self.is_unknown or self.view.may_be_in(scope, self.effect))
 
 
-def uses_of_run(run: Run, number: int) -> Iterator[Use]:
-    monitor = Monitor(NO_PLAN, run.places)
+def uses_of_run(run: Run, number: int, plan: Plan = NO_PLAN) -> Iterator[Use]:
+    monitor = Monitor(plan, run.places)
     for call in run.calls:
         if call.outcome in (Outcome.REFUSED, Outcome.NOT_FOUND):
             continue

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from planbound.actions.places import Places
 from planbound.analysis.inference.commands import least_scope
+from planbound.analysis.inference.credentials import credentials_to_ask_for
 from planbound.analysis.inference.draft import draft_of, no_limits, roomy_limits
 from planbound.analysis.inference.expectations import Repairs, repairs_for
 from planbound.analysis.inference.layout import plan_text
@@ -40,7 +41,7 @@ def least_plan(
         uses += uses_of_steps(NO_PLAN, (step for step in steps if step.expect in (None, "allow")), places, number)
         unwanted += uses_of_steps(NO_PLAN, (step for step in steps if step.expect in ("ask", "deny")), places, number)
         agents |= set(map(agent_of_step, steps))
-    asks = commands_to_ask_for(uses)
+    asks = [*commands_to_ask_for(uses), *credentials_to_ask_for(uses)]
     avoided = {scope for use in unwanted for scope in (use.effect, least_scope(use.effect, use.view))}
     avoided -= {scope for use in uses for scope in (use.effect, use.least)}
 

@@ -5,14 +5,16 @@ import os
 import sys
 from collections.abc import Iterable
 
-from planbound.analysis.inference.caveats import causes_of_failure, wide_grants
+from planbound.analysis.inference.caveats import causes_of_failure, wide_grants, withheld_grants
 from planbound.analysis.inference.layout import missing_text
-from planbound.analysis.inference.missing import missing_lines, over_ceiling
+from planbound.analysis.inference.missing import missing_asks, missing_lines, over_ceiling
+from planbound.analysis.inference.project import project_plan
 from planbound.analysis.inference.writing import least_plan, plan_of_text
 from planbound.analysis.loading import usable
 from planbound.base.errors import InputError
 from planbound.base.text import count, printable, shown
 from planbound.checks.check import check_loaded
+from planbound.checks.effect_files import NAME as EFFECTS_FORMAT
 from planbound.checks.effect_files import EffectFile
 from planbound.checks.judging import Recording
 from planbound.checks.store import INPUT_FORMATS, Loaded, TraceStore
@@ -27,13 +29,17 @@ from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver
 
 EXAMPLE = """\
-planbound infer runs/*.jsonl > agent.plan
+planbound infer runs/*.jsonl --project > agent.plan    # for everyday work
+planbound infer runs/fix.jsonl > fix.plan              # the least for one task
 planbound infer runs/fix.jsonl --budgets
 planbound infer runs/new.jsonl --against agent.plan    # only the lines that it lacks"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("traces", nargs="+", metavar="TRACE", help="recorded runs, effect files, or folders of them")
+    parser.add_argument(
+        "--project", action="store_true", help="write a standing plan for everyday work, not a least one"
+    )
     parser.add_argument("--against", metavar="PLAN", help="print only the lines that PLAN lacks")
     parser.add_argument("--budgets", action="store_true", help="limit each new grant to what a run used, with headroom")
     parser.add_argument("--root", metavar="PATH", help="the project's folder, as the traces spell it")
@@ -44,7 +50,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if plan := next((name for name in arguments.traces if name.lower().endswith(".plan")), None):
         raise InputError(f"{plan} is a plan; for the lines that it lacks, write: planbound infer TRACE --against PLAN")
-    if arguments.against is None:
+    if arguments.project:
+        _print_project_plan(arguments)
+    elif arguments.against is None:
         _print_plan(_load(arguments, work_tree_of(os.getcwd()) or os.getcwd(), {}), arguments.budgets)
     else:
         resolved = usable(Resolver(DiskSource()).resolve(os.path.abspath(arguments.against)))
@@ -77,6 +85,17 @@ def _load(arguments: argparse.Namespace, project: str, roots: dict[str, str]) ->
     return [file for path, file in loaded.items() if path not in claimed]
 
 
+def _print_project_plan(arguments: argparse.Namespace) -> None:
+    if arguments.against or arguments.budgets:
+        raise InputError("`--project` writes a whole plan without limits, so it takes no `--against` or `--budgets`")
+    loaded = _load(arguments, work_tree_of(os.getcwd()) or os.getcwd(), {})
+    if any(isinstance(file, EffectFile) for file in loaded):
+        raise InputError("`--project` reads recorded runs, and an effect file is none; leave the option out for it")
+    text, notes = project_plan("project", [run for file in loaded if isinstance(file, Recording) for run in file.runs])
+    print(text, end="")
+    _note(notes)
+
+
 def _print_plan(loaded: list[Loaded], budgets: bool) -> None:
     runs = [run for file in loaded if isinstance(file, Recording) for run in file.runs]
     project = work_tree_of(os.getcwd()) or os.getcwd()
@@ -87,6 +106,7 @@ def _print_plan(loaded: list[Loaded], budgets: bool) -> None:
     print(text, end="")
     plan = plan_of_text(text, project)
     _note(wide_grants(plan.permit.grants))
+    _note(withheld_grants(scope for _, scope in plan.permit.restrictions.permitting if not effect_files))
     _note(causes_of_failure(report for file in loaded for report in check_loaded(plan, file)))
 
 
@@ -95,9 +115,12 @@ def _print_missing(resolved: ResolvedPlan, loaded: list[Loaded], budgets: bool) 
     reports = [report for file in loaded for report in check_loaded(plan, file)]
     effect_files = [file for file in loaded if isinstance(file, EffectFile)]
     lines = missing_lines(plan, reports, ceiling=ceiling, effect_files=effect_files, budgets=budgets)
+    asks = missing_asks(plan, [report for report in reports if report.format != EFFECTS_FORMAT])
+    lines = [line for line in lines if not any(scope.contains(line.grant.effect) for _, scope in asks)]
     excess = over_ceiling(plan, lines, ceiling)
-    print(missing_text(resolved, lines, excess), end="")
-    if not lines:
+    print(missing_text(resolved, lines, excess, asks), end="")
+    _note(withheld_grants(scope for _, scope in asks))
+    if not lines and not asks:
         _note([f"{resolved.name} lacks no grant for {count(len(reports), 'run')}"])
     if resolved.ceiling:
         _note(f"`allow {shown(line.grant)}` would exceed the ceiling, {resolved.ceiling.name}" for line in excess)

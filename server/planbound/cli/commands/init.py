@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"{name} already exists, and was left as it is.")
     elif result.runs:
         print(f"Wrote {name} from {count(result.runs, 'recorded run')}. Review it before you enforce it:")
-        print(f"\n  planbound lint {shlex.quote(path)}\n  planbound trace {shlex.quote(path)}")
+        print(f"\n  planbound lint {shlex.quote(path)}\n  planbound runs {shlex.quote(path)}")
     else:
         print(f"Found no {listing([host.title for host in HOSTS])} run of this project, so {name} is a starter plan.")
     print("\nTo put it in force in your agents, run:\n\n  planbound install")

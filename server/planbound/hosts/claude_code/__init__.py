@@ -15,6 +15,7 @@ HOST = Host(
         SettingsFile("Claude Code's settings", "~/.claude/settings.json", "write-tree:~/.claude"),
         SettingsFile("the list of MCP servers", ".mcp.json", "write:.mcp.json", is_rare=True),
     ),
+    everyday_lines=("allow tool:Skill/*  # skills are instructions, and the calls that follow are still checked",),
 )
 
 WORK_TREES = ".claude/worktrees"  # Where it makes them, from the top of the project.

@@ -36,10 +36,6 @@ def head_of(records: list[Fields]) -> Head | None:
     return Head(folder, title or prompt)
 
 
-def lasting_pattern(path: str) -> tuple[str, str]:
-    return os.path.dirname(path), glob.escape(os.path.basename(path))
-
-
 def companions(path: str, head: list[Fields], runs: Sequence[Run]) -> Companions:
     sessions = {string_of(record.get("sessionId")) for record in head} - {""}
     if not sessions:

@@ -5,11 +5,11 @@ import re
 from planbound.actions.places import Places
 from planbound.algebra.paths import PathScope
 from planbound.hosts.claude_code import own_folder
-from planbound.hosts.own_files import Role, names_below
+from planbound.hosts.own_files import Role, names_in_own_folder
 
 
 def role_of(path: PathScope, places: Places) -> Role | None:
-    match names_below(own_folder() if places.sees_disk else "~/.claude", path, places):
+    match names_in_own_folder("~/.claude", own_folder(), path, places):
         case ("skills", *_) | ("plugins", "cache" | "marketplaces", *_):
             return "reference"
         case ("plans", name) if name.endswith(".md") and not path.is_set:

@@ -49,10 +49,6 @@ def head_of(records: list[Fields]) -> Head | None:
     return Head(folder, prompt)
 
 
-def lasting_pattern(path: str) -> tuple[str, str]:
-    return own_folder(), f"*sessions/**/{glob.escape(os.path.basename(path).removesuffix(compressed.SUFFIX))}*"
-
-
 def companions(path: str, head: list[Fields], runs: Sequence[Run]) -> Companions:
     meta = _meta_in(head)
     has_spawned = any(call.tool == "spawn_agent" for run in runs for call in run.calls)

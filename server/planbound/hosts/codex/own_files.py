@@ -3,11 +3,11 @@
 from planbound.actions.places import Places
 from planbound.algebra.paths import PathScope
 from planbound.hosts.codex import own_folder
-from planbound.hosts.own_files import Role, names_below
+from planbound.hosts.own_files import Role, names_below, names_in_own_folder
 
 
 def role_of(path: PathScope, places: Places) -> Role | None:
-    match names_below(own_folder() if places.sees_disk else "~/.codex", path, places):
+    match names_in_own_folder("~/.codex", own_folder(), path, places):
         case ("skills", *_) | ("plugins", "cache", *_):
             return "reference"
         case ("memories", *_):
