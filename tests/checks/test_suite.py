@@ -120,6 +120,14 @@ def test_the_timeline_of_an_effect_file_shows_each_repeat(tmp_path):
     ]
 
 
+def test_a_row_shows_paths_from_the_project(tmp_path):
+    records = called("r", "Read", {"file_path": "/home/dev/app/a"})
+    records += called("c", "Bash", {"command": "ls /home/dev/app/a /home/dev/ /mnt/home/dev/b /home/devs/c"})
+    path = save(tmp_path / "run.jsonl", records)
+    calls = timeline(plan_of(tmp_path, 'trace "run.jsonl" root "/home/dev"'), TraceStore(), path, 0)["calls"]
+    assert [call["summary"] for call in calls] == ["app/a", "ls app/a /home/dev/ /mnt/home/dev/b /home/devs/c"]
+
+
 def test_the_timeline_says_which_budget_paid(tmp_path):
     records = called("r", "Read", {"file_path": "a"}, REFUSAL, error=True)
     records += called("c", "Bash", {"command": "cat a; make"}, "four", second=7)

@@ -29,10 +29,12 @@ SETTINGS = {
 LOOP_PLAN = """\
 plan shop
 
+deny  read:**/.env*
+deny  write-tree:.github
+
 allow read-tree:.
 allow write-tree:src  calls 40
 allow command:write,git  calls 20
-deny  read:**/.env*
 """
 
 
@@ -99,7 +101,7 @@ def take_loop(browser, server, project, image):
         window.command("View: Close Primary Side Bar")
     window.lens("Stop the asking").click()
     expect(window.offered_fix("you said yes")).to_be_visible()
-    take(window, image, height=300)
+    take(window, image, height=250)
 
 
 def take(window, image, height):

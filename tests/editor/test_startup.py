@@ -62,6 +62,11 @@ def test_an_untrusted_workspace_is_only_highlighted_and_cannot_choose_the_python
         expect(window.line("allow").get_by_text("write-tree", exact=True)).to_be_visible()
         assert not mark.exists()
         assert not server.language_servers()
+        window.keyboard.press("F1")
+        window.picker.locator("input").fill(">Planbound: ")
+        expect(window.picker).to_contain_text("Check Traces")
+        expect(window.picker).not_to_contain_text("Turn the Plan")
+        window.keyboard.press("Escape")
 
         window.status.click()
         window.page.locator(".workspace-trust-editor").get_by_role("button", name=re.compile(r"^Trust\b")).first.click()

@@ -112,6 +112,17 @@ async def test_another_plan_is_replaced_only_after_a_yes_and_a_broken_one_never(
     editor.client.on_confirm = lambda: True
     await editor.run("planbound.install", editor.uri(PLAN))
     await lens(editor, ENFORCED)
+    editor.write(PLAN, "alow read:a\n")
+    assert (await click(editor, "Saved with errors: new sessions are blocked"))["state"] == "broken"
+
+
+def test_with_no_agent_set_up_the_person_names_one(serve, tmp_path):
+    (tmp_path / "a.plan").write_text("allow read:a\n")
+    server = serve("import os; os.environ['PATH'] = ''", capabilities={})
+    server.ask(1, "workspace/executeCommand", {"command": "planbound.install", "arguments": [server.uri]})
+    server.send(id=server.wait_for(method="window/showMessageRequest")["id"], result={"title": "Claude Code"})
+    assert "enforced on tool calls in Claude Code" in server.wait_for(method="window/showMessage")["params"]["message"]
+    assert (tmp_path / ".claude/settings.local.json").exists()
 
 
 async def test_asked_once_then_one_line_and_never_again(editor, agent):
@@ -177,6 +188,19 @@ async def test_a_raised_limit_leaves_room_after_all_that_was_spent(editor, agent
     await asked(editor, "(12 calls): you said yes; `write-tree:src calls 1` has too little left")
     [title] = [title for title in await editor.actions(PLAN, "allow") if "you said" in title]
     await editor.fix(PLAN, "allow", title)
+    await save_and_apply(editor)
+    assert agent.shell("touch src/a") == "allow"
+
+
+async def test_a_limit_from_a_used_file_is_raised_by_one_line_beside_it(editor, agent):
+    agent.write("shared.plan", "allow write-tree:src  calls 1\n")
+    await editor.open(PLAN, 'plan app\nuse "shared.plan"\n')
+    agent.shell("touch src/a")
+    for number in range(12):
+        says_yes(agent, "touch src/a", str(number))
+    await asked(editor, "(12 calls): you said yes")
+    await editor.fix(PLAN, "use", next(title for title in await editor.actions(PLAN, "use") if "you said" in title))
+    assert editor.texts[PLAN].count("allow") == 1
     await save_and_apply(editor)
     assert agent.shell("touch src/a") == "allow"
 

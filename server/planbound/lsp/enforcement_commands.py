@@ -126,6 +126,9 @@ async def _apply(session: Session, path: str) -> Json:
     runs, errors = await asyncio.to_thread(RunWatcher(path).look)
     for error in errors:
         session.client.tell(shown(error, 1000), types.MessageType.Warning)
+    # A run that has ended may be resumed, but while one goes on, that is the one that the person means.
+    going = [run for run in runs if not run.has_ended]
+    runs = going or runs
     diffs = await asyncio.to_thread(lambda: {run.log: diff_in_force(run.plan, saved) for run in runs})
     waiting = [log for log, diff in diffs.items() if diff.requires_approval]
     if not waiting:
@@ -140,13 +143,14 @@ async def _apply(session: Session, path: str) -> Json:
             f"{len(lines):,} changes are too many to review in a dialog. Start a new session, which takes the plan as "
             "it is saved, or run `planbound apply` in a terminal"
         )
-    whom = "the running agent" if len(waiting) == 1 else count(len(waiting), "run")
+    noun = "running agent" if going else "ended run"
+    whom = f"the {noun}" if len(waiting) == 1 else count(len(waiting), noun)
     detail = "\n".join(["It newly allows:", "", *lines, "", "What has been spent stays spent."])
     if not await session.client.confirm(f"Apply {name} to {whom}?", detail, "Apply"):
         return _NOT_DONE
     for log in waiting:
         await asyncio.to_thread(apply, saved, log)
-    session.client.tell(f"{name} is in force in {whom}, from the next call on.")
+    session.client.tell(f"{name} is in force in {whom}.")
     return {"done": True, "needs_attention": False}
 
 
@@ -155,5 +159,6 @@ def _newly_allowed(diff: Diff) -> Iterator[str]:
     changes: list[DiffEntry | Loosening] = [*wider, *diff.loosenings]
     for change in changes:
         agent = f" (delegate {shown(change.agent, None)})" if change.agent else ""
-        example = f"; for example {shown(change.witness, None)}" if change.witness else ""
-        yield f"• {shown(change, None)}{agent}: {shown(change.explanation, None)}{example}".replace("`", "")
+        why = f": {shown(change.explanation, None)}" if isinstance(change, Loosening) else ""
+        example = f"\n    for example {shown(change.witness, None)}" if change.witness else ""
+        yield f"• {shown(change, None)}{agent}{why}{example}"

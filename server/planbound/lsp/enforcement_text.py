@@ -33,7 +33,15 @@ def lenses(state: LiveState, is_extension: bool) -> Iterator[tuple[str, str]]:
     """Each title, with its command."""
     status = state.status
     is_untried = status.state == "off" and not any(agent.plan for agent in status.agents)
-    yield ("Not enforced: turn on", INSTALL) if is_untried else (headline(status), DOCTOR)
+    if is_untried:
+        yield "Not enforced: turn on", INSTALL
+    elif state.saved_is_broken and status.state != "broken":
+        yield (
+            f"Saved with errors: new sessions are {'blocked' if status.state == 'enforced' else 'not observed'}",
+            DOCTOR,
+        )
+    else:
+        yield headline(status), DOCTOR
     if status.state == "observing":
         yield "Enforce", INSTALL
     if state.runs:
@@ -45,7 +53,7 @@ def lenses(state: LiveState, is_extension: bool) -> Iterator[tuple[str, str]]:
         yield "Save and apply to the running agent", APPLY
     elif state.saved_waits:
         yield "Apply to the running agent", APPLY
-    if is_extension and any(offer.fixes for offer in state.offers):
+    if is_extension and state.has_fixes:
         yield "Stop the asking...", SHOW_FIXES
 
 
@@ -87,9 +95,9 @@ def page(status: PlanStatus, saved: Plan | None, state: LiveState | None) -> str
     return paragraphs(
         f"# {prose(os.path.basename(status.plan))}",
         f"**{prose(headline(status).partition(': see ')[0])}.** The project is {code(status.project)}.",
-        *([_agent_section(agent) for agent in status.agents] or [nobody]),
-        _runs_section(state) if state else None,
+        *([_agent_section(agent, status.project) for agent in status.agents] or [nobody]),
         _programs_section(saved),
+        _runs_section(state) if state else None,
         "## Changing this",
         "The commands **Turn the Plan On**, **Observe Only** and **Turn the Plan Off** change your agents' settings "
         "for this project. An agent that is running reads them when it is started again.",
@@ -98,11 +106,12 @@ def page(status: PlanStatus, saved: Plan | None, state: LiveState | None) -> str
     )
 
 
-def _agent_section(agent: AgentStatus) -> str:
+def _agent_section(agent: AgentStatus, project: str) -> str:
+    settings = agent.settings.removeprefix(os.path.join(project, ""))
     uncovered = [*(f"A start {start}." for start in agent.uncovered_starts), *agent.limits]
     return paragraphs(
         f"## {prose(agent.title)}",
-        _STATES[agent.state] + (f" The hook is in {code(agent.settings)}." if agent.plan else ""),
+        _STATES[agent.state] + (f" The hook is in {code(settings)}." if agent.plan else ""),
         _bullets("Left to do:", [what_is_left(problem) for problem in agent.problems]),
         _bullets("Worth knowing:", [in_the_editors_words(note) for note in agent.notes]),
         _bullets("Not covered:", uncovered),

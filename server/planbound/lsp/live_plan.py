@@ -25,9 +25,14 @@ class LiveState(NamedTuple):
     runs: list[WatchedRun]  # Newest first.
     running: list[WatchedRun]
     errors: list[str]
+    saved_is_broken: bool  # It is installed, and no new run can begin with it.
     saved_waits: bool  # The saved version allows more than a run that has not ended has.
     unsaved_waits: bool  # The version in the editor allows more than the saved one, and than such a run has.
     offers: list[Offer]
+
+    @property
+    def has_fixes(self) -> bool:
+        return any(offer.fixes for offer in self.offers)
 
 
 class LivePlan:
@@ -45,7 +50,8 @@ class LivePlan:
         status, (runs, errors) = status_of(self._path), self._watcher.look()
         going = [run for run in runs if not run.has_ended]
         running = [run for run in going if time.time() - run.modified < _QUIET_SECONDS]
-        if going and not (self._saved and are_unchanged(self._saved.checksums)):
+        is_on = status.state != "off"
+        if (going or is_on) and not (self._saved and are_unchanged(self._saved.checksums)):
             self._saved = read_saved(self._path)
         inputs = snapshot.plan, status, runs, len(running), errors, self._saved
         if self._state and inputs == self._inputs:
@@ -63,7 +69,8 @@ class LivePlan:
             edited = snapshot.plan.plan if going else None
             unsaved_waits = bool(edited and _is_wider(edited, in_force) and (not saved or _is_wider(edited, [saved])))
         self._inputs = inputs
-        self._state = LiveState(snapshot.plan, status, runs, running, errors, saved_waits, unsaved_waits, offers)
+        about_saving = is_on and saved is None, saved_waits, unsaved_waits
+        self._state = LiveState(snapshot.plan, status, runs, running, errors, *about_saving, offers)
         return self._state
 
 

@@ -76,7 +76,8 @@ async def look_at(session: Session, file: TrackedFile) -> None:
 
 
 def _shown(state: LiveState) -> object:
-    return state.status, state.runs, len(state.running), state.saved_waits, state.unsaved_waits, len(state.offers)
+    about_saving = state.saved_is_broken, state.saved_waits, state.unsaved_waits
+    return state.status, state.runs, len(state.running), state.errors, about_saving, state.has_fixes
 
 
 def _diagnostics(session: Session, snapshot: PlanSnapshot, state: LiveState) -> list[Json]:

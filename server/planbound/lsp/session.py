@@ -155,7 +155,7 @@ class Session:
             _LOG.exception("cannot analyse %s", file.path)
             problem = [notice(f"Planbound failed on this file ({type(error).__name__}); see its log", "error")]
         file.checks.stop()
-        file.findings_of = None
+        file.findings_of, file.live = None, LiveView()
         changed = file.snapshot is not None or problem != file.encoded
         file.snapshot, file.diagnostics, file.encoded, file.findings, file.inputs = None, [], problem, {}, ()
         if changed:

@@ -33,7 +33,11 @@ export async function loadReport(server: Server, subject: Subject, token: vscode
     return { kind: "nothing", plan, message: "The check did not finish." };
   }
 
-  const runs = result.traces.map((trace) => ({ ...trace, findings: undefined }));
+  const runs = result.traces.map((trace) => ({
+    ...trace,
+    findings: undefined,
+    title: subject.log && "The agent's run",
+  }));
   const run = runs.find((each) => isSameRun(each, subject.chosen)) ?? runs.find(({ passed }) => !passed) ?? runs[0];
   if (!run) {
     return { kind: "nothing", plan, message: result.message ?? "No trace was checked." };

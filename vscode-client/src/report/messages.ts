@@ -2,7 +2,7 @@
 import type { FindingGroup } from "../findings";
 import type { Timeline, TraceResult } from "../protocol";
 
-export type RunSummary = Omit<TraceResult, "findings">;
+export type RunSummary = Omit<TraceResult, "findings"> & { title?: string };
 
 export interface Report {
   kind: "report";

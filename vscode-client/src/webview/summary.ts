@@ -31,7 +31,7 @@ export function showHeader(header: HTMLElement, { plan, runs, shown, warning }: 
   const facts = [count(run.calls, "call"), run.format, `checked against ${plan}`].filter(Boolean).join(" · ");
   fill(
     header,
-    element("div", "title", badge(tone(run), verdict(run)), element("h1", "", runTitle(run))),
+    element("div", "title", badge(tone(run), verdict(run)), element("h1", "", run.title ?? runTitle(run))),
     element("p", "facts", facts),
     chooser &&
       element(

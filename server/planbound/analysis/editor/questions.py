@@ -150,6 +150,8 @@ def _allowing(
             return None
         (receipt, decision), agent = refusals[0], _acting(snapshot, question)
         effect, position = receipt.effect, decision.position
+        if position is not None and (raised := grants.get(agent.permit.grants[position].effect.text)):
+            position = agent.permit.index.positions[raised.text]  # Not the smaller one beside it, from another file.
         ruling = Ruling(Status.REFUSED, agent.permit, effect, decision.reason, position)
         ruling = ruling._replace(byte_cost=receipt.byte_cost, view=receipt.view)
         grant = grant_within_ceiling(snapshot.plan.plan, agent.chain, ruling, run.now)
