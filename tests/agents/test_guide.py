@@ -41,8 +41,8 @@ def test_the_guide(project, home):
         finally:
             (home / "applied").touch()
 
-    write_files(project, {"Makefile": "test:\n\techo ran >> tested\n", ".env": "A=1\n"})
-    read_notes, make = call("Read", file_path=str(project / "notes.md")), call("Bash", command="make test")
+    write_files(project, {"check.sh": "echo ran >> tested\n", ".env": "A=1\n"})
+    read_notes, check = call("Read", file_path=str(project / "notes.md")), call("Bash", command="sh check.sh")
     claude_code.run(project, home, [read_notes])
     assert "from 1 recorded run" in type_in(init)
     add(first_lines)
@@ -58,8 +58,8 @@ def test_the_guide(project, home):
     ]
     with ThreadPoolExecutor() as pool:
         applied = pool.submit(in_another_terminal)
-        calls = [read_notes, call("Bash", command="cat .env"), make]
-        claude_code.run(project, home, calls, scripts={"again": [make]}, keys=keys, timeout=120)
+        calls = [read_notes, call("Bash", command="cat .env"), check]
+        claude_code.run(project, home, calls, scripts={"again": [check]}, keys=keys, timeout=120)
     assert line.split()[1] in applied.result()
     [log] = logs_in(home)
     assert [answer for answer, _ in answers_in(log)] == ["allow", "deny", "ask", "allow"]

@@ -117,7 +117,7 @@ def test_a_first_plan_is_written_from_recorded_runs(open_window, code_server, pr
     write_files(runs, {"first.jsonl": transcript(shell("cargo test"), root=project)})
     window = open_window({"README.md": "An app.\n"})
     window.command("Planbound: Write a First Plan from Recorded Runs")
-    expect(window.line("cargo,test")).to_be_visible()
+    expect(window.line("use rust")).to_be_visible()
     assert len(list(project.glob("*.plan"))) == 1
 
     expect(window.notification("from 1 recorded run")).to_be_visible()

@@ -21,13 +21,15 @@ def test_a_first_plan_passes_the_agents_runs_and_follows_one_that_goes_on(open_w
         call("Write", file_path=f"{project}/src/new.py", content=""),
     ]
     session = claude_code.run(project, home, first, args=FREELY)
-    codex.run(project, home, [call("exec_command", cmd="cat src/app.py")])
+    other = codex.run(project, home, [call("exec_command", cmd="cat src/app.py")])
 
     window = open_window(
         {"notes.md": FILES["notes.md"], ".vscode/settings.json": {"workbench.colorTheme": "Dark Modern"}}
     )
     window.command("Planbound: Write a First Plan from Recorded Runs")
     expect(window.notification("from 2 recorded runs")).to_be_visible()
+    window.type_at_end("")
+    window.keyboard.insert_text(f'trace "{session.recording}"\ntrace "{other.recording}"\n')
     expect(window.lens("2 passed")).to_be_visible()
     window.lens("2 passed").click()
     report = window.webview()

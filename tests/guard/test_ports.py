@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 
@@ -34,3 +36,14 @@ def test_a_defined_tool_takes_its_port_from_a_url_or_an_argument(host):
     host.under("define get as net:{url},GET", "define ping as net:localhost:{port},GET", "allow net:localhost:3000,GET")
     assert [host.answer("get", {"url": f"http://localhost:{port}/"}).decision for port in (3000, 1)] == ["allow", "ask"]
     assert [host.answer("ping", {"port": port}).decision for port in (3000, 1, "x")] == ["allow", "ask", "ask"]
+
+
+def test_a_log_from_before_ports_passes_its_audit_and_its_run_goes_on(host):
+    host.continue_from(Path(__file__).parent / "fixtures/hook-0.1.0-requests.jsonl", "/tmp/old-release/app")
+    assert host.findings() == [] and host.log.read_text().count('"effect":"net:localhost,GET,public"') == 2
+    host.under("allow net:localhost,GET calls 5")
+    assert [host.shell(f"curl {url}") for url in ("localhost", "localhost:3000", "b.example:81")] == [
+        "allow",
+        "ask",
+        "deny",
+    ]

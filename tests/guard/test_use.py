@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from tests.support import write_files
+
 
 def test_a_used_file_is_protected_pinned_and_followed(host):
     used = host.write("team/lines.txt", "allow read-tree:src\n")
@@ -75,6 +77,17 @@ def test_the_hosts_own_files_need_no_grant_but_its_memory_does(host, home):
     (own / "plans").mkdir(parents=True)
     (own / "plans/link.md").symlink_to(home / ".bashrc")
     assert "allow" not in (write(own / "plans/link.md"), host.read(own / "plans/link.md"))
+    assert "`allow tool:Memory`" in host.why(f"echo a > {project}/memory/a.md")
     host.fields["session_id"] = "two"
     host.under("allow tool:Memory")
     assert [write(project / "memory/a.md"), write(own / "skills/a/SKILL.md")] == ["allow", "ask"]
+
+
+@pytest.mark.parametrize("line", ["cat {}/link", "cat {}/*", "grep -R a {}", "rg -L a {}", "cd {} && cat l*"])
+def test_a_link_among_the_hosts_own_files_leads_to_no_free_read(host, home, line):
+    skills = home / ".claude/skills/a"
+    write_files(home, {"diary.txt": "a", ".claude/skills/a/SKILL.md": "a"})
+    host.under("allow read:a")
+    assert host.shell(line.format(skills)) == "allow"
+    (skills / "link").symlink_to(home / "diary.txt")
+    assert host.shell(line.format(skills)) == "ask"

@@ -68,6 +68,8 @@ class Need(NamedTuple):
     started_by: Effect | None = None
     # Which of the web's two ports a request uses. Its effect says so only under a plan that tells them apart.
     web_port: int | None = None
+    # One of the agent's own files. No grant pays for it, but one must for wherever its links lead.
+    is_own_file: bool = False
 
 
 class Unknown(NamedTuple):

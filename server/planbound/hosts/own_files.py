@@ -23,7 +23,7 @@ def with_own_files(role_of: RoleOf, action: Action, places: Places) -> Action:
         if not isinstance(path, PathScope) or path.anchor == "." or (role := role_of(path, places)) is None:
             continue
         if path.family == "read" or (role, path.family) == ("notes", "write"):
-            changed[need] = need._replace(view=need.view._replace(observed=True))
+            changed[need] = need._replace(view=need.view._replace(observed=True), is_own_file=True)
         elif role == "memory":
             changed[need] = need._replace(view=need.view._replace(passed_by=(MEMORY,)))
             observed = tuple(dict.fromkeys((*observed, MEMORY)))

@@ -40,7 +40,7 @@ class DiskSurvey:
         action = self._action
         needs = [*action.needs, *(Need(effect, view) for effect, view in action.observed_views)]
         needs += (need for search in action.searches if not search.tracked for need in self._if_folder(search))
-        found = [each for need in needs for each in self._settle(need, may_follow=not need.view.observed)]
+        found = [each for need in needs for each in self._settle(need, may_follow=_may_follow(need))]
         found += self._other_names(needs)
         for search in action.searches:
             if search.tracked and self._restrictions.about("read"):
@@ -243,3 +243,7 @@ def _cleared(need: Need) -> Need:
 
 def _has_name(scope: PathScope, path: str) -> bool:
     return scope.name is None or globs.matches(scope.name, normalize("NFC", os.path.basename(path)))
+
+
+def _may_follow(need: Need) -> bool:
+    return need.is_own_file or not need.view.observed

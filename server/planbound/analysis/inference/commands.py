@@ -13,6 +13,7 @@ from planbound.algebra.effect import Effect
 from planbound.algebra.view import View
 from planbound.analysis.hazards import runs_arbitrary_code
 from planbound.base.masking import masked_arguments
+from planbound.hosts.own_files import MEMORY
 
 _SUBCOMMAND = re.compile(r"[a-z]+(?:[-:][a-z]+)*")
 _TASK = re.compile(r"[\w./:@-]+")
@@ -22,6 +23,8 @@ _LAUNCHING = frozenset(("run", "exec", "eval", "shell", "develop", "foreach"))
 
 def least_scope(effect: Effect, view: View) -> Effect:
     """What to infer from. A known command is its abilities, unless it starts another, which only words can cover."""
+    if MEMORY in view.passed_by:
+        return MEMORY
     facts = view.command
     if not isinstance(effect, CommandScope) or facts is None or not facts.known or facts.altered:
         return effect

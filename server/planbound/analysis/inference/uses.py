@@ -17,7 +17,6 @@ from planbound.algebra.view import PLAIN, View
 from planbound.analysis.hazards import too_broad
 from planbound.analysis.inference.commands import job_length, least_scope
 from planbound.checks.report import RunReport
-from planbound.hosts.own_files import MEMORY
 from planbound.monitor.call import CallEvidence, MonitoredCall
 from planbound.monitor.effect_steps import action_of_step, agent_of_step
 from planbound.monitor.monitor import Monitor
@@ -49,8 +48,6 @@ class Use(NamedTuple):
     @property
     def least(self) -> Effect:
         """The scope to generalize from."""
-        if MEMORY in self.view.passed_by:
-            return MEMORY
         return self.effect if self.as_written else least_scope(self.effect, self.view)
 
     def payers(self, index: GrantIndex) -> list[int]:
