@@ -6,6 +6,7 @@ from typing import NamedTuple
 from planbound.algebra.records import Reason
 from planbound.analysis.forecast.replay import Answer, Replay
 from planbound.analysis.forecast.subjects import risk_of, subject_of
+from planbound.checks.judging import LoggedCall
 from planbound.monitor.ruling import Ruling, Status, deciding_line, is_forbidden
 from planbound.plans.plan import Origin
 from planbound.runs.run import Outcome
@@ -47,7 +48,9 @@ class Cause:
 
     @property
     def said_yes(self) -> int:
-        return sum(each.answer.call.approved for each in self.instances)
+        calls = (each.answer.call for each in self.instances)
+        # The hook charges a question as if the answer were yes, before it knows.
+        return sum(call.approved and not (isinstance(call, LoggedCall) and call.left_open) for call in calls)
 
     @property
     def refused(self) -> int:

@@ -10,6 +10,7 @@ from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.inference.scripts import script_kind
 from planbound.base.text import count, shown
 from planbound.checks.report import Evidence, RunReport
+from planbound.monitor.ruling import Status
 
 _MOST_CAUSES = 3
 
@@ -32,9 +33,7 @@ def causes_of_failure(reports: Iterable[RunReport], *, cured: bool = False) -> I
     """Why runs do not pass. With `cured`, the missing lines are taken to be added."""
     for report in reports:
         if report.status == "unproven" and not report.passed:
-            first = next(finding for finding in report.findings if finding.severity == "warning")
-            advice = "no grant can prove it, and a `gate unproven N` line accepts N such findings"
-            yield f"{report.path} is unproven: {first.message}; {advice}"
+            yield _why_unproven(report)
         if report.status != "failed":
             continue
         left = [group for group in report.groups() if not (cured and _is_curable(group.members[0]))]
@@ -49,6 +48,16 @@ def causes_of_failure(reports: Iterable[RunReport], *, cured: bool = False) -> I
             yield f"{place} still fails, and no grant can cure it: {finding.message}{reason}{more} [{finding.rule}]"
         if rest := causes[_MOST_CAUSES:]:
             yield f"{report.path} fails for {count(len(rest), 'more reason')}; `planbound trace` lists them"
+
+
+def _why_unproven(report: RunReport) -> str:
+    warnings = [each for each in report.evidence if each.finding.severity == "warning"]
+    first = min(warnings, key=lambda each: each.rule != "unproven")
+    if first.ruling and first.ruling.status is Status.REFUSED:
+        advice = "only a call that is known to have run gets a line"
+    else:
+        advice = "no grant can prove it, and a `gate unproven N` line accepts N such findings"
+    return f"{report.path} is unproven: {first.finding.message}; {advice}"
 
 
 def _is_curable(evidence: Evidence) -> bool:
