@@ -18,7 +18,7 @@ FILES = {"task.plan": PLAN, "run.jsonl": RUN}
 
 
 def open_report(window):
-    window.lens("Check").click()
+    window.lens(re.compile(r"^Check\b")).click()
     return window.webview()
 
 

@@ -225,7 +225,9 @@ async def test_no_line_is_offered_where_none_would_end_the_question(editor, agen
     await editor.open(PLAN, "plan app\nask write:wanted\n")
     for command in ("touch wanted", 'touch src/a; eval "$X"', "frobnicate --password=hunter2hunter2"):
         assert agent.shell(command) == "ask"
-    await lens(editor, "3 asked")
+    assert agent.shell("planbound apply --yes") == "deny"
+    await lens(editor, "3 asked, 1 denied")
+    assert not [message for message in questions(editor) if "planbound" in message]
     assert not [title for title in await editor.actions(PLAN, "plan") if "src" in title or "password" in title]
     page = (await editor.run("planbound.doctor", editor.uri(PLAN)))["markdown"]
     assert "needs a person's yes" in page

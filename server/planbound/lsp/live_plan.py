@@ -43,6 +43,7 @@ class LivePlan:
         self._watcher = RunWatcher(path)
         self._saved: SavedPlan | None = None
         self._inputs: object = None
+        self._offers: tuple[object, list[Offer]] = None, []
         self._state: LiveState | None = None
 
     def look(self, snapshot: PlanSnapshot) -> LiveState:
@@ -65,13 +66,20 @@ class LivePlan:
             offers = [Offer(top, each.message, ()) for each in (self._state.offers if self._state and runs else ())]
             unsaved_waits = False
         else:
-            offers = offers_for(snapshot, [_asking(run) for run in (running or runs[:1])[:_MOST_RUNS]])
+            offers = self._offers_for(snapshot, (running or runs[:1])[:_MOST_RUNS])
             edited = snapshot.plan.plan if going else None
             unsaved_waits = bool(edited and _is_wider(edited, in_force) and (not saved or _is_wider(edited, [saved])))
         self._inputs = inputs
         about_saving = is_on and saved is None, saved_waits, unsaved_waits
         self._state = LiveState(snapshot.plan, status, runs, running, errors, *about_saving, offers)
         return self._state
+
+    def _offers_for(self, snapshot: PlanSnapshot, runs: list[WatchedRun]) -> list[Offer]:
+        """Most calls are allowed, and those change no offer."""
+        inputs = snapshot.plan, [run.questions for run in runs]
+        if inputs != self._offers[0]:
+            self._offers = inputs, offers_for(snapshot, [_asking(run) for run in runs])
+        return self._offers[1]
 
 
 def budget_hints(snapshot: PlanSnapshot, run: WatchedRun, wanted: range) -> Iterator[tuple[int, str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from planbound.actions.action import Action, Need
 from planbound.algebra.budget import UNBOUNDED, Grant
 from planbound.algebra.ledger import Decision, Ledger
 from planbound.algebra.recharge import PastCall, recharged
@@ -14,6 +15,7 @@ from planbound.analysis.inference.suggest import grant_within_ceiling
 from planbound.analysis.snapshot import PlanSnapshot, first_statement
 from planbound.base.masking import MASK
 from planbound.base.text import count, listing, shown
+from planbound.monitor.own_commands import own_command_in
 from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.agents import Agent
 
@@ -59,7 +61,8 @@ def offers_for(snapshot: PlanSnapshot, runs: Sequence[Asking]) -> list[Offer]:
     for run in runs:
         for question in reversed(run.questions):
             record, receipts = question.call
-            if not (record.details or {}).get("doubts"):  # No line makes an unclear call clear.
+            is_for_people = own_command_in(Action(tuple(Need(each.effect, each.view) for each in receipts)))
+            if not (is_for_people or (record.details or {}).get("doubts")):  # No line helps either kind.
                 key = record.agent, question.answer, *(receipt.effect for receipt in receipts)
                 alike.setdefault(key, []).append((question, run))
     found: dict[tuple[str, str], tuple[Offer, list[str], int]] = {}
@@ -69,12 +72,14 @@ def offers_for(snapshot: PlanSnapshot, runs: Sequence[Asking]) -> list[Offer]:
         question, run = group[0]
         if offer := _offer(snapshot, question, run, ledgers):
             key = offer.fixes[0].title, question.answer
+            if key not in found and len(found) == _MOST_OFFERS:
+                break
             first, effects, times = found.get(key, (offer, [], 0))
             effects += (f"`{shown(each.receipt.effect)}`" for each in ledgers.refusals(snapshot, question, run))
             found[key] = first, effects, times + len(group)
     return [
         offer._replace(message=_message(list(dict.fromkeys(effects)), answer, times) + offer.message)
-        for (_, answer), (offer, effects, times) in list(found.items())[:_MOST_OFFERS]
+        for (_, answer), (offer, effects, times) in found.items()
     ]
 
 
@@ -92,6 +97,8 @@ class _Ledgers:
     """Charging a run again is slow, so it is done only where a limit is at stake, and once for each version."""
 
     def __init__(self) -> None:
+        # A limit that was found to be high enough, by the grant that it replaces. The next search starts from it.
+        self.raised: dict[tuple[tuple[str, ...], Grant], Grant] = {}
         self._known: dict[tuple[PlanSnapshot, int], dict[str, Ledger]] = {}
 
     def obstacles(self, snapshot: PlanSnapshot, question: Question, run: Asking) -> list[_Obstacle]:
@@ -143,8 +150,11 @@ def _allowing(
 ) -> tuple[PlanSnapshot, list[Grant]] | None:
     """A version that fits its ceiling, and under which the call is seen to be allowed."""
     grants: dict[str, Grant] = {}
+    originals: dict[str, Grant] = {}
     for _ in range(_MOST_STEPS):
         if not ledgers.obstacles(snapshot, question, run):
+            chain = _acting(snapshot, question).chain
+            ledgers.raised |= {(chain, original): grants[scope] for scope, original in originals.items()}
             return snapshot, list(grants.values())
         if not (refusals := ledgers.refusals(snapshot, question, run)):
             return None
@@ -158,6 +168,9 @@ def _allowing(
         if grant and is_exact and position is None and effect.family in ("read", "write") and can_be_written(effect):
             grant = Grant(effect, grant.budget)
         replaced = None if position is None else agent.permit.grants[position]
+        if grant and replaced:
+            originals.setdefault(grant.effect.text, replaced)
+            grant = ledgers.raised.get((agent.chain, replaced), grant)
         if grant is None or MASK in grant.text or (after := _with_grant(snapshot, agent, grant, replaced)) is None:
             return None
         snapshot, grants[grant.effect.text] = after, grant
