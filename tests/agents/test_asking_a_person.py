@@ -1,9 +1,11 @@
-"""The installed hook in Claude Code's terminal, with somebody at the keys."""
+"""The installed hook in an agent's terminal, with somebody at the keys."""
 
 import sys
 
+import pytest
+
 from tests.agents.installed import answers_in, log_of, logs_in, planbound
-from tests.agents.rig import call, claude_code, mark
+from tests.agents.rig import call, claude_code, copilot, mark
 from tests.support import write_files
 
 QUESTION = r"(?s)Planbound.*{}.*Do you want to proceed"
@@ -82,3 +84,21 @@ def test_after_apply_the_same_conversation_is_not_asked_again(project, home):
     [log] = logs_in(home)
     assert answers_in(log) == [("ask", "succeeded"), ("allow", "succeeded")]
     assert planbound(project, "audit", log).returncode == 0
+
+
+@pytest.mark.parametrize("in_sub_agent", [False, True])
+def test_a_no_in_copilot_spends_nothing(project, home, in_sub_agent):
+    (project / "agent.plan").write_text("allow write-tree:src calls 1\n")
+    assert planbound(project, "install", "--host", "copilot").returncode == 0
+    asked, last = (
+        call("bash", command=line, description="Touch") for line in ('touch src/a; eval "$X"', "touch src/b")
+    )
+    start = call("task", agent_type="general-purpose", name="help", description="Help", prompt=mark("sub"), mode="sync")
+    keys = [
+        ("Planbound", "Escape"),
+        ("Finished", f"Go on. {mark('rest')}", "Enter"),
+        (r"(?s)Go on.*Finished", "/exit", "Enter"),
+    ]
+    options = {"command": ["-i", copilot.PROMPT], "keys": keys, "scripts": {"sub": [asked], "rest": [last]}}
+    session = copilot.run(project, home, [start if in_sub_agent else asked], timeout=90, **options)
+    assert answers_in(log_of(home, session))[-2:] == [("ask", "refused"), ("allow", "succeeded")]

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from planbound.actions.identity import identity_of
+from planbound.base.errors import InputError
 from planbound.cli.main import main
 from planbound.guard.hook import answer_event
 
@@ -103,3 +104,33 @@ def test_trace_show_and_infer_agree_on_a_log(session, capsys):
 def test_a_calls_stored_digest_is_sha256_at_any_size(size):
     text = json.dumps(["salt", "Bash", {"command": "x" * size}])
     assert identity_of("Bash", {"command": "x" * size}, "salt") == hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def test_copilots_refusal_gives_back_the_charge_of_that_one_call(host, home):
+    host.under("allow write:a calls 2")
+    recording = home / ".copilot/session-state/one/events.jsonl"
+    recording.parent.mkdir(parents=True)
+
+    def touch(rest=""):
+        return answer(host, "copilot", "Bash", {"command": "touch a" + rest})
+
+    _, question = touch('; eval "$X"'), touch('; eval "$X"')
+    data = {"success": False, "error": {"code": "denied", "message": f"Denied: Planbound: {question.reason}."}}
+    recording.write_text(json.dumps({"type": "tool.execution_complete", "data": data}) + "\n")
+    assert touch().decision == "allow"
+    host.log.with_suffix(".jsonl.state").unlink()
+    assert touch().decision == "ask"
+
+
+def test_a_log_alone_does_not_confirm_a_guess_at_an_argument(host):
+    host.under("allow tool:login", "once login(pin)")
+    host.answer("login", {"pin": "1234"})
+    header, *_, record = map(json.loads, host.log.read_text().splitlines())
+    salt_file = host.log.with_suffix(".jsonl.salt")
+    salt = salt_file.read_bytes().hex()
+    assert record["operation"] == identity_of("login", {"pin": "1234"}, salt)
+    assert record["details"]["keys"] == {"login(pin)": identity_of("", ["1234"], salt)}
+    assert salt not in host.log.read_text() and salt != header["run"]["id"]
+    salt_file.unlink()
+    with pytest.raises(InputError, match="salt"):
+        host.answer("login", {"pin": "1234"})

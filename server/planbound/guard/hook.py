@@ -65,6 +65,8 @@ def answer_event(
 
         is_call = isinstance(event, HookEvent)
         top = top_session(log_folder, plan_path, event.session, event.parent_session, remembers=is_call)
+        if isinstance(event, HookEvent) and event.recording:  # The run has one, in a folder named after it.
+            event = event._replace(recording=event.recording.replace(event.parent_session, top))
         event = event._replace(session=top)
     path = log_path_of(log_folder, plan_path, event.session)
     if isinstance(event, HookNews) and not os.path.exists(path):
@@ -92,7 +94,8 @@ def _take_news(run: HookedRun, news: HookNews, protocol: HookProtocol) -> None:
     if news.outcome and news.call_id:
         calls = [call for call in run.state.open_calls if call.id == shown(news.call_id)][-1:]
     else:
-        operation = identity_of(news.tool, news.arguments, news.session)
+        learn_outcomes(run, protocol)  # First, or an identical call that was refused would be taken for this one.
+        operation = identity_of(news.tool, news.arguments, run.salt(news.session))
         calls = [call for call in run.state.open_calls if call.operation == operation]
         calls.sort(key=lambda call: call.decision == "deny")
     if news.outcome and calls:
@@ -104,7 +107,8 @@ def _take_news(run: HookedRun, news: HookNews, protocol: HookProtocol) -> None:
 
 def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outside: str, observes: bool) -> HookAnswer:
     tools, tool, arguments = protocol.TOOLS, event.tool, event.arguments
-    operation, call_id = identity_of(tool, arguments, event.session), shown(event.call_id or "")
+    salt = run.salt(event.session)
+    operation, call_id = identity_of(tool, arguments, salt), shown(event.call_id or "")
     for earlier in run.state.open_calls if call_id else ():
         if (earlier.id, earlier.operation) == (call_id, operation):  # The hook is registered twice.
             record = run.past(earlier).record
@@ -122,7 +126,7 @@ def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outsi
         event.folder,
         tools.started_by(tool, arguments),
         fields=arguments,
-        salt=event.session,
+        salt=salt,
     )
 
     def action_on(places: Places) -> Action:
@@ -136,10 +140,12 @@ def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outsi
     answer = _answer(run, event, decision, outside, live.monitor.time)
     doubts = [shown(each.note, 300) for each in decision.rulings if _is_doubt(each)]
     details: dict[str, object] = {"doubts": doubts, "observed": observes}
-    if event.recording and call_id and (observes or _outcome_matters(run, decision, answer)):
+    is_marked = event.is_id_made_up and answer.decision == "ask" and not observes
+    may_be_told = is_marked if event.is_id_made_up else observes or _outcome_matters(run, decision, answer)
+    if event.recording and call_id and may_be_told:
         details["recording"] = [event.recording, end_of(event.recording)]
     run.record_call(live, decision, *answer, details)
-    return answer
+    return answer._replace(reason=f"{answer.reason} [{call_id}]") if is_marked else answer
 
 
 def _answer_for_the_whole(run: HookedRun, call_id: str, part: Action) -> HookAnswer | None:

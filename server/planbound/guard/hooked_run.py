@@ -75,9 +75,14 @@ class HookedRun:
         if not isinstance(plan, Plan):
             raise plan
         root, home = os.path.realpath(plan.project), os.path.realpath(os.path.expanduser("~"))
-        self.state.run = {**run, "started": round(time.time(), 3), "root": root, "home": home}
+        self.state.run = {**run, "started": round(time.time(), 3), "root": root, "home": home, "has_salt": True}
+        self.log.make_salt()
         self._header = pin(plan, self.state.run)
         self._hold_to(plan)
+
+    def salt(self, session: str) -> str:
+        """For the digests of arguments. A run keeps the salt that it began with, which in 0.1.0 was its session."""
+        return self.log.salt() if self.state.run.get("has_salt") else session
 
     def live(self, protected: Callable[[], Sequence[Protected]] = tuple) -> LiveRun:
         """The run as the log leaves it."""

@@ -8,13 +8,14 @@ import os
 import sys
 from binascii import crc32
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import BinaryIO, NamedTuple
 
 from planbound.algebra.log import ClosingRecord, Entry, Header, Record, read_records, record_to_line
 from planbound.base import limits
 from planbound.base.errors import InputError
 
+_SALT_BYTES = 16
 _TICK_NANOSECONDS = 50_000_000
 _FLAGS = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
@@ -60,6 +61,17 @@ class RunLog:
         placed = Placed(self.size, len(data), records)
         self._write(data)
         return placed, crc32(data, checksum)
+
+    def make_salt(self) -> None:
+        """It lies beside the log, so that whoever is given the log cannot try guesses against its digests."""
+        with open(os.open(self.path + ".salt", _FLAGS | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(os.urandom(_SALT_BYTES))
+
+    def salt(self) -> str:
+        with suppress(FileNotFoundError), open(self.path + ".salt", "rb") as file:
+            if len(salt := file.read(_SALT_BYTES + 1)) == _SALT_BYTES:
+                return salt.hex()
+        raise _damaged(self.path, "its `.salt` file is gone or cut short")  # With another, a repeat would look new.
 
     def records_at(self, offset: int, size: int) -> list[Record]:
         return [self._intact(entry) for entry in read_records(self._read(offset, size))]

@@ -38,6 +38,7 @@ class HookEvent(NamedTuple):
     doubts: tuple[str, ...] = ()  # Why the event may mean more than is read of it. Each makes the call unproven.
     part_of: str | None = None  # The id of an earlier call, of which this event may only repeat a part.
     parent_session: str | None = None  # Of the agent that started this one, if each has a session of its own.
+    is_id_made_up: bool = False  # Then a question ends in `call_id`, by which the recording's copy of it is found.
 
 
 class HookNews(NamedTuple):

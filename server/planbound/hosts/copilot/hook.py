@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from planbound.base.errors import InputError
-from planbound.hosts.copilot import hook_file_of
+from planbound.hosts.copilot import hook_file_of, own_folder
 from planbound.hosts.copilot.tools import TOOLS
 from planbound.hosts.hook_events import EventFields, answer_json, check_call, name_of, text_in
 from planbound.hosts.host import HookEvent, HookNews
@@ -42,17 +42,20 @@ def read_event(fields: EventFields) -> HookEvent | HookNews | None:
     arguments = fields["tool_input"]
     tool = _tool_of(fields["tool_name"], arguments)
     leaves_sandbox = any("sandbox" in key.lower() and value for key, value in arguments.items())
+    parent = text_in(fields, "parent_agent_id")
     return HookEvent(
         fields["session_id"],
         tool,
         arguments,
         fields.get("cwd"),
-        None,
+        os.urandom(4).hex(),
         fields.get("agent_type"),
         why_nobody_is_asked=None,
         has_own_prompt=tool in _PROMPTS or leaves_sandbox,
         only_looks=False,
-        parent_session=text_in(fields, "parent_agent_id"),
+        recording=os.path.join(own_folder(), "session-state", parent or fields["session_id"], "events.jsonl"),
+        parent_session=parent,
+        is_id_made_up=True,
     )
 
 
@@ -86,7 +89,12 @@ def _outcome_of(fields: EventFields, tool: str) -> str | None:
 
 
 def outcome_in(record: object, call_id: str, tool: str) -> str | None:
-    return None  # An event has no id by which to find its call in the recording.
+    """A refusal repeats the question. Tool and arguments would not do: an identical call may have had a yes."""
+    data = record.get("data") if isinstance(record, dict) and record.get("type") == "tool.execution_complete" else None
+    error = data.get("error") if isinstance(data, dict) and data.get("success") is False else None
+    if not isinstance(error, dict) or error.get("code") != "denied":
+        return None
+    return "refused" if f"[{call_id}]" in str(error.get("message")) else None
 
 
 def has_own_hook() -> bool:

@@ -11,10 +11,7 @@ from planbound.hosts.hook_settings import Problem, Project, Settings, value_in
 
 IS_FOR_ALL_PROJECTS = True
 KEEPS_POSITIONS = False
-LIMITS = (
-    "The hook is not told of your no, so a call that you refuse stays charged.",
-    "Copilot CLI runs a call whose hook times out, so the hook blocks after half of that time.",
-)
+LIMITS = ("Copilot CLI runs a call whose hook times out, so the hook blocks after half of that time.",)
 
 
 def is_set_up(project: Project) -> bool:
