@@ -131,3 +131,76 @@ def test_a_failed_assertion_is_the_text_report(host):
         AssertionError, match=r"(?s)Failed: 1 not permitted.*forbidden by `deny tool:wipe`.*agent\.plan:1"
     ):
         assert_passes(host.plan, conversation("c1", "done"))
+
+
+def guard_of_order(tmp_path):
+    lines = [
+        "allow tool:find",
+        "allow tool:pay",
+        "require find(id) before pay(id)",
+        "once pay(id)",
+        'fails-when "Error*"',
+    ]
+    (tmp_path / "order.plan").write_text("\n".join(lines))
+    return Guard(tmp_path / "order.plan")
+
+
+def may_pay(guard, order):
+    with contextlib.suppress(Refused):
+        return guard.call(lambda tool, arguments: True, "pay", {"id": order})
+    return False
+
+
+def finished(value):
+    done = Future()
+    done.set_result(value)
+    return done
+
+
+@pytest.mark.parametrize("text", ["Error: no such order", "Found. Error count: 0"])
+@pytest.mark.parametrize(
+    "result_of",
+    [
+        lambda text: {"content": [{"type": "text", "text": text}]},
+        lambda text: SimpleNamespace(tool_call_id="1", status="success", content=text),
+        lambda text: (word for word in text.partition("Error")),
+        lambda text: iter(text),
+        lambda text: iter(["Looking", {"isError": text.startswith("Error")}]),
+        lambda text: ValueError() if text.startswith("Error") else text,
+    ],
+)
+def test_a_failure_in_any_wrapping_meets_no_require(tmp_path, result_of, text):
+    guard = guard_of_order(tmp_path)
+    result = guard.call(lambda tool, arguments: result_of(text), "find", {"id": 1})
+    if hasattr(result, "__next__"):
+        list(result)
+    assert may_pay(guard, 1) == text.startswith("Found")
+
+
+def test_a_future_of_a_stream_has_not_succeeded(tmp_path):
+    guard = guard_of_order(tmp_path)
+    guard.call(lambda tool, arguments: finished(generator(fails=True)), "find", {"id": 1})
+    assert not may_pay(guard, 1)
+
+
+def test_contract_lines_go_by_the_arguments_as_they_were_before_the_executor_changed_them(tmp_path):
+    guard = guard_of_order(tmp_path)
+    guard.call(lambda tool, arguments: arguments.update(id=2), "find", {"id": 1})
+    assert not may_pay(guard, 2)
+    with pytest.raises(ZeroDivisionError):
+        guard.call(lambda tool, arguments: arguments.pop("id") / 0, "pay", {"id": 1})
+    assert [may_pay(guard, 1), may_pay(guard, 1)] == [True, False]
+
+
+def test_the_body_of_a_response_is_left_unread(tmp_path):
+    class Response:
+        content = property(lambda self: pytest.fail("the body was read"))
+
+    guard = guard_of_order(tmp_path)
+    guard.call(lambda tool, arguments: Response(), "find", {"id": 1})
+    assert may_pay(guard, 1)
+
+
+def test_a_number_that_python_will_not_write_is_decided(tmp_path):
+    (tmp_path / "a.plan").write_text("allow tool:pay total id 100\nonce pay\n")
+    assert not may_pay(Guard(tmp_path / "a.plan"), 10**5000)

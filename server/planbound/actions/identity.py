@@ -16,7 +16,7 @@ def identity_of(tool: str, arguments: object, salt: str = "") -> str:
     """Equal for the same tool with the same JSON, where `1.0` is `1`. A salt keeps a stored one from being guessed."""
     try:
         text = _encode([salt, tool, _plain(arguments)])
-    except RecursionError:
+    except (RecursionError, ValueError):  # Too deep, or a number with more digits than Python will write.
         text = _encode([salt, tool])
     return str(_hashes(len(text) < _SHORT_TEXT).sha256(text.encode()).hexdigest())[:32]
 

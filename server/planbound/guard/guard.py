@@ -30,7 +30,7 @@ from planbound.guard.pinning import pin
 from planbound.guard.reasons import reasons_for
 from planbound.guard.results import failing_with, watched
 from planbound.hosts import model_apis
-from planbound.monitor.call import FAILED, Ending, MonitoredCall
+from planbound.monitor.call import FAILED, Ending, MonitoredCall, TrackedCall
 from planbound.monitor.monitor import Decision
 from planbound.monitor.protection import plan_files
 from planbound.monitor.real_places import RealPlaces
@@ -175,10 +175,11 @@ class Guard:
         now = max(0, int(self._clock() - self._started))
         with self._lock:
             # Budgets, the class and the disk may all have changed while a person thought, so judge afresh.
-            decision = attempt.decision = self._decide(attempt, now)
+            decision = self._decide(attempt, now)
             status, reasons = decision.status, tuple(reasons_for(run.plan, decision.rulings, run.monitor.time))
             doubts = {(each.effect, each.restriction, each.note) for each in decision.rulings if each.status}
             if status is not Status.REFUSED and doubts <= attempt.approved:
+                attempt.tracked = run.monitor.contract.track(decision.call)  # The executor may change its arguments.
                 self._write(decision, "allow", ("approved", *reasons) if doubts else reasons)
                 return None
             if status is not Status.REFUSED:
@@ -212,9 +213,9 @@ class Guard:
 
     def _finish(self, attempt: "_Attempt", ending: Ending) -> None:
         with self._lock:
-            decision, attempt.decision = attempt.decision, None  # A stream may be asked for more after its end.
-            if decision is not None:
-                self._run.monitor.finish(decision, ending)
+            tracked, attempt.tracked = attempt.tracked, None  # A stream may be asked for more after its end.
+            if tracked is not None:
+                self._run.monitor.contract.finish(tracked, ending)
 
 
 class _Attempt:
@@ -230,7 +231,7 @@ class _Attempt:
             raise Refused(tool, (f"the arguments are nested deeper than {limits.JSON_DEPTH} levels",)) from None
         self.agent = agent
         self.effects = effects
-        self.decision: Decision | None = None
+        self.tracked: TrackedCall | None = None
         self.asked: set[Any] = set()
         self.approved: set[Any] = set()
         self.declined = False

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iter
 from contextlib import contextmanager
 from typing import Any
 
+from planbound.base import limits
 from planbound.monitor.call import FAILED, SUCCEEDED, Ending
 from planbound.runs.refusals import as_output
 
@@ -25,7 +26,7 @@ def watched(result: Any, finish: Finish) -> Any:
         return _generated_async(result, finish)
     if hasattr(type(result), "__aiter__"):
         return _AsyncStream(result, finish)
-    if hasattr(type(result), "__next__") and not isinstance(result, io.IOBase):
+    if _is_stream(result):
         return _Stream(result, finish)
     finish(_ending_of(result))
     return as_output(result) if type(result) is str else result
@@ -43,18 +44,59 @@ def failing_with(finish: Finish) -> Iterator[None]:
 def _ending_of(result: object) -> Ending:
     if isinstance(result, str):
         return Ending(None, result)
-
-    def field(name: str) -> object:
-        return result.get(name) if isinstance(result, Mapping) else getattr(result, name, None)
-
     # As MCP marks an error, on the wire and in its SDK, and as LangChain's tool messages do.
-    is_error = field("isError") is True or field("is_error") is True
-    return FAILED if is_error or (field("tool_call_id") is not None and field("status") == "error") else SUCCEEDED
+    is_error = _field(result, "isError") is True or _field(result, "is_error") is True
+    is_message = _field(result, "tool_call_id") is not None
+    if is_error or isinstance(result, Exception) or (is_message and _field(result, "status") == "error"):
+        return FAILED
+    # Of any other object it is not looked at: an HTTP response would download its body.
+    is_known = is_message or isinstance(result, Mapping) or hasattr(result, "isError") or hasattr(result, "is_error")
+    content = _field(result, "content") if is_known else None
+    if is_message and isinstance(content, str):
+        return Ending(None, content)
+    blocks = content if isinstance(content, list) else ()
+    texts = [_field(block, "text") for block in blocks if _field(block, "type") == "text"]
+    return Ending(None, "\n".join(map(str, texts))) if texts else SUCCEEDED
+
+
+def _field(value: object, name: str) -> object:
+    return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+
+
+class _Items:
+    """What a stream has given so far. Its text is the result, unless something else comes last."""
+
+    def __init__(self) -> None:
+        self._head = self._tail = ""
+        self._last: object = None
+
+    def note(self, item: object) -> None:
+        self._last = item
+        if isinstance(item, str):
+            half = limits.RESULT_TEXT_CHARACTERS // 2
+            room = half - len(self._head)
+            self._head, self._tail = self._head + item[:room], (self._tail + item[room:])[-half:]
+
+    @property
+    def ending(self) -> Ending:
+        return _ending_of(self._head + self._tail if isinstance(self._last, str) else self._last)
 
 
 def _finish_future(future: Any, finish: Finish) -> None:
-    if not future.cancelled():
-        finish(FAILED if isinstance(future.exception(), Exception) else _ending_of(future.result()))
+    if future.cancelled():
+        return
+    if isinstance(future.exception(), Exception):
+        finish(FAILED)
+    elif not _is_unfinished(future.result()):  # Nothing can stand in for that, so its end is never known.
+        finish(_ending_of(future.result()))
+
+
+def _is_unfinished(result: object) -> bool:
+    return inspect.isawaitable(result) or hasattr(type(result), "__aiter__") or _is_stream(result)
+
+
+def _is_stream(result: object) -> bool:
+    return hasattr(type(result), "__next__") and not isinstance(result, io.IOBase)
 
 
 async def _awaited(pending: Awaitable[Any], finish: Finish) -> Any:
@@ -65,13 +107,26 @@ async def _awaited(pending: Awaitable[Any], finish: Finish) -> Any:
 
 def _generated(generator: Generator[Any, Any, Any], finish: Finish) -> Generator[Any, Any, Any]:
     with failing_with(finish):
-        result = yield from generator
-    finish(SUCCEEDED)
+        result = yield from _Noted(generator, items := _Items())
+    finish(items.ending if result is None else _ending_of(result))
     return result
 
 
+class _Noted(Generator[Any, Any, Any]):
+    def __init__(self, generator: Generator[Any, Any, Any], items: _Items) -> None:
+        self._generator, self._items = generator, items
+
+    def send(self, value: Any) -> Any:
+        self._items.note(item := self._generator.send(value))
+        return item
+
+    def throw(self, *error: Any) -> Any:
+        self._items.note(item := self._generator.throw(*error))
+        return item
+
+
 async def _generated_async(generator: AsyncGenerator[Any, Any], finish: Finish) -> AsyncGenerator[Any, Any]:
-    sent = None
+    sent, items = None, _Items()
     try:
         while True:
             with failing_with(finish):
@@ -79,17 +134,18 @@ async def _generated_async(generator: AsyncGenerator[Any, Any], finish: Finish) 
                     item = await generator.asend(sent)
                 except StopAsyncIteration:
                     break
+            items.note(item)
             sent = yield item
     finally:
         await generator.aclose()
-    finish(SUCCEEDED)
+    finish(items.ending)
 
 
 class _StandIn:
     """An SDK's stream has methods of its own, so it is stood in for and not replaced."""
 
     def __init__(self, stream: Any, finish: Finish) -> None:
-        self._stream, self._finish = stream, finish
+        self._stream, self._finish, self._given = stream, finish, _Items()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
@@ -103,8 +159,9 @@ class _Stream(_StandIn):
         with failing_with(self._finish):
             item = next(self._stream, self)
         if item is self:
-            self._finish(SUCCEEDED)
+            self._finish(self._given.ending)
             raise StopIteration
+        self._given.note(item)
         return item
 
     def __enter__(self) -> "_Stream":
@@ -127,8 +184,9 @@ class _AsyncStream(_StandIn):
                 self._items = aiter(self._stream)
             item = await anext(self._items, self)
         if item is self:
-            self._finish(SUCCEEDED)
+            self._finish(self._given.ending)
             raise StopAsyncIteration
+        self._given.note(item)
         return item
 
     async def __aenter__(self) -> "_AsyncStream":
