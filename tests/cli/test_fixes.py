@@ -1,5 +1,6 @@
 """Fixes do no harm: to runs, to the files that rest on a plan, or to what a person has saved."""
 
+import json
 import os
 import random
 from contextlib import nullcontext
@@ -120,9 +121,24 @@ def test_an_ask_does_not_become_a_second_deny(run, tmp_path, second):
 
 def test_a_failed_trace_adds_no_deny(run, tmp_path):
     write_files(tmp_path, {"a.plan": 'trace "t.effects"\n', "t.effects": "exec:make\n"})
-    assert offered(tmp_path, "a.plan") == ["Allow `exec:make`", "Ask for `exec:make`"]
+    assert offered(tmp_path, "a.plan") == ["Allow `exec:make`"]
     run(*UNSAFE)
     assert (tmp_path / "a.plan").read_text() == 'trace "t.effects"\n'
+
+
+@pytest.mark.parametrize(
+    ("source", "gate", "helps"),
+    [("user_temporary", "", True), ("config", "", False), ("config", "gate unproven 1", True)],
+)
+def test_asking_is_offered_only_where_the_run_would_then_pass(run, tmp_path, source, gate, helps):
+    decision = json.dumps({"decision": "accept", "source": source})
+    transcript = shell_transcript("cat a").replace(
+        '"type": "user"', f'"type": "user", "permissionDecision": {decision}'
+    )
+    plan = f'trace "t.jsonl"\n{gate}\n'
+    write_files(tmp_path, {"a.plan": plan, "asks.plan": plan + "ask read:a\n", "t.jsonl": transcript})
+    assert any(title.startswith("Ask for") for title in offered(tmp_path, "a.plan")) == helps
+    assert (run("trace", "asks.plan")[0] == 0) == helps
 
 
 def test_only_a_needless_ignore_is_removed_unasked(run, tmp_path):

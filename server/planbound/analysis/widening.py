@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from planbound.algebra.abilities import ONLY_READ
 from planbound.algebra.commands import AbilityScope
+from planbound.algebra.effect import Effect
 from planbound.analysis.diagnostic import Edit, Fix
 from planbound.analysis.edits import allow_line, apply_edits, insert_into, rewrite_grant
 from planbound.analysis.inference.missing import Missing, missing_lines
@@ -38,7 +39,7 @@ def trace_fixes(snapshot: PlanSnapshot, failed: Sequence[RunReport]) -> Iterator
             yield Fix(f"Allow `{shown(line.grant)}`{whom}", edits, resolves=len(groups) == 1)
     for group in groups[:_MOST_CHOICES]:
         line = max(group, key=lambda each: len(each.agent))
-        if line.replaces is None:
+        if line.replaces is None and _asking_helps(line.grant.effect, failed):
             yield from _asking(snapshot, line, group, alone=len(groups) == 1)
 
 
@@ -59,6 +60,17 @@ def _allowing(plan: ResolvedPlan, lines: Sequence[Missing]) -> list[Edit]:
         if added:
             edits.append(insert_into(plan.document, agent.block, [allow_line(line.grant) for line in added]))
     return edits
+
+
+def _asking_helps(scope: Effect, failed: Sequence[RunReport]) -> bool:
+    """Under an `ask`, a call with no recorded yes is unproven, which only a gate can let pass."""
+    for run in failed:
+        calls = [call for call, ruling in run.refusals if ruling.effect and ruling.view.is_in(scope, ruling.effect)]
+        unasked = [call for call in calls if not call.approved]
+        room = (run.gate.unproven or 0) - sum(each.rule == "unproven" for each in run.evidence)
+        if unasked and (len(unasked) > room or any(call.prompts_bypassed for call in unasked)):
+            return False
+    return True
 
 
 def _asking(snapshot: PlanSnapshot, line: Missing, group: Sequence[Missing], *, alone: bool) -> Iterator[Fix]:
