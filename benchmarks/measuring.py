@@ -50,10 +50,10 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def in_turns(rounds: int, *works: Callable[[], float]) -> list[float]:
-    """The median of each. They take turns, so that a busy moment hits all alike, and the first turn only warms up."""
-    times = [[work() for work in works] for _ in range(rounds + 1)]
-    return [median(column) for column in zip(*times[1:], strict=True)]
+def in_turns(rounds: int, *works: Callable[[], float], warm: bool = True) -> list[float]:
+    """The median of each. They take turns, so that a busy moment hits all alike, and an added first turn warms up."""
+    times = [[work() for work in works] for _ in range(rounds + warm)]
+    return [median(column) for column in zip(*times[warm:], strict=True)]
 
 
 class Ran(NamedTuple):

@@ -37,11 +37,20 @@ _COMMANDS = (
 _SOURCE = '\tif err := store.Put(ctx, "key", value); err != nil {\n\t\treturn fmt.Errorf("put: %w", err)\n\t}\n'
 
 
-def write_transcript(path: Path, calls: int, first: int = 0, *, brief: bool = False) -> None:
+def hook_event(project: Path, session: str, number: int) -> bytes:
+    arguments = {"command": f"go test ./src/... -run Test{number} 2>&1 | tail -20"}
+    call = {"tool_name": "Bash", "tool_input": arguments, "tool_use_id": f"toolu_{number}"}
+    return json.dumps({"hook_event_name": "PreToolUse", "session_id": session, "cwd": str(project), **call}).encode()
+
+
+def write_transcript(
+    path: Path, calls: int, first: int = 0, *, brief: bool = False, session: int = 0, agent: str = ""
+) -> None:
     """`brief` leaves out all that is neither a call nor its result."""
+    whose = {"sessionId": f"{session:036}"} | ({"isSidechain": True, "agentId": agent} if agent else {})
     with open(path, "w", encoding="utf-8") as file:
         for record in _records(calls, first, brief):
-            file.write(json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n")
+            file.write(json.dumps(record | whose, ensure_ascii=False, separators=(",", ":")) + "\n")
 
 
 def _records(calls: int, first: int, brief: bool) -> Iterator[dict[str, object]]:
@@ -89,7 +98,6 @@ def _record(number: int, step: int, role: str, block: Mapping[str, object]) -> d
         "isSidechain": False,
         "userType": "external",
         "cwd": ROOT,
-        "sessionId": "0" * 36,
         "version": "2.1.0",
         "gitBranch": "main",
         "slug": "quiet-green-river",
