@@ -85,6 +85,10 @@ class AbilityPattern(Pattern):
         self.text = _with(spell_command(listed, argv), argument)
         self.keys = nested_keys("exec", argv[:1])[-1:]  # The later words of a line that is not known rule nothing out.
 
+    @property
+    def holding_keys(self) -> tuple[str, ...]:
+        return nested_keys("exec", self.argv)[-1:]
+
     def holds(self, effect: Effect) -> bool:
         if not isinstance(effect, CommandReading | AbilityScope) or not starts_with(effect.argv, self.argv):
             return False

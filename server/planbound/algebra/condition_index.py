@@ -16,7 +16,7 @@ T = TypeVar("T")
 class ConditionIndex(Generic[T]):
     """Each scope is filed under one of its conditions: the one that is shared with the fewest others."""
 
-    def __init__(self, entries: Iterable[tuple[Effect, T]]) -> None:
+    def __init__(self, entries: Iterable[tuple[Effect | None, T]]) -> None:
         listed = [(conditions_of(scope), item) for scope, item in entries]
         columns: dict[str, list[tuple[Member, int]]] = {}
         for number, (conditions, _) in enumerate(listed):

@@ -13,6 +13,7 @@ from planbound.algebra.index import GrantIndex
 from planbound.algebra.items import quote
 from planbound.algebra.misfit import Misfit, explain_misfit, limit_index
 from planbound.algebra.permit import Permit, require_permit
+from planbound.algebra.restrictions import Restrictions
 from planbound.algebra.witness import (
     NO_PROGRAMS,
     Programs,
@@ -217,13 +218,15 @@ def pair_agents(approved: Permit, requested: Permit, programs: Programs = NO_PRO
 
 def lost_restrictions(pairings: list[Pairing]) -> Iterator[Loosening]:
     reported = set()
+    compared: set[tuple[Restrictions | None, Restrictions | None]] = set()
     for pairing in pairings:
         for agent, permit in pairing.requested.items():
-            kept = {line.text for line in permit.restrictions.lines}
-            for line in pairing.approved.restrictions.lines:
-                if line.text in kept or line.text in reported:
-                    continue
-                if not any(other.covers(line) for other in permit.restrictions.about(line.pattern.family)):
+            old, new = pairing.approved.restrictions, permit.restrictions
+            # What both inherit has been compared already.
+            lines = old.added if {(old.outer, new.outer), (old.outer, new)} & compared else old.lines
+            compared.add((old, new))
+            for line in lines:
+                if line.text not in reported and not new.cover(line):
                     reported.add(line.text)
                     witness = witness_for_lost_line(line, permit, pairing.programs)
                     yield Loosening(line.text, "removed or weakened", witness, agent)

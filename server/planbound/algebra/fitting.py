@@ -37,16 +37,27 @@ class Fit(NamedTuple):
 
 
 def fit(
-    inner: Sequence[Grant], outer: GrantIndex, left: Mapping[int, Budget] | None = None, expired: Collection[int] = ()
+    inner: Sequence[Grant],
+    outer: GrantIndex,
+    left: Mapping[int, Budget] | None = None,
+    expired: Collection[int] = (),
+    *,
+    options: list[list[int]] | None = None,
 ) -> Fit:
-    """Reserve each inner grant, which come in canonical order, from one outer grant."""
-    options = outer.able_to_hold_each(inner)
+    """Reserve each inner grant, which come in canonical order, from one outer grant.
+
+    `options` is what `able_to_hold_each` gives, where the caller has a quicker way to it.
+    """
+    if options is None:
+        options = outer.able_to_hold_each(inner)
     if expired:
         options = [[position for position in able if position not in expired] for able in options]
     purse = _Purse(outer, left or {})
     payers: list[int | None] = [None] * len(inner)
     rest, easy = [], True
-    twins = outer.positions
+    # A table of all the outer grants is not worth making for a few inner ones.
+    few = len(inner) < len(outer.grants) // 16
+    twins = {outer.grants[at].text: at for able in options for at in able} if few else outer.positions
     for index, grant in enumerate(inner):
         # Identical grants pair first, so that an unchanged line is not blamed for a new one.
         twin = twins.get(grant.text)
@@ -78,7 +89,7 @@ def fit_index(inner: GrantIndex, outer: GrantIndex) -> Fit:
     fitted = inner.fits.get(outer)
     if fitted is None:
         earlier = inner.step.earlier_fits.get(outer) if inner.step else None
-        fitted = (earlier and _refit(earlier, inner)) or fit(inner.grants, outer)
+        fitted = (_refit(earlier, inner) or _refit_counted(earlier, inner)) if earlier else fit(inner.grants, outer)
         if len(inner.fits) >= _MOST_OUTERS:
             inner.fits.clear()
         inner.fits[outer] = fitted
@@ -100,6 +111,22 @@ def _refit(earlier: Fit, inner: GrantIndex) -> Fit | None:
             return None
         payers.insert(index, payer)
     return Fit(inner.grants, outer, payers, purse.left, gave_up=False, easy=True)
+
+
+def _refit_counted(earlier: Fit, inner: GrantIndex) -> Fit:
+    """What an uncounted grant holds has no bearing on the rest, so only the rest is fitted again."""
+    assert inner.step is not None
+    outer, payers = earlier.outer, earlier.payers.copy()
+    for index, _ in inner.step.removed:
+        del payers[index]
+    for index, _ in inner.step.added:
+        payers.insert(index, None)
+    uncounted = {payer for payer in set(payers) if payer is not None and not outer.grants[payer].counted}
+    indexes = [index for index, payer in enumerate(payers) if payer not in uncounted]
+    fitted = fit([inner.grants[index] for index in indexes], outer)
+    for index, payer in zip(indexes, fitted.payers, strict=True):
+        payers[index] = payer
+    return fitted._replace(inner=inner.grants, payers=payers)
 
 
 def ask_cover(scope: Effect, outer: Permit) -> str | None:
@@ -143,7 +170,7 @@ def _rivals(
     stuck: list[int], rest: list[int], options: list[list[int]], payers: list[int | None], outer: GrantIndex
 ) -> list[list[int]]:
     """Groups of inner grants that compete for the same outer ones, where one is stuck and another has a choice."""
-    if not stuck:
+    if not stuck or max(map(len, options)) == 1:
         return []
     wanted_by: dict[int, list[int]] = {}
     for index in rest:

@@ -86,6 +86,10 @@ class GrantIndex:
         """The grants of exactly this scope. In a grant's `order`, a NUL ends the scope."""
         return self.grants[self._first_from(scope + "\0") : self._first_from(scope + "\1")]
 
+    def place_for(self, grant: Grant) -> int:
+        """Its position, or the one that it would have."""
+        return self._first_from(grant.order)
+
     def able_to_hold(self, grant: Grant) -> list[int]:
         """Those here that contain its scope and its whole budget."""
         return [at for at in self.containing(grant.effect) if self.grants[at].budget.contains(grant.budget)]

@@ -14,6 +14,11 @@ class Pattern(ABC):
     keys: tuple[str, ...]  # Where an index files it.
 
     @property
+    def holding_keys(self) -> tuple[str, ...]:
+        """Whatever it holds wholly has one of these among its lookup keys."""
+        return self.keys
+
+    @property
     def named_only(self) -> Pattern:
         """Without what lies under the paths that it names."""
         return self

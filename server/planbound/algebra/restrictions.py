@@ -15,6 +15,7 @@ from planbound.algebra.effect import Effect
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.expressions import parse_effect
 from planbound.algebra.globs import Glob
+from planbound.algebra.holder_index import HolderIndex
 from planbound.algebra.index import GrantIndex, keys_below
 from planbound.algebra.name_patterns import CROWDED, NamePatternIndex
 from planbound.algebra.network import DataClass
@@ -118,22 +119,43 @@ UNRESTRICTED = Judgement()
 class Restrictions:
     """A permit's own lines and those it inherits. Only its own can permit."""
 
-    def __init__(self, own: Iterable[Restriction] = (), inherited: Iterable[Restriction] = ()) -> None:
+    def __init__(
+        self, own: Iterable[Restriction] = (), inherited: Iterable[Restriction] = (), outer: Restrictions | None = None
+    ) -> None:
+        """It also inherits all of `outer`. Many delegates share those lines, so they are copied only to decide."""
         self.own = _canonical(own)
-        self.lines = _canonical((*self.own, *inherited))
+        self.outer = outer
+        self.added = _canonical((*self.own, *inherited))
         self.permitting = tuple((line, line.permits) for line in self.own if line.permits is not None)
-        self._by_family: dict[str, list[Restriction]] = {}
-        self._by_key: dict[str, list[Restriction]] = {}
         self._name_indexes: dict[str, NamePatternIndex[Restriction]] = {}
         self.permitted = GrantIndex(tuple(Grant(scope) for _, scope in self.permitting))  # In the same order.
         self._known: dict[object, Judgement] = {}
-        for line in self.lines:
-            self._by_family.setdefault(line.pattern.family, []).append(line)
-            for key in line.pattern.keys:
-                self._by_key.setdefault(key, []).append(line)
-        self._sorted_keys = sorted(self._by_key)
-        self.classifies = any(line.verb == "classify" for line in self.about("read"))
-        self.name_abilities = any(isinstance(line.pattern, AbilityPattern) for line in self.about("exec"))
+
+    @cached_property
+    def lines(self) -> tuple[Restriction, ...]:
+        if self.outer is None:
+            return self.added
+        return _canonical((*self.added, *self.outer.lines)) if self.added else self.outer.lines
+
+    @cached_property
+    def classifies(self) -> bool:
+        return any(line.verb == "classify" for line in self.about("read"))
+
+    @cached_property
+    def name_abilities(self) -> bool:
+        return any(isinstance(line.pattern, AbilityPattern) for line in self.about("exec"))
+
+    def holding(self, effect: Effect) -> list[Restriction]:
+        """The lines that hold all of `effect` as it is spelled, in canonical order."""
+        found = [line for line in self._holders.may_hold(effect) if line.holds((effect,))] if self.added else []
+        found += self.outer.holding(effect) if self.outer else ()
+        return list(_canonical(found)) if found else found
+
+    def cover(self, line: Restriction) -> bool:
+        """Whether one of these lines restricts at least what that one does."""
+        if line.text in self._texts or any(each.covers(line) for each in self._holders.may_cover(line.pattern)):
+            return True
+        return self.outer is not None and self.outer.cover(line)
 
     def about(self, family: str) -> Sequence[Restriction]:
         return self._by_family.get(family, ())
@@ -147,7 +169,7 @@ class Restrictions:
 
     def names(self, secret: Effect) -> bool:
         """Whether a line is about this secret. `secret:*` is about all secrets, and makes no variable one."""
-        return any(line.pattern.text != "secret:*" and line.holds((secret,)) for line in self.about("secret"))
+        return any(line.pattern.text != "secret:*" for line in self.holding(secret))
 
     def judge(self, effect: Effect, view: View = PLAIN) -> Judgement:
         if not self.lines or (effect.family not in self._by_family and not view.aliases and not view.command):
@@ -212,6 +234,37 @@ class Restrictions:
                 (p.scopes[0] if isinstance(p, PathPattern) else None, line) for p, line in patterns
             )
         return self._name_indexes[key]
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {line.text for line in self.added}
+
+    @cached_property
+    def _holders(self) -> HolderIndex[Restriction]:
+        return HolderIndex((line.pattern, line) for line in self.added)
+
+    @cached_property
+    def _by_family(self) -> dict[str, list[Restriction]]:
+        if self.outer and not self.added:
+            return self.outer._by_family
+        filed: dict[str, list[Restriction]] = {}
+        for line in self.lines:
+            filed.setdefault(line.pattern.family, []).append(line)
+        return filed
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Restriction]]:
+        if self.outer and not self.added:
+            return self.outer._by_key
+        filed: dict[str, list[Restriction]] = {}
+        for line in self.lines:
+            for key in line.pattern.keys:
+                filed.setdefault(key, []).append(line)
+        return filed
+
+    @cached_property
+    def _sorted_keys(self) -> list[str]:
+        return self.outer._sorted_keys if self.outer and not self.added else sorted(self._by_key)
 
 
 def _canonical(lines: Iterable[Restriction]) -> tuple[Restriction, ...]:

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
+from planbound.algebra.fitting import Fit, fit
 from planbound.algebra.index import GrantIndex, Step
 from planbound.algebra.name_patterns import CROWDED
 from planbound.algebra.permit import index_grants
@@ -34,7 +35,11 @@ class Revision:
         self._selection: _Selection | None = None
         self.index: GrantIndex
         self.twins: dict[str, list[Grant]]  # Each scope that is granted more than once, with all its grants.
-        if earlier and (revised := _revised(earlier, written)):
+        head, tail = shared_ends(earlier.written, written) if earlier else (0, 0)
+        self.texts: list[str] = [grant.text for grant in written[head : len(written) - tail]]
+        if earlier:
+            self.texts = earlier.texts[:head] + self.texts + earlier.texts[len(earlier.texts) - tail :]
+        if earlier and (revised := _revised(earlier, written, head, tail)):
             self.index, self.twins = revised
             self._take_over(earlier)
         else:
@@ -47,6 +52,13 @@ class Revision:
             return [self.index.grants[position] for position in self.index.containing(effect)]
         near = (grant for key in effect.lookup_keys for grant in filed.get(key, ()))
         return sorted((grant for grant in near if grant.effect.contains(effect)), key=_ORDER)
+
+    def lend(self, inner: list[Grant]) -> Fit:
+        """`fit` into these grants. For a few, that does not need the index's tables either."""
+        if len(inner) > _MOST_CHANGES:
+            return fit(inner, self.index)
+        able = ([each for each in self.containing(loan.effect) if each.budget.contains(loan.budget)] for loan in inner)
+        return fit(inner, self.index, options=[list(map(self.index.place_for, grants)) for grants in able])
 
     def select(
         self,
@@ -120,9 +132,10 @@ def shared_ends(old: S, new: S) -> tuple[int, int]:
     return head, tail
 
 
-def _revised(earlier: Revision, written: list[Grant]) -> tuple[GrantIndex, dict[str, list[Grant]]] | None:
+def _revised(
+    earlier: Revision, written: list[Grant], head: int, tail: int
+) -> tuple[GrantIndex, dict[str, list[Grant]]] | None:
     """None when too much has changed."""
-    head, tail = shared_ends(earlier.written, written)
     gone, new = earlier.written[head : len(earlier.written) - tail], written[head : len(written) - tail]
     if len(gone) + len(new) > _MOST_CHANGES:
         return None

@@ -41,6 +41,17 @@ class ToolPattern(ScopePattern):
         return [with_conditions(self.written, conditions)]
 
 
+def without_case(effect: Effect) -> Effect:
+    """A tool's scope with the texts of its conditions as a restriction compares them."""
+    if not isinstance(effect, ToolScope):
+        return effect
+    folded = {
+        name: Condition(Text(_folded(member.glob)) if isinstance(member, Text) else member for member in each.members)
+        for name, each in effect.conditions.items()
+    }
+    return with_conditions(effect, folded)
+
+
 class _Reach:
     """One condition, as a restriction reads it: a star matches anything, and letter case is ignored."""
 

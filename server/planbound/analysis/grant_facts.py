@@ -1,18 +1,25 @@
 """How each grant stands to the other lines of its own block. Several rules share this, and it is on the edit path."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 from planbound.algebra.budget import UNBOUNDED, Grant
+from planbound.algebra.command_patterns import AbilityPattern, CommandPattern
+from planbound.algebra.commands import AbilityScope, CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.network import DataClass, NetworkScope
+from planbound.algebra.path_patterns import PathPattern
+from planbound.algebra.paths import PathScope
+from planbound.algebra.pattern import Pattern
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import Restriction, Restrictions
 from planbound.analysis.hazards import Risks, risks_of, runs_arbitrary_code, too_broad
 from planbound.plans.agents import Agent
 from planbound.plans.resolved import ResolvedPlan
 
+_LETTERS = re.compile("[A-Za-z0-9]+")
 _MOST_NEW_LINES = 8  # Past this, judging every grant is as quick as a pass for each line.
 
 
@@ -89,10 +96,23 @@ def _maybe_overruled(permit: Permit, earlier: Restrictions) -> Iterator[Grant]:
     if len(denials) + len(asked) > _MOST_NEW_LINES:
         yield from permit.grants
         return
-    tests = [(line.pattern.family, line.pattern.holds) for line in denials] + [(s.family, s.contains) for s in asked]
-    for family, holds in tests:
-        grants = (permit.grants[position] for position in permit.index.of_family(family))
-        yield from (grant for grant in grants if holds(_lowest(grant)))
+    tests = [(line.pattern.family, line.pattern.holds, _clue(line.pattern)) for line in denials]
+    for family, holds, clue in (*tests, *((scope.family, scope.contains, _clue(scope)) for scope in asked)):
+        grants = map(permit.grants.__getitem__, permit.index.of_family(family))
+        likely = [grant for grant in grants if clue in grant.text.lower() or not grant.text.isascii()]
+        yield from (grant for grant in likely if holds(_lowest(grant)))
+
+
+def _clue(holder: Pattern | Effect) -> str:
+    """Letters that stand in the text of whatever this holds, in some case, if that text is ASCII."""
+    scope = holder.written if isinstance(holder, PathPattern) else holder
+    words: tuple[str, ...] = ()
+    if isinstance(scope, PathScope):
+        words = (*scope.segments, *(scope.name or ()))
+    elif isinstance(scope, CommandPattern | AbilityPattern | CommandScope | AbilityScope):
+        words = scope.argv
+    runs = _LETTERS.findall(" ".join(filter(str.isascii, reversed(words))))
+    return max(runs, key=len, default="").lower()
 
 
 def _asks(restrictions: Restrictions) -> set[tuple[str, Effect]]:
@@ -106,12 +126,13 @@ def _lowest(grant: Grant) -> Effect:
 
 def _overruled_by(grant: Grant, restrictions: Restrictions) -> Restriction | None:
     effect = _lowest(grant)
-    if not restrictions.about(effect.family):
+    if not (holding := restrictions.holding(effect)):
         return None
-    judgement = restrictions.judge_afresh(effect)
+    if denied_by := next((line for line in holding if line.verb == "deny"), None):
+        return denied_by
     # Under any other `ask`, a grant still has to pay after the yes.
-    asked = judgement.permitted_by
-    return judgement.denied_by or (asked if asked and asked.holds((effect,)) and _permits(asked, grant) else None)
+    asked = restrictions.permitter(effect)
+    return asked if asked and asked.holds((effect,)) and _permits(asked, grant) else None
 
 
 def _permits(ask: Restriction, grant: Grant) -> bool:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from operator import attrgetter
 
 from planbound.algebra.budget import Grant
-from planbound.algebra.fitting import Fit, ask_cover, fit
+from planbound.algebra.fitting import Fit, ask_cover
 from planbound.algebra.index import GrantIndex
 from planbound.algebra.items import quote
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import Restriction, Restrictions
 from planbound.algebra.revision import Revision
+from planbound.plans.line_numbers import LineNumbers
 from planbound.plans.used_files import UseLineNumber, Uses
 from planbound.syntax.document import Block
 
@@ -26,7 +26,7 @@ class Agent:
         self,
         block: Block,
         permit_id: str,
-        inherited: tuple[Restriction, ...],
+        inherited: Restrictions | None,
         earlier: Mapping[tuple[str, ...], Agent],
         outer: GrantIndex | None,
         uses: Uses,
@@ -44,7 +44,7 @@ class Agent:
             self._add_used(uses)
         # An `ask` of a set is taken as if inherited, in which form it restricts and does not permit.
         own = tuple(line for number, line in self.restrictions if not _only_restricts(number, line))
-        self._lines = own, (*inherited, *(line for number, line in self.restrictions if _only_restricts(number, line)))
+        self._lines = own, tuple(line for number, line in self.restrictions if _only_restricts(number, line)), inherited
         unchanged = before and before.grants == self.grants
         self.revision: Revision = (
             before.revision if before and unchanged else Revision(self.grants, before.revision if before else None)
@@ -55,12 +55,12 @@ class Agent:
         self.children: list[Agent] = []
         for name, child in sorted(block.children.items()):
             child_id = f"{permit_id}/{quote(name) if _NEEDS_QUOTES.intersection(name) else name}"
-            self.children.append(Agent(child, child_id, restrictions.lines, earlier, index, uses, (*chain, name)))
+            self.children.append(Agent(child, child_id, restrictions, earlier, index, uses, (*chain, name)))
         # Each delegate's grants, in the order in which they are fitted.
         self.lent: list[tuple[Grant, Agent]] = [(grant, kid) for kid in self.children for grant in kid.permit.grants]
         if len(self.children) > 1:
             self.lent.sort(key=lambda pair: pair[0].order)
-        self.lending: Fit | None = fit([grant for grant, _ in self.lent], index) if self.lent else None
+        self.lending: Fit | None = self.revision.lend([grant for grant, _ in self.lent]) if self.lent else None
         delegates = {child.block.name: child.permit for child in self.children}
         kept = self.lending.left if self.lending else None
         self.permit: Permit = Permit(permit_id, index, restrictions, delegates=delegates, kept=kept, outer=outer)
@@ -70,12 +70,9 @@ class Agent:
         return "/".join(self.chain)
 
     @cached_property
-    def line_of(self) -> dict[str, int]:
-        """The first line, from 0, with each grant or restriction, by its text."""
+    def line_of(self) -> Mapping[str, int]:
         lines = {line.text: number for number, line in reversed(self.restrictions)}
-        texts = map(attrgetter("text"), reversed(self.grants))
-        lines.update(zip(texts, reversed(self.grant_lines), strict=True))
-        return lines
+        return LineNumbers(self.revision.texts, self.grant_lines, lines)
 
     def uncovered_asks(self, outer: Permit) -> list[Restriction]:
         return [line for line, scope in self.permit.restrictions.permitting if ask_cover(scope, outer) is None]

@@ -81,12 +81,16 @@ def _subject(line: Line) -> str:
 def contract_loosenings(old: Contract, new: Contract) -> Iterator[Loosening]:
     for name in sorted(old.once - new.once):
         yield Loosening(f"once {spell_name(name)}", "removed")
+    keys = {(each.tool, frozenset(each.arguments)) for each in new.once_by}
     for keyed in old.once_by:
         # Comparing fewer arguments finds more repeats, but no longer doubts a call that lacks one of the others.
-        if not any(each.tool == keyed.tool and {*each.arguments} == {*keyed.arguments} for each in new.once_by):
+        if (keyed.tool, frozenset(keyed.arguments)) not in keys:
             yield Loosening(f"once {keyed}", "removed")
+    requires: dict[tuple[str, str], list[Require]] = {}
+    for line in new.requires:
+        requires.setdefault((line.first.tool, line.then.tool), []).append(line)
     for line in old.requires:
-        if not any(_requires_as_much(each, line) for each in new.requires):
+        if not any(_requires_as_much(each, line) for each in requires.get((line.first.tool, line.then.tool), ())):
             yield Loosening(str(line), "removed or weakened")
     if old.only_tools is not None and new.only_tools is None:
         yield Loosening("only-tools", "removed")
@@ -110,7 +114,7 @@ def contract_loosenings(old: Contract, new: Contract) -> Iterator[Loosening]:
 
 def _requires_as_much(new: Require, old: Require) -> bool:
     pairs = [set(zip(line.first.arguments, line.then.arguments, strict=True)) for line in (new, old)]
-    return (new.first.tool, new.then.tool) == (old.first.tool, old.then.tool) and pairs[0] >= pairs[1]
+    return pairs[0] >= pairs[1]
 
 
 def _traces(approved: ResolvedPlan, requested: ResolvedPlan, moved: bool) -> Iterator[Loosening]:
@@ -119,11 +123,14 @@ def _traces(approved: ResolvedPlan, requested: ResolvedPlan, moved: bool) -> Ite
         return os.path.normpath(os.path.join(folder, line.pattern))
 
     def as_strict(new: TraceLine, old: TraceLine) -> bool:
-        same = (files(new, requested), new.root, new.expect_fail) == (files(old, approved), old.root, old.expect_fail)
+        same = (new.root, new.expect_fail) == (old.root, old.expect_fail)
         return same and new.required >= old.required and set(new.tags) >= set(old.tags)
 
+    by_files: dict[str, list[TraceLine]] = {}
+    for _, new in requested.scenarios:
+        by_files.setdefault(files(new, requested), []).append(new)
     for _, old in approved.scenarios:
-        if not any(as_strict(new, old) for _, new in requested.scenarios):
+        if not any(as_strict(new, old) for new in by_files.get(files(old, approved), ())):
             yield Loosening(f'trace "{old.pattern}"', "removed or weakened")
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections import ChainMap
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from planbound.algebra.budget import UNBOUNDED
@@ -49,7 +50,7 @@ class ResolvedPlan:
         statements = [statement for _, statement in self._statements]
         stem = os.path.splitext(os.path.basename(path))[0].strip() or "plan"
         self.id = next((statement.name for statement in statements if isinstance(statement, Header)), stem)
-        inherited = ceiling.top.permit.restrictions.lines if ceiling else ()
+        inherited = ceiling.top.permit.restrictions if ceiling else None
         earlier = {agent.chain: agent for agent in previous.agents} if previous else {}
         self.top: Agent = Agent(
             document.root, self.id, inherited, earlier, ceiling.top.permit.index if ceiling else None, self.uses
@@ -75,6 +76,11 @@ class ResolvedPlan:
     def used_files(self) -> list[UsedFile]:
         """Those that this file's `use` lines reach, but for the sets."""
         return list({file.path: file for each in self.uses.values() for file in each.files if not file.is_set}.values())
+
+    @property
+    def used_paths(self) -> tuple[str, ...]:
+        """Of the files that this plan or a ceiling uses."""
+        return tuple(dict.fromkeys(file.path for each in self.chain for file in each.used_files))
 
     @property
     def documents(self) -> dict[str, Document]:
@@ -121,8 +127,8 @@ class ResolvedPlan:
     @cached_property
     def plan(self) -> Plan:
         """The plan as plain data. Decide nothing with it unless `first_error` is None."""
-        origins: dict[str, dict[str, Origin]] = {}
-        self._place(self.top, self._inherited_origins(), origins)
+        origins: dict[str, Mapping[str, Origin]] = {}
+        self._place(self.top, ChainMap(self._inherited_origins()), origins)
         permits = [each.top.permit for each in self.chain]
         secrets = (permit.grants[at] for permit in permits for at in permit.index.of_family("secret"))
         return Plan(
@@ -134,7 +140,7 @@ class ResolvedPlan:
             scenarios=tuple((number + 1, line) for number, line in self.scenarios),
             ceilings=tuple(each.path for each in self.chain[1:]),
             ceiling_permits=tuple(Permit(each.id, each.index, each.restrictions) for each in permits[1:]),
-            used_files=tuple(dict.fromkeys(file.path for each in self.chain for file in each.used_files)),
+            used_files=self.used_paths,
             named_secrets=frozenset(grant.effect.text for grant in secrets),
         )
 
@@ -162,9 +168,9 @@ class ResolvedPlan:
                     origins[key] = Origin(each.path, number + 1)
         return origins
 
-    def _place(self, agent: Agent, inherited: dict[str, Origin], origins: dict[str, dict[str, Origin]]) -> None:
+    def _place(self, agent: Agent, inherited: ChainMap[str, Origin], origins: dict[str, Mapping[str, Origin]]) -> None:
         own = {text: Origin(self.path, number + 1) for text, number in agent.line_of.items()}
-        origins[agent.permit.id] = inherited | own
-        passed_on = inherited | {line.text: own[line.text] for _, line in agent.restrictions}
+        origins[agent.permit.id] = inherited.new_child(own)
+        passed_on = inherited.new_child({line.text: own[line.text] for _, line in agent.restrictions})
         for child in agent.children:
             self._place(child, passed_on, origins)

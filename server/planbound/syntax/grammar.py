@@ -37,6 +37,8 @@ def split_code(text: str) -> tuple[str, bool]:
     """The text before the comment or before a string that is not closed, and whether it is the latter."""
     # An editor may hand over the byte-order mark, which has to keep its column.
     text = " " + text[1:] if text.startswith("\ufeff") else text
+    if "#" not in text and '"' not in text:
+        return text, False  # There is nothing to cut off.
     parts = {word.kind: word.text for word in _words(text, "any_line")}
     return parts.get("CODE", ""), "UNCLOSED" in parts
 

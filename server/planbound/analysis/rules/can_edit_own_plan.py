@@ -23,7 +23,7 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     plan = snapshot.plan
     places = local_places(plan.project)
     files = [("this plan" if each is plan else f"the ceiling `{shown(each.name)}`", each.path) for each in plan.chain]
-    files += [(f"`{shown(os.path.basename(path))}`, which it uses", path) for path in plan.plan.used_files]
+    files += [(f"`{shown(os.path.basename(path))}`, which it uses", path) for path in plan.used_paths]
     reached: dict[str, list[tuple[str, str]]] = {}
     plans = (SettingsFile(label, path, "") for label, path in files if os.path.isabs(path))
     for label, path, denial, is_rare in (*plans, *_CONTROLS):

@@ -127,7 +127,7 @@ def _too_exact(restriction: Restriction, permit: Permit) -> _Slip | None:
     # An exact `ask` is a way to permit one command. It misleads only where a grant lets longer ones by.
     if restriction.verb == "ask" and not permit.index.containing(prefix):
         return None
-    if any(line.holds((prefix,)) for line in permit.restrictions.about("exec")):
+    if permit.restrictions.holding(prefix):
         return None
     words = shown(" ".join(pattern.argv), 60)
     return _Slip(f"this stops only `{words}` with no further argument; `exec-prefix` stops it with any", prefix.text)
