@@ -4,9 +4,16 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import conditions, decisions, editing, hook, traces
+from benchmarks import conditions, decisions, editing, growth, hook, traces
 
-GROUPS = {"editing": editing, "decisions": decisions, "conditions": conditions, "traces": traces, "hook": hook}
+GROUPS = {
+    "editing": editing,
+    "decisions": decisions,
+    "conditions": conditions,
+    "growth": growth,
+    "traces": traces,
+    "hook": hook,
+}
 
 
 def main() -> None:
@@ -20,7 +27,9 @@ def main() -> None:
     print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
     print("| Work | Planbound | Peer | Ratio | Goal |\n|---|---|---|---|---|")
     for name in chosen:
-        with tempfile.TemporaryDirectory() as folder:
+        # No command finds the user's own runs, logs or settings.
+        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as home:
+            os.environ.update(HOME=home, XDG_DATA_HOME=f"{home}/data", XDG_STATE_HOME=f"{home}/state")
             for row in GROUPS[name].measure(Path(folder)):
                 print(row, flush=True)
 

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measuring import PLANBOUND, Row, against, in_turns, run
+from benchmarks.measuring import PLANBOUND, Row, against, in_turns, run, spell
 from benchmarks.transcripts import PLAN, write_transcript
 
 _RUFF = (str(Path(sys.executable).with_name("ruff")), "server")
@@ -94,10 +94,13 @@ def measure(folder: Path) -> Iterator[Row]:
     (folder / "team.plan").write_text(_CEILING)
     with _plan(folder, 10_000) as ours, _python(folder, 10_000) as ruff:
         usual, peer = in_turns(60, ours.edit, ruff.edit)
-    yield against("One edit to diagnostics, 10,000 grants under a ceiling", usual, "`ruff server`", peer, 2)
+        opening = ours.seconds_to_start
+    yield against("One edit to diagnostics, 10,000 grants under a ceiling", usual, "`ruff server`", peer, 1)
     yield from _with_baseline(folder)
     yield from _harder_edits(folder)
     with _plan(folder, 100_000) as ours:
+        yield Row("Start to first diagnostics, 10,000 grants", spell(opening))
+        yield against("The same with 100,000 grants", ours.seconds_to_start, "10,000", opening, 12)
         yield against("One edit with 100,000 grants", in_turns(20, ours.edit)[0], "10,000", usual, 12)
     yield from _with_traces(folder)
 
@@ -105,8 +108,8 @@ def measure(folder: Path) -> Iterator[Row]:
         with _plan(folder, 100) as editor:
             return editor.seconds_to_start
 
-    seconds = in_turns(15, start, lambda: run([sys.executable, "-c", "import pygls.lsp.server"]).seconds)
-    yield against("Start to first diagnostics", seconds[0], "importing pygls's server", seconds[1], 1.3)
+    seconds = in_turns(9, start, lambda: run([sys.executable, "-c", "import pygls.lsp.server"]).seconds)
+    yield against("Start to first diagnostics, 100 grants", seconds[0], "importing pygls's server", seconds[1], 1.3)
     with _plan(folder, 100) as ours:
         in_turns(1000, ours.edit)
         before = ours.megabytes()
@@ -124,13 +127,15 @@ def _with_baseline(folder: Path) -> Iterator[Row]:
     with _plan(folder, 10_000) as ours, _python(folder, 10_000) as ruff:
         seconds, peer = in_turns(60, ours.edit, ruff.edit)
     shutil.rmtree(folder / ".git")
-    yield against("The same, also compared with a baseline in git", seconds, "`ruff server`", peer, 2)
+    yield against("The same, also compared with a baseline in git", seconds, "`ruff server`", peer, 1)
 
 
 def _harder_edits(folder: Path) -> Iterator[Row]:
     cases = {
         "The same, editing a `deny` line": partial(_plan, folder, 10_000, sound="deny read:src/new{}"),
         "The same, editing a `deny` for every folder": partial(_plan, folder, 10_000, sound="deny read:**/new{}*"),
+        "The same, editing a `command:` line": partial(_plan, folder, 10_000, sound="allow command:read,make,new{}"),
+        "The same, with `use secrets`": partial(_plan, folder, 10_000, more=["use secrets"]),
         "The same, while a scope is granted twice": partial(_plan, folder, 10_000, more=["allow read:twice"] * 2),
         "The same, while the ceiling's budget is oversubscribed": partial(
             _plan, folder, 10_000, more=["allow write-tree:src/z  calls 100000000"]
@@ -142,7 +147,7 @@ def _harder_edits(folder: Path) -> Iterator[Row]:
     for work, opened in cases.items():
         with opened() as ours, _python(folder, 10_000) as ruff:
             seconds, peer = in_turns(40, ours.edit, ruff.edit)
-        yield against(work, seconds, "`ruff server`", peer, 2)
+        yield against(work, seconds, "`ruff server`", peer, 1)
 
 
 def _with_traces(folder: Path) -> Iterator[Row]:

@@ -13,10 +13,9 @@ from benchmarks.measuring import Row, against, in_turns
 from planbound.cli.main import main
 
 
-def measure(folder: Path, only: str = "") -> Iterator[Row]:
+def measure(folder: Path) -> Iterator[Row]:
     for number, axis in enumerate(AXES):
-        if only in axis.work:
-            yield _row(axis, folder / str(number))
+        yield _row(axis, folder / str(number))
 
 
 def _row(axis: Axis, folder: Path) -> Row:

@@ -1,5 +1,6 @@
 """Timing, and one row of the results."""
 
+import resource
 import subprocess
 import sys
 import time
@@ -45,9 +46,10 @@ def spell(seconds: float) -> str:
 
 
 def timed(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
+    """In processor time, which other processes disturb far less than they do the clock."""
+    began = time.process_time()
     work()
-    return time.perf_counter() - began
+    return time.process_time() - began
 
 
 def in_turns(rounds: int, *works: Callable[[], float], warm: bool = True) -> list[float]:
@@ -57,17 +59,23 @@ def in_turns(rounds: int, *works: Callable[[], float], warm: bool = True) -> lis
 
 
 class Ran(NamedTuple):
-    seconds: float
+    seconds: float  # By the clock.
+    processor_seconds: float
     output: bytes
 
 
 def run(command: Sequence[str], given: bytes = b"") -> Ran:
-    began = time.perf_counter()
+    began, used = time.perf_counter(), _used_by_children()
     output = subprocess.run(command, input=given, stdout=subprocess.PIPE, check=True).stdout
-    return Ran(time.perf_counter() - began, output)
+    return Ran(time.perf_counter() - began, _used_by_children() - used, output)
 
 
-def peak_megabytes(command: Sequence[str]) -> float:
-    """Through a small process between, since a child's peak starts at the size of the process that made it."""
-    peak = int(run([sys.executable, "-c", _PEAK, *command]).output)
-    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+def _used_by_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def run_for_peak(command: Sequence[str], given: bytes = b"") -> tuple[float, float]:
+    """Processor seconds and megabytes. A small process stands between, since a child's peak starts at its parent's."""
+    ran = run([sys.executable, "-c", _PEAK, *command], given)
+    return ran.processor_seconds, int(ran.output) * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -80,10 +80,18 @@ def _call(chance: random.Random, number: int) -> tuple[str, dict[str, str], str]
     path, draw = f"{ROOT}/src/pkg{number % 50}/file{number}.go", chance.random()
     if draw < 0.5:
         command = chance.choice(_COMMANDS).format(n=number, m=number % 50, root=ROOT)
-        return "Bash", {"command": command, "description": "Run the next step"}, _SOURCE * chance.randint(0, 20)
+        output = _SOURCE * chance.randint(0, 20)
+        if "git diff HEAD" in command:
+            output = _patch(f"src/pkg{number % 50}/file{number}.go", output)
+        return "Bash", {"command": command, "description": "Run the next step"}, output
     if draw < 0.75:
         return "Read", {"file_path": path}, f"    12→{_SOURCE}" * chance.randint(10, 80)
     return "Edit", {"file_path": path, "old_string": _SOURCE * 3, "new_string": _SOURCE * 4}, _SOURCE * 6
+
+
+def _patch(name: str, text: str) -> str:
+    added = [f"+{line}\n" for line in text.splitlines()]
+    return f"diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}\n@@ -0,0 +1,{len(added)} @@\n{''.join(added)}"
 
 
 def _record(number: int, step: int, role: str, block: Mapping[str, object]) -> dict[str, object]:

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress, count
 
 from planbound.algebra.budget import Grant
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rule
@@ -14,11 +15,11 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     for agent in snapshot.plan.agents:
         twins = agent.revision.twins
         first: dict[str, tuple[int, Grant]] = {}
-        lines = zip(agent.grant_lines, agent.grants, strict=True) if twins else ()
+        texts = {grant.text for grants in twins.values() for grant in grants}
+        places = compress(count(), map(texts.__contains__, agent.revision.texts)) if twins else ()
+        lines = ((agent.grant_lines[at], agent.grants[at]) for at in places)
         # Used lines come first, so that the one to go is a line of this file.
         for number, grant in sorted(lines, key=lambda pair: not isinstance(pair[0], UseLineNumber)):
-            if grant.effect.text not in twins:
-                continue
             earlier, twin = first.setdefault(grant.effect.text, (number, grant))
             if earlier == number:
                 continue
