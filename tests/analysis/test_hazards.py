@@ -9,6 +9,11 @@ from planbound.analysis.hazards import runs_arbitrary_code, too_broad
     [
         *("bash", "/bin/sh", "bash,-lc", "bash,-s", "python3.12,-c", "python,-m", "python,-u", "python,-W,ignore"),
         *("python,-", ".venv/bin/python", "Python.exe", "node,-e", "perl,-ne", "pwsh,-Command", "cmd,/c", "awk,-F,:"),
+        *("ash", "nu,-c", "su", "su,-c", "pypy3", "py", "pythonw", "ipython", "ts-node,-e", "R", "groovy", "racket"),
+        *("runghc", "tclsh8.6", "irb", "java", "java,-cp,lib", "parallel", "wsl", "pnpx", "rye,run", "nix,run"),
+        *("deno,run", "deno,run,-A", "deno,eval", "go,run", "podman,run", "podman,exec,db", "docker,run,python"),
+        *("bash,+o,posix", "bash,-O,extglob", "bash,--rcfile,a", "timeout,5,--", "ssh,build,--", "perl,-I,lib"),
+        *("tsx,--import,a", "pwsh,-executionpolicy,bypass"),
         *("uv,run", "uv,run,--with,rich", "npx", "npx,-y", "sudo", "sudo,-u,root", "docker,run", "docker,exec,-it,db"),
         *(
             "ssh,build",

@@ -126,3 +126,38 @@ def test_the_word_that_holds_a_credential(line):
 def test_a_formatter_passes_a_restriction_that_holds_none_of_its_sources(project):
     project.under(*PLAN, "deny write:**/.env*", "deny write-tree:.git")
     assert project.shell("gofmt -w . && ruff format .") == "allow", project.why("gofmt -w .")
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        (".venv/bin/pytest -q && ./venv/bin/python -m pytest && .venv/bin/ruff check src", "allow"),
+        ("node_modules/.bin/tsc --noEmit && cd src && ../node_modules/.bin/eslint .", "allow"),
+        ("cargo +nightly fmt && cargo +1.80 test", "allow"),
+        (".venv/bin/ruff check .env", "deny"),
+        (".venv/bin/python -c 'print(1)'", "deny"),
+        ("/tmp/.venv/bin/pytest", "deny"),
+        ("../.venv/bin/pytest", "deny"),
+        ("bin/pytest", "deny"),
+    ],
+)
+def test_a_tool_that_the_project_installed_is_known(project, line, answer):
+    assert (project.shell(line) == "allow") == (answer == "allow"), project.why(line)
+
+
+@pytest.mark.parametrize("line", [".venv/bin/git status", ".venv/bin/ruff check src", "node_modules/.bin/cat a.go"])
+def test_a_program_in_a_tool_folder_does_more_than_look(project, line):
+    project.under("allow read-tree:.", "allow command:read", "allow exec-prefix:git", "allow command:run,git")
+    assert project.shell(line) != "allow"
+
+
+@pytest.mark.parametrize("line", ["cargo +nightly publish", "cargo +mine publish"])
+def test_a_toolchain_does_not_hide_the_subcommand(project, line):
+    project.under("allow exec-prefix:cargo", "deny exec-prefix:cargo,publish")
+    assert project.shell(line) == "deny"
+
+
+@pytest.mark.parametrize("line", ["watch 'cat .env'", "watch -x cat .env", "su -c 'cat .env'", "parallel cat ::: .env"])
+def test_restrictions_see_what_a_granted_wrapper_reads(project, line):
+    project.under("allow read-tree:.", f"allow exec-prefix:{line.split()[0]}", "deny read:**/.env*")
+    assert project.shell(line) == "deny"

@@ -25,6 +25,7 @@ _FORKED = re.compile(r"^(?:clone3?|v?fork)\(.* = (\d+)$", re.MULTILINE)
 _MARKER = re.compile(r"MARK(\d+)K")
 _SEARCHERS = ("grep", "egrep", "fgrep", "ugrep", "rg", "ag", "diff")
 _READ_IGNORE_FILES = ("rg", "ag", "fd", "fdfind", "tree")
+_IGNORE_FILES = ("/.gitignore", "/.git/info/exclude")
 
 
 class Happened(NamedTuple):
@@ -99,7 +100,7 @@ class Sandbox:
         waiting = [(min(logs, key=int), ())]
         while waiting:
             process, programs = waiting.pop()
-            log = logs.get(process, "")
+            log, written = logs.get(process, ""), set()
             for match in sorted(
                 (*_STARTED.finditer(log), *_OPENED.finditer(log), *_FORKED.finditer(log)), key=re.Match.start
             ):
@@ -111,19 +112,21 @@ class Sandbox:
                         effects.add(f"exec-prefix:{name}")
                     programs = (*programs, name)
                 elif not _needs_grant(programs):
-                    (searched if programs[-1] in _SEARCHERS else effects).update(self._opened(match, programs, after))
+                    opened = self._opened(match, programs, after, written)
+                    (searched if programs[-1] in _SEARCHERS else effects).update(opened)
         return Happened(done.returncode, output, effects | self._changes(after), searched - shown)
 
-    def _opened(self, match, programs, after):
+    def _opened(self, match, programs, after, written):
         path = match[3].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
         entry = self.before.get(path) or after.get(path)
         if entry is None or entry[0] != "file" or "O_PATH" in match[2]:
             return
         if match[1] != "O_RDONLY":
+            written.add(path)
             yield self._scope("write", path)
-        elif programs[-1] in (*_SEARCHERS, "cp") and path not in self.before:
-            return  # The line made this file, so it holds only what the line could read anyway.
-        elif not (programs[-1] in _READ_IGNORE_FILES and "/.git" in path):
+        elif path not in self.before and (programs[-1] in _SEARCHERS or (programs[-1] == "cp" and path in written)):
+            return  # A search meets its own output, or a copy into itself. They hold only what the line read anyway.
+        elif not (programs[-1] in _READ_IGNORE_FILES and path.endswith(_IGNORE_FILES)):
             yield self._scope("read", path)
 
     def _changes(self, after):

@@ -49,6 +49,9 @@ class Project(Host):
 
     def recorded(self, line, output=None, tool="Bash"):
         """The status of a recording of the line, by default with what it really prints."""
+        return self.report(line, output, tool).status
+
+    def report(self, line, output=None, tool="Bash"):
         arguments = {"command": line} if isinstance(line, str) else line
         records = called("c", tool, arguments, self.run(line) if output is None else output, cwd=str(self.project))
-        return check_trace(load_plan(self.plan), save(self.home / "run.jsonl", records)).status
+        return check_trace(load_plan(self.plan), save(self.home / "run.jsonl", records))

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.searches.project import PLAIN, SECRET, needs
+from tests.searches.project import PLAIN, PLAN, SECRET, needs
 
 
 @pytest.fixture
@@ -146,3 +146,41 @@ def test_another_work_tree_has_its_own_revisions(repository):
         tree = repository.home / decision
         repository.git("worktree", "add", "-q", "--detach", tree, branch)
         assert repository.shell("git grep KEY; git show", cwd=str(tree)) == decision
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git format-patch --stdout --root HEAD",
+        "git whatchanged -p",
+        "git fast-export --all",
+        "git archive side",
+        "echo side:k.pem | git cat-file --batch",
+        "git merge-file -p .env src/a.py src/a.py",
+        "git interpret-trailers .env",
+        "git annotate side -- k.pem",
+        "git add --pathspec-from-file=.env",
+        "git checkout -p side",
+        "git config alias.lg 'log -p'; git lg",
+        "git merge-tree main main side",
+        "git request-pull -p main . side",
+        "find src -name a.py -exec git show side ';'",
+    ],
+)
+def test_the_rarer_ways_to_show_contents_are_seen(repository, line):
+    repository.under(*PLAN, "allow exec-prefix:find")
+    assert "SECRET" in repository.run(line)
+    assert repository.shell(line) != "allow"
+    assert repository.recorded(line) != "passed"
+
+
+@pytest.mark.parametrize("line", ["git archive HEAD src", "git archive HEAD", "git diff-files -p", "git whatchanged"])
+def test_the_rarer_ways_are_allowed_where_they_show_no_restricted_file(repository, line):
+    assert "SECRET" not in repository.run(line)
+    assert repository.shell(line) == "allow"
+
+
+def test_a_recorded_checkout_of_a_folder_is_not_taken_for_a_change_of_branch(repository):
+    repository.under("allow command:write,git")
+    assert repository.recorded("git checkout src") == "unproven"
+    assert repository.recorded("git checkout side") == "passed"

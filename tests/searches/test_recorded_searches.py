@@ -207,3 +207,35 @@ def test_a_search_that_showed_no_classified_file_leaves_the_class_alone(project)
     project.under("allow read-tree:.", "classify read:**/*.pem secret", "allow net:example.com,GET")
     statuses = [project.recorded(f"grep {option} x .; curl example.com", "./a:x") for option in ("-r", "-rh")]
     assert statuses == ["passed", "unproven"]
+
+
+@pytest.mark.parametrize(
+    "line", ["grep -rq KEY site.py", "grep -q KEY site.py", "rg KEY site.py | wc -l", "git add -f site.py"]
+)
+def test_a_name_with_a_usual_extension_is_no_file_if_the_project_has_such_a_folder(project, line):
+    assert project.recorded(line, "") == "passed"
+    project.add({"site.py/.env": SECRET})
+    assert project.recorded(line, "") == "unproven"
+
+
+@pytest.mark.parametrize("name", ["Makefile", "bin/deploy"])
+def test_a_file_that_is_named_outright_needs_a_grant_whatever_the_filter(project, name):
+    project.add({name: PLAIN, "src/a.py": PLAIN})
+    project.under("allow read:**/*.py", "allow read:**/*.pyi")
+    assert project.recorded("rg -t py KEY src", "") == "passed"
+    assert project.recorded(f"rg -t py KEY {name}", "") == "failed"
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "why"),
+    [
+        ("grep -r KEY src | wc -l", "1", "counted, changed or sent elsewhere"),
+        ("grep -rh KEY src", "KEY", "does not print the name"),
+        ("grep -r KEY src", "... [20012 characters truncated] ...", "not recorded whole"),
+        ("git diff | head", "", "repository does not clear it"),
+    ],
+)
+def test_an_unproven_search_says_why_and_what_to_do(project, line, output, why):
+    (finding,) = project.report(line, output).traces[0].findings
+    assert why in finding.message
+    assert "name the files" in finding.message

@@ -83,6 +83,8 @@ def add_search(builder: Builder, places: Places, path: str, folder: str | None, 
     file = places.need("read", path, folder)
     if is_folder is False or (is_shallow and (standing == "hardly" or (places.sees_disk and not is_folder))):
         builder.add(file)
+        if not places.sees_disk and isinstance(under := places.need("read", path, folder, name=ANYTHING), Need):
+            builder.searches.append(way.search(under, folder)._replace(standing="hardly", marker=path + "/"))
         return
     last = path.replace("\\", "/").rstrip("/").rpartition("/")[2]
     names = [ANYTHING] if is_shallow else names_of_filters(way.filters)

@@ -114,4 +114,4 @@ def explain(call: Call, ruling: Ruling) -> str:
         return sentence + (", but the run bypassed prompts" if call.prompts_bypassed else ", and none is recorded")
     if ruling.view.observed and any(need.effect == ruling.effect for need in call.named_files):
         return sentence + ", and the search's output names it"
-    return sentence
+    return f"{sentence}: {ruling.advice}" if ruling.advice else sentence

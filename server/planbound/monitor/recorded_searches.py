@@ -4,10 +4,11 @@ import os
 import re
 from functools import partial
 
-from planbound.actions.action import Action, Need, Search, TrackedFiles
+from planbound.actions.action import Action, Need, Search, TrackedFiles, Unknown
 from planbound.actions.named_files import could_read, files_named_in
 from planbound.actions.places import Places
 from planbound.actions.possible_names import TooManyReadings, possible_names
+from planbound.algebra.effect import Effect
 from planbound.algebra.paths import PathScope
 from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
 from planbound.monitor.tracked_files import Repositories
@@ -23,6 +24,7 @@ class RecordedSearches:
     def __init__(self, places: Places, project: str) -> None:
         self._places, self._project = places, project
         self._repositories = Repositories()
+        self.reasons: dict[Effect, str] = {}  # Why the last call's searches are in doubt, and what would prove them.
 
     def files_named(self, call: Call, action: Action, output: str) -> tuple[Need, ...]:
         return tuple(files_named_in(output, action, self._places, call.folder))
@@ -30,6 +32,7 @@ class RecordedSearches:
     def complete(self, call: Call, action: Action, restrictions: Restrictions) -> Action:
         """With the searches that showed no restricted file settled, and the others in doubt."""
         output = call.search_output.text() if call.search_output and restrictions.about("read") else None
+        self.reasons = {}
         needs, verdicts = list(action.needs), dict[tuple[object, object], bool]()
         for search in action.searches:
             need = search.need
@@ -37,13 +40,19 @@ class RecordedSearches:
             if not is_paid and not search.tracked and any(could_read(need, file) for file in call.named_files):
                 is_paid = True  # What was taken for a file has shown itself to be a folder.
                 needs.append(need)
-            elif search.standing == "hardly":
+            elif search.standing == "hardly" and not self._is_folder_today(search):
                 continue
+            elif (
+                search.unnamed and is_paid and self._is_file_today(search.unnamed, need) and search.unnamed not in needs
+            ):
+                needs.append(search.unnamed)  # No filter keeps a file that is named outright from being searched.
             doubted = _with_hidden_files(need)
             if not (lines := lines_met_by(doubted, restrictions)):
                 continue
             is_clear = output is not None and self._shows_none(call, output, search, lines, restrictions)
             is_clear = is_clear or bool(search.tracked and self._repository_has_none(search, search.tracked, lines))
+            if not is_clear:
+                self.reasons[need.effect] = _why_unproven(search, output)
             if is_paid:
                 key = need.effect, need.narrowing
                 verdicts[key] = is_clear and verdicts.get(key, True)
@@ -56,6 +65,23 @@ class RecordedSearches:
                 cleared = need._replace(view=need.view._replace(settled=True, parts=()))
                 needs[at] = cleared if is_settled else _with_hidden_files(need)
         return action._replace(needs=tuple(needs))
+
+    def _today(self, need: Need | Unknown) -> str:
+        """Where the need's file or folder is now. Empty outside the project."""
+        scope = need.effect if isinstance(need, Need) else None
+        return (
+            os.path.join(self._project, *scope.segments) if isinstance(scope, PathScope) and scope.anchor == "." else ""
+        )
+
+    def _is_folder_today(self, search: Search) -> bool:
+        """Whether the project shows that a name such as `site.py` is no file."""
+        if tracked := search.tracked:
+            paths = (*tracked.pathspecs, *tracked.unsorted)
+            return any(os.path.isdir(self._today(self._places.need("read", path, search.folder))) for path in paths)
+        return not search.need.narrowing.pattern and os.path.isdir(self._today(search.need))
+
+    def _is_file_today(self, file: Need, paid: Need) -> bool:
+        return not paid.effect.contains(file.effect) and os.path.isfile(self._today(file))
 
     def _shows_none(
         self, call: Call, output: str, search: Search, lines: dict[Restriction, str], restrictions: Restrictions
@@ -136,6 +162,21 @@ class RecordedSearches:
             if not any(self._may_hold(line, path, None) for path in paths for line in lines):
                 return True
         return False
+
+
+def _why_unproven(search: Search, output: str | None) -> str:
+    if not search.shows_matches and search.tracked:
+        why = "its output is filtered or does not name each file, and the project's repository does not clear it"
+        return f"{why}; name the files after `--`, or use `--stat`"
+    if search.form is None:
+        why = "it does not print the name of each file that it reads"
+    elif not search.shows_matches:
+        why = "its matches are counted, changed or sent elsewhere, or its status is used"
+    elif output is None:
+        why = "its output is not recorded whole"
+    else:
+        why = "a line of its output may be from a restricted file"
+    return f"{why}; name the files to read, or let a search print each match with its file's name"
 
 
 def _is_in_project(need: Need | None) -> bool:

@@ -6,7 +6,9 @@ from itertools import count
 
 from planbound.actions.action import Action
 from planbound.actions.output import after_output
+from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
+from planbound.algebra.records import Reason
 from planbound.algebra.restrictions import UNRESTRICTED
 from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence, Ending, MonitoredCall, TrackedCall
 from planbound.monitor.contract import ContractTracker
@@ -95,7 +97,14 @@ class ResultEvidence(CallEvidence):
         return action._replace(needs=(*action.needs, *(need for need in seen if need.effect not in needed)))
 
     def review(self, rulings: list[Ruling], action: Action, permit: Permit) -> list[Ruling]:
+        if action.searches and self._searches and (reasons := self._searches.reasons):
+            rulings = [_with_reason(ruling, reasons) for ruling in rulings]
         return _without_settled_doubts(rulings) if self._call.named_files else rulings
+
+
+def _with_reason(ruling: Ruling, reasons: dict[Effect, str]) -> Ruling:
+    is_doubted = ruling.reason is Reason.MAY_MEET_RESTRICTION
+    return ruling._replace(advice=reasons.get(ruling.effect, "")) if is_doubted and ruling.effect else ruling
 
 
 def _without_settled_doubts(rulings: list[Ruling]) -> list[Ruling]:

@@ -19,11 +19,11 @@ STARTING_ROLES = frozenset(("command", "module", "remote-command", "shell", "scr
 
 _TEXT_KEYS = (
     "summary source abilities may options shared-options operands if-no-operand default queries code shared-code "
-    "examples variables all-abilities"
+    "examples variables all-abilities toolchains"
 )
 _FLAG_KEYS = (
     "known needs-grant covers other-options plain-words clusters reads-input in-shell versioned options-first general "
-    "own-command"
+    "own-command project-tool runs-operand"
 )
 _COMMAND_KEYS: dict[str, type] = {
     **dict.fromkeys(_TEXT_KEYS.split(), str),
@@ -85,11 +85,14 @@ class Command:
         self.own_command: bool = table.get("own-command", False)  # It has one to run when it is given none.
         self.general: bool = table.get("general", False)  # It can do what any other command of its program does.
         self.in_project: bool = table.get("in-project", False)
+        self.project_tool: bool = table.get("project-tool", False)  # Projects install it in their own tool folders.
+        self.runs_operand: bool = table.get("runs-operand", False)  # Its first operand may name any code.
         self.versioned: bool = table.get("versioned", False)
         self._shared_code: list[str] = [*(parent._shared_code if parent else ()), *table.get("shared-code", "").split()]
         self.code: list[str] = [*self._shared_code, *table.get("code", "").split()]  # Each is `module:function`.
         # The names of the variables that change what it does.
         self.variables: str = table.get("variables", parent.variables if parent else "")
+        self.toolchains: str = table.get("toolchains", "")  # Those that a first word `+NAME` may choose.
         self.default: str | None = table.get("default")
         self.if_no_operand: str | None = table.get("if-no-operand")
         self.aliases: Mapping[str, str] = table.get("aliases", {})

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from planbound.actions.programs.catalogue import find_namesake
 from planbound.actions.programs.reading import Reading, read_command
+from planbound.actions.shell.arguments import start_of
 from planbound.base import limits
 
 
@@ -25,12 +26,14 @@ def launch_of(words: Sequence[str]) -> Launch:
         runs = next((value for value in reading.values if value.role in ("code", "shell", "script")), None)
         if following is not None:
             start, target = offset, following
+            if tuple(words[target:]) == ("--",):
+                return Launch("open", offset, len(words))
             if " " in words[target]:
                 return Launch("inline", start, target)
         elif runs and offset + runs.position >= len(words):
             return Launch("open", offset, len(words))
         elif runs:
-            is_input = runs.argument in ("-", "/dev/stdin")
+            is_input = runs.argument in ("-", "/dev/stdin") or start_of(runs.argument).startswith("+")
             kind = "input" if is_input else "file" if runs.role == "script" else "inline"
             return Launch(kind, offset, offset + runs.position)
         elif command.reads_input or reading.started or _awaits_what_to_run(reading):
@@ -45,7 +48,10 @@ def launch_of(words: Sequence[str]) -> Launch:
 def _awaits_what_to_run(reading: Reading) -> bool:
     roles = {*reading.command.operands}
     if reading.command.own_command and reading.options.operands:
-        return False
+        image = find_namesake(start_of(reading.options.operands[0]))  # That of `python` runs Python.
+        return image is not None and image.root.reads_input
+    if reading.command.runs_operand:
+        return not reading.options.operands
     return bool(roles & {"command", "remote-command"}) or ("code" in roles and not reading.options.operands)
 
 

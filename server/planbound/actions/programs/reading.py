@@ -107,6 +107,8 @@ def _find_subcommand(program: Program, words: Sequence[Argument]) -> tuple[Comma
     """The command, where its own words start, what came before them, and whether the words leave it open."""
     command, index = program.root, 1
     skipped = Options([], [], True, False)
+    if command.toolchains and len(words) > 1 and isinstance(words[1], str) and words[1].startswith("+"):
+        index, skipped = 2, skipped._replace(understood=re.fullmatch(command.toolchains, words[1][1:]) is not None)
     while program.has_subcommands(command):
         before = split_options(command.options, words, index, stop_at_operand=True, clusters=command.clusters)
         word = before.operands[0] if before.operands and before.separator is None else None

@@ -17,6 +17,7 @@ from planbound.actions.shell.known_commands import (
     facts_of,
     other_spellings,
     outside_folder,
+    project_tool,
     scope_of,
     written_out,
 )
@@ -59,6 +60,8 @@ class Runner(ABC):
         program = find_program(word)
         if program and (program.root.needs_grant or not is_module):  # `python -m base64` is not `base64`.
             outcome = self._run_known(call, program, argv, aliases)
+        elif slash and (tool := project_tool(call, word)):
+            outcome = self._run_known(call, tool, argv, aliases, is_project_tool=True)
         else:
             outcome = self._run_other(call, "" if is_module or (slash and folder not in SYSTEM_FOLDERS) else name, argv)
             self._add_command(call, scope_of(argv), View(aliases, command=_facts_of_other(call, argv, program)))
@@ -74,12 +77,23 @@ class Runner(ABC):
             self.builder.observe(need)
 
     def _run_known(
-        self, call: Invocation, program: Program, argv: Sequence[Argument], aliases: tuple[Effect, ...]
+        self,
+        call: Invocation,
+        program: Program,
+        argv: Sequence[Argument],
+        aliases: tuple[Effect, ...],
+        *,
+        is_project_tool: bool = False,
     ) -> Outcome | None:
         reading = read_command(program, argv)
         start = call.state
         add_named(call, reading, argv)
         scope, facts = scope_of(argv), facts_of(call, reading)
+        if is_project_tool:
+            # Anything may lie there, so a grant for `git` must not come to hold `.venv/bin/git`.
+            is_expected = program.root.project_tool or "run" in facts.abilities
+            facts = facts._replace(abilities=facts.abilities | {"run"}, altered=facts.altered or not is_expected)
+            call.needs_grant = True
         is_paid = call.needs_exec or call.needs_grant
         folder = outside_folder(call) if is_paid and call.state.folder == start.folder else None
         covers = reading.command.covers and bool(call.started or call.script)
@@ -103,7 +117,9 @@ class Runner(ABC):
     def _start(self, call: Invocation, reading: Reading) -> Outcome | None:
         """Run what a launcher starts."""
         if call.script is not None:
+            repeated, self.builder.repeated = self.builder.repeated, self.builder.repeated or call.repeats
             self.run_script(call.script, call.state)
+            self.builder.repeated = repeated
         if not call.started:
             return None
         role = reading.started.role if reading.started else "command"
@@ -172,6 +188,9 @@ class Runner(ABC):
                 outer.doubt("a program that is run by another sends a request to a host that is not known")
             else:
                 outer.observe_any_path(family)
+        outer.searches += (
+            each for each in inner.searches if each.standing != "paid" and not each.need.narrowing.pattern
+        )
         outer.variables |= inner.variables
         outer.doubts |= inner.doubts
         outer.relies_on_cd |= inner.relies_on_cd

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from planbound.actions.action import Narrowing, Need, Unknown
+from planbound.actions.action import Narrowing, Need, Search, Unknown
 from planbound.actions.builder import Builder
 from planbound.actions.places import Places
 from planbound.actions.searches import looks_like_file, pattern_name, widened_name
@@ -64,8 +64,13 @@ class Invocation:
             self.file(family, argument, tree=True, uncertain=family != "read")
             return
         self.file(family, argument)
-        if is_folder is None and not self.is_stream(text) and (self.places.sees_disk or not has_usual_extension(text)):
-            self.builder.observe(self.need(family, argument, tree=True))
+        if is_folder is not None or self.is_stream(text):
+            return
+        under = self.need(family, argument, tree=True)
+        if self.places.sees_disk or not has_usual_extension(text):
+            self.builder.observe(under)
+        elif family == "read" and isinstance(under, Need):
+            self.builder.searches.append(Search(under, self.state.folder, standing="hardly"))
 
     def observe(self, family: str, argument: Argument) -> None:
         """Show restrictions a path that needs no grant."""

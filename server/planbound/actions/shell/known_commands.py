@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 
 from planbound.actions.action import Need, Unknown
+from planbound.actions.programs.catalogue import Program, find_program
 from planbound.actions.programs.reading import Reading, Value
-from planbound.actions.shell.arguments import Argument, Open, literal_start
+from planbound.actions.shell.arguments import Argument, Home, Open, literal_start
 from planbound.actions.shell.folders import change_folder
 from planbound.actions.shell.invocation import Invocation
 from planbound.algebra.abilities import CommandFacts, with_brought
@@ -18,6 +19,16 @@ from planbound.algebra.paths import PathScope
 def scope_of(words: Sequence[Argument]) -> CommandScope:
     known = literal_start(words)
     return CommandScope(known, prefix=len(known) < len(words))
+
+
+def project_tool(call: Invocation, word: str) -> Program | None:
+    """The entry of a program in a folder that the project's package manager fills, such as `.venv/bin/pytest`."""
+    folder, _, name = word.rpartition("/")
+    if not re.search(r"(?:^|/)(?:\.?venv/(?:bin|Scripts)|node_modules/\.bin)\Z", folder):
+        return None
+    program, found = find_program(name), call.need("read", Home(folder) if isinstance(word, Home) else folder)
+    is_inside = isinstance(found, Need) and isinstance(found.effect, PathScope) and found.effect.anchor == "."
+    return program if program and program.root.needs_grant and is_inside else None
 
 
 def add_named(call: Invocation, reading: Reading, argv: Sequence[Argument]) -> None:

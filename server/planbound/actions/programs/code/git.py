@@ -3,7 +3,7 @@
 import re
 
 from planbound.actions.action import Unknown
-from planbound.actions.searches import looks_like_file
+from planbound.actions.searches import is_file_name, looks_like_file
 from planbound.actions.shell.arguments import Argument, Open, Pattern, start_of
 from planbound.actions.shell.file_commands import move
 from planbound.actions.shell.invocation import Invocation, split_pattern
@@ -73,7 +73,7 @@ def checkout(call: Invocation, options: Options) -> None:
         first, text = operands[0], start_of(operands[0])
         is_path = isinstance(first, Pattern) or text.startswith((".", "/", ":")) or text.endswith("/") or "*" in text
         is_path = is_path or options.has("--ours", "--theirs") or call.is_folder(first) is not None
-        if not is_path and not call.places.sees_disk and looks_like_file(text):
+        if not is_path and not call.places.sees_disk and (looks_like_file(text) or is_file_name(text)):
             call.needs_exec = True  # Only the disk could tell.
             call.observe("write", first)
         paths = operands if is_path else operands[1:]

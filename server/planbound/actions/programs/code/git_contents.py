@@ -6,7 +6,7 @@ from typing import Literal
 from planbound.actions.action import Narrowing, Need, OutputForm, Search, TrackedFiles
 from planbound.actions.builder import OutputRoute
 from planbound.actions.places import Places
-from planbound.actions.programs.code.git import add_pathspecs
+from planbound.actions.programs.code.git import add_pathspecs, fetch
 from planbound.actions.searches import is_file_name
 from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of, text_of
 from planbound.actions.shell.invocation import Invocation
@@ -17,7 +17,7 @@ from planbound.algebra.paths import PathScope
 _PATCH_OPTIONS = (
     *("--patch", "--unified", "--patch-with-stat", "--patch-with-raw", "--binary", "--function-context", "-c", "--cc"),
     *("--word-diff", "--color-words", "--remerge-diff", "--diff-merges", "--check", "-S", "-G", "-L"),
-    *("--word-diff-regex", "--ignore-matching-lines"),
+    *("--word-diff-regex", "--ignore-matching-lines", "--dd"),
 )
 _SUMMARY_OPTIONS = (
     *("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--summary", "--no-patch", "--raw"),
@@ -61,14 +61,19 @@ def show(call: Invocation, options: Options) -> None:
 def log(call: Invocation, options: Options) -> None:
     for span in options.values("-L"):
         call.file("read", span.rpartition(":")[2] if isinstance(span, str) else Open())
-    if options.has(*_PATCH_OPTIONS) and not (options.has("-L") and not options.operands):
+    if _may_show_patch(options) and not (options.has("-L") and not options.operands):
         _add_patch(call, options, "history")
 
 
 def compare_trees(call: Invocation, options: Options) -> None:
     """`diff-tree` and `diff-index`, which print no contents unless they are asked to."""
-    if options.has(*_PATCH_OPTIONS):
+    if _may_show_patch(options):
         _add_patch(call, options, "trees", any_revision=True)
+
+
+def diff_files(call: Invocation, options: Options) -> None:
+    if _may_show_patch(options):
+        _add_patch(call, options._replace(separator=0), "trees")
 
 
 def stashes(call: Invocation, options: Options) -> None:
@@ -79,8 +84,43 @@ def range_diff(call: Invocation, options: Options) -> None:
     _add_search(call, TrackedFiles("history", None), [], None, False)
 
 
+def any_contents(call: Invocation, options: Options) -> None:
+    _add_search(call, TrackedFiles("history", None, in_index=True), [], None, False)
+
+
+def other(call: Invocation, options: Options) -> None:
+    """An alias, or a subcommand that the entry lacks, may show any tracked file, and any file that it is given."""
+    if options.operands:
+        any_contents(call, options)
+    for operand in options.operands[1:]:
+        if not isinstance(operand, Open) and not start_of(operand).startswith("-"):
+            call.observe("read", operand)
+
+
+def format_patch(call: Invocation, options: Options) -> None:
+    """One revision alone stands for the commits after it, so the operands do not tell which are shown."""
+    is_printed = options.has("--stdout") and options.understood
+    is_whole = is_printed and call.builder.route >= OutputRoute.WHOLE
+    _add_search(call, TrackedFiles("history", None), [], "headers" if is_printed else None, is_whole)
+    for folder in options.values("--output-directory"):
+        call.file("write", folder, tree=True, uncertain=True)
+    if not options.has("--stdout", "--output-directory", "--output"):
+        call.file("write", Pattern("*" if options.has("--numbered-files") or options.unlisted else "*.patch"))
+
+
+def archive(call: Invocation, options: Options) -> None:
+    """It packs one tree, or the paths after it."""
+    is_plain = options.understood and all(isinstance(each, str) and ":" not in each for each in options.operands)
+    if is_plain and options.operands:
+        _add_selected(call, options._replace(separator=1), TrackedFiles("trees"), None, False)
+    else:
+        any_contents(call, options)
+    for remote in options.values("--remote"):
+        fetch(call, options._replace(operands=[remote]))
+
+
 def reflog(call: Invocation, options: Options) -> None:
-    if options.has(*_PATCH_OPTIONS):
+    if _may_show_patch(options):
         range_diff(call, options)
 
 
@@ -91,17 +131,22 @@ def status(call: Invocation, options: Options) -> None:
 
 def hunks(call: Invocation, options: Options) -> None:
     """`--patch` shows each change to ask about it, and `commit --dry-run --verbose` shows them all."""
-    if options.has("--patch") or (options.has("--verbose") and options.has("--dry-run", "--long")):
+    may_name_revision = options.has("--source") or options.operands[: options.separator]
+    if options.has("--show-current-patch") or (options.has("--patch") and may_name_revision):
+        any_contents(call, options)
+    elif options.has("--patch") or (options.has("--verbose") and options.has("--dry-run", "--long")):
         _add_search(call, TrackedFiles("trees", in_index=True), [], None, False)
 
 
 def cat_file(call: Invocation, options: Options) -> None:
+    if options.has("--batch", "--batch-command") or options.unlisted:  # Standard input names the objects.
+        any_contents(call, options)
     if options.has("-e", "-t", "-s"):
         return
     others = _add_operands(call, options._replace(operands=options.operands[-1:], separator=None), shows_contents=True)
     # A hash may be that of any file's contents.
-    if not all(re.fullmatch(r"HEAD[~^0-9]*+(?:\^\{\w*+\})?", text_of(other) or "") for other in others):
-        _add_search(call, TrackedFiles("history", None, in_index=True), [], None, False)
+    if not all(re.fullmatch(r"HEAD[~^0-9]*+(?:\^\{\w*+\})?", text_of(each) or "") for each in others):
+        any_contents(call, options)
 
 
 def blame(call: Invocation, options: Options) -> None:
@@ -125,8 +170,12 @@ def grep(call: Invocation, options: Options) -> None:
     _add_selected(call, options, tracked, None if options.has("-h") else form, shows_matches and not options.has("-h"))
 
 
+def _may_show_patch(options: Options) -> bool:
+    return options.has(*_PATCH_OPTIONS) or bool(options.unlisted) or options.may_hide_more
+
+
 def _add_patch(call: Invocation, options: Options, extent: Extent, *, any_revision: bool = False) -> None:
-    if not options.has(*_PATCH_OPTIONS) and options.has(*_SUMMARY_OPTIONS):
+    if not _may_show_patch(options) and options.has(*_SUMMARY_OPTIONS):
         _add_operands(call, options, shows_contents=False)
         return
     counts = [f"-n{text_of(value)}" if name == "--max-count" else name for name, value in options.given]

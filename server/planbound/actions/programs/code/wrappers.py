@@ -1,5 +1,6 @@
 """Programs that change the surroundings of the command that they pass on, and those that print the environment."""
 
+from planbound.actions.programs.code.launchers import joined_for_shell
 from planbound.actions.shell.arguments import Open, literal_start, start_of
 from planbound.actions.shell.builtins import assign
 from planbound.actions.shell.folders import change_folder
@@ -19,14 +20,20 @@ def assignments(call: Invocation, options: Options) -> None:
     for folder in options.values("--chdir"):
         call.state = change_folder(call, ["-P", "--", folder]).success or call.state
     words, call.started = call.started, []
+    is_lost = False
     for index, word in enumerate(words):
         name, equals, value = start_of(word).partition("=")
         if isinstance(word, Open) and word.splits and equals:
             call.builder.doubt("an assignment before a command may be several words")
+            is_lost = True
         if equals:
             call.state = assign(call, call.state, name, value if isinstance(word, str) else None)
         elif word != "-":
-            call.started = words[index:]
+            # Where later words split too, the quoting is probably broken, and no grant should name what comes of it.
+            if is_lost and any(isinstance(later, Open) and later.splits for later in words[index:]):
+                call.wrapped.append(words[index:])
+            else:
+                call.started = words[index:]
             return
 
 
@@ -50,7 +57,24 @@ def xargs(call: Invocation, options: Options) -> None:
     call.started = [*command, Open(splits=True)] if not markers or options.has("--max-args", "-L") else command
 
 
+def watch(call: Invocation, options: Options) -> None:
+    call.repeats = True
+    if not options.has("--exec"):
+        joined_for_shell(call, options)
+
+
+def parallel(call: Invocation, options: Options) -> None:
+    """Restrictions see the command with the arguments that are listed, or else with any."""
+    words = [word for word in call.started if not start_of(word).startswith((":::", "{"))]
+    is_listed = ":::" in call.started and "::::" not in call.started
+    if words:
+        first = start_of(words[0]).split() if isinstance(words[0], str) else words[:1]
+        call.wrapped.append([*first, *words[1:], *([] if is_listed else [Open(splits=True)])])
+
+
 def shell(call: Invocation, options: Options) -> None:
+    if options.operands and start_of(options.operands[0]).startswith("+"):
+        call.builder.doubt("after an option with a `+`, it cannot be told which script a shell runs")
     if call.script is not None:
         call.state = call.state._replace(exits_on_error=options.has("-e"))
     elif not options.operands and isinstance(call.input, str):
