@@ -1,6 +1,7 @@
 """The language server over stdio, beside `ruff server`."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -25,7 +26,11 @@ class Editor:
         path.write_text("\n".join([*lines, ""]))
         began = time.perf_counter()
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={"HOME": str(path.parent / "home"), "PATH": os.environ["PATH"]},  # With none of this machine's runs.
         )
         self._uri, self._line, self._edit, self._versions = path.as_uri(), len(lines) // 2, edit, count(2)
         start = {"processId": None, "rootUri": path.parent.as_uri(), "capabilities": {}}
@@ -38,7 +43,7 @@ class Editor:
         self._diagnostics(1)
         self.seconds_to_start = time.perf_counter() - began
 
-    def edit(self) -> float:
+    def edit(self, *, is_checked: bool = True) -> float:
         version = next(self._versions)
         where = {"start": {"line": self._line, "character": 0}, "end": {"line": self._line + 1, "character": 0}}
         change = {"range": where, "text": self._edit(version) + "\n"}
@@ -49,12 +54,19 @@ class Editor:
         seconds = time.perf_counter() - began
         # Every other edit is a mistake, so that an answer which ignored the edit would be caught.
         here = (each for each in found if each["range"]["start"]["line"] == self._line)
-        assert any(each["severity"] <= 2 for each in here) == bool(version % 2), found[:3]
+        assert not is_checked or any(each["severity"] <= 2 for each in here) == bool(version % 2), found[:3]
         return seconds
 
     def results(self) -> float:
         began = time.perf_counter()
         self._wait(lambda message: message.get("method") == "planbound/resultsChanged")
+        return time.perf_counter() - began
+
+    def forecast(self, asked: int, denied: int) -> float:
+        """Until the forecast has these figures."""
+        began = time.perf_counter()
+        wanted = {"uri": self._uri, "asked": asked, "denied": denied}
+        self._wait(lambda message: message.get("params") == wanted)
         return time.perf_counter() - began
 
     def megabytes(self) -> float:
@@ -92,7 +104,7 @@ class Editor:
 
 def measure(folder: Path) -> Iterator[Row]:
     (folder / "team.plan").write_text(_CEILING)
-    with _plan(folder, 10_000) as ours, _python(folder, 10_000) as ruff:
+    with _plan(folder, 10_000) as ours, python_editor(folder, 10_000) as ruff:
         usual, peer = in_turns(60, ours.edit, ruff.edit)
         opening = ours.seconds_to_start
     yield against("One edit to diagnostics, 10,000 grants under a ceiling", usual, "`ruff server`", peer, 1)
@@ -124,7 +136,7 @@ def _with_baseline(folder: Path) -> Iterator[Row]:
     git = ["git", "-C", str(folder), "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
     for arguments in (["init", "-q"], ["add", "."], ["-c", "commit.gpgsign=false", "commit", "-qm", "Approve"]):
         run([*git, *arguments])
-    with _plan(folder, 10_000) as ours, _python(folder, 10_000) as ruff:
+    with _plan(folder, 10_000) as ours, python_editor(folder, 10_000) as ruff:
         seconds, peer = in_turns(60, ours.edit, ruff.edit)
     shutil.rmtree(folder / ".git")
     yield against("The same, also compared with a baseline in git", seconds, "`ruff server`", peer, 1)
@@ -145,7 +157,7 @@ def _harder_edits(folder: Path) -> Iterator[Row]:
         ),
     }
     for work, opened in cases.items():
-        with opened() as ours, _python(folder, 10_000) as ruff:
+        with opened() as ours, python_editor(folder, 10_000) as ruff:
             seconds, peer = in_turns(40, ours.edit, ruff.edit)
         yield against(work, seconds, "`ruff server`", peer, 1)
 
@@ -164,7 +176,7 @@ def _with_traces(folder: Path) -> Iterator[Row]:
 
     with (
         Editor((PLANBOUND, "serve"), folder / "a.plan", [*lines, 'trace "run.jsonl"'], changed) as ours,
-        _python(folder, 100) as ruff,
+        python_editor(folder, 100) as ruff,
     ):
 
         def edit() -> float:
@@ -193,6 +205,6 @@ def _plan(folder: Path, grants: int, sound: str = "allow write:src/new{}  calls 
     return Editor((PLANBOUND, "serve"), folder / "a.plan", lines, changed)
 
 
-def _python(folder: Path, size: int) -> Editor:
+def python_editor(folder: Path, size: int) -> Editor:
     lines = [f'value{number} = len("docs/part{number % 97}/page{number}.md")' for number in range(size)]
     return Editor(_RUFF, folder / "a.py", lines, lambda n: f"new{n} = {'missing' if n % 2 else 'len'}(__name__)")

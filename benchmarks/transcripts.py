@@ -44,13 +44,13 @@ def hook_event(project: Path, session: str, number: int) -> bytes:
 
 
 def write_transcript(
-    path: Path, calls: int, first: int = 0, *, brief: bool = False, session: int = 0, agent: str = ""
+    path: Path, calls: int, first: int = 0, *, brief: bool = False, session: int = 0, agent: str = "", root: str = ROOT
 ) -> None:
     """`brief` leaves out all that is neither a call nor its result."""
     whose = {"sessionId": f"{session:036}"} | ({"isSidechain": True, "agentId": agent} if agent else {})
     with open(path, "w", encoding="utf-8") as file:
         for record in _records(calls, first, brief):
-            file.write(json.dumps(record | whose, ensure_ascii=False, separators=(",", ":")) + "\n")
+            file.write(json.dumps(record | whose, ensure_ascii=False, separators=(",", ":")).replace(ROOT, root) + "\n")
 
 
 def _records(calls: int, first: int, brief: bool) -> Iterator[dict[str, object]]:

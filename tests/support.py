@@ -35,6 +35,14 @@ def shared_traces(*folders):
     return [pytest.param(path, id=name.as_posix()) for path, name in named if not folders or name.parts[0] in folders]
 
 
+def own_home(folder, monkeypatch):
+    """Make `folder` the home folder, where recorded runs and the hook's logs are looked for."""
+    monkeypatch.setenv("HOME", str(folder))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
 def write_files(folder, files):
     """Write text exactly as given, line ends included."""
     for name, text in files.items():

@@ -7,16 +7,13 @@ from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities, 
 
 from tests.lsp.driver import Editor
 from tests.lsp.raw_server import Server
+from tests.support import own_home
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
-    """The server looks at agents' settings and logs, which must not be this machine's."""
-    folder = tmp_path_factory.mktemp("home").resolve()
-    monkeypatch.setenv("HOME", str(folder))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"):
-        monkeypatch.delenv(name, raising=False)
-    return folder
+    """The server looks at agents' settings, logs and recorded runs, which must not be this machine's."""
+    return own_home(tmp_path_factory.mktemp("home").resolve(), monkeypatch)
 
 
 def noting(client, name):
@@ -30,7 +27,7 @@ def make_client():
     client.feature(types.WORKSPACE_INLAY_HINT_REFRESH)(lambda _: client.refreshes.append("hints"))
 
     client.news = []
-    for name in ("resultsChanged", "approvalChanged", "filesChanged", "enforcementChanged"):
+    for name in ("resultsChanged", "approvalChanged", "filesChanged", "enforcementChanged", "forecastChanged"):
         client.feature(f"planbound/{name}")(noting(client, name))
 
     @client.feature(types.WORKSPACE_APPLY_EDIT)

@@ -49,12 +49,13 @@ class PlanSnapshot:
         # A plan that has errors decides nothing.
         self.checked: Final = checked if checked and plan.first_error is None else None
         self._last_checked: Final = checked
+        self._recent_tools: SeenTools = {}
 
     @property
     def seen_tools(self) -> SeenTools:
         """What the runs did holds while a line is half typed, too."""
         checked = self.checked or self._last_checked
-        return checked.seen_tools if checked else {}
+        return {**self._recent_tools, **(checked.seen_tools if checked else {})}
 
     @property
     def has_errors(self) -> bool:
@@ -77,6 +78,12 @@ class PlanSnapshot:
         if self.approved is None or self.approved.problem:
             return []
         return pair_agents(self.approved.plan.top.permit, self.plan.top.permit, CATALOGUE)
+
+    def with_recent_tools(self, seen: SeenTools) -> PlanSnapshot:
+        """The same file, for a completion that also offers what the project's recent runs called."""
+        snapshot = PlanSnapshot(self.resolver, self.plan, self.approved, self._last_checked)
+        snapshot._recent_tools = seen
+        return snapshot
 
     def with_checked(self, checked: Checked | None) -> PlanSnapshot:
         """The same file, with other results of its traces."""

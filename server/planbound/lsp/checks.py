@@ -31,7 +31,8 @@ class Stopped(Exception):
 class Task:
     """One piece of work for the worker, which polls it: cancelling a future does not stop a thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, title: str = "Checking traces") -> None:
+        self.title = title
         self.cancelled = False
         self.superseded = False
         self.doing = ""

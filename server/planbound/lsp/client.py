@@ -59,6 +59,9 @@ class Client:
     def approval_changed(self, uri: str) -> None:
         self._tell_views("planbound/approvalChanged", {"uri": uri})
 
+    def forecast_changed(self, params: Json) -> None:
+        self._tell_views("planbound/forecastChanged", params)
+
     def files_changed(self) -> None:
         self._tell_views("planbound/filesChanged", {})
 
@@ -87,7 +90,7 @@ class Client:
         creating = self.server.window_work_done_progress_create_async(types.WorkDoneProgressCreateParams(token))
         await asyncio.wait_for(creating, 10 * _PROGRESS_SECONDS)
         self.tasks[token] = task
-        self._progress(token, types.WorkDoneProgressBegin("Checking traces", cancellable=True))
+        self._progress(token, types.WorkDoneProgressBegin(task.title, cancellable=True))
         while not work.done():
             self._progress(token, types.WorkDoneProgressReport(message=inert(task.doing)))
             await asyncio.wait([work], timeout=_PROGRESS_SECONDS)

@@ -18,6 +18,7 @@ from planbound.analysis.loading import usable
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base.errors import InputError
 from planbound.base.text import quoted, shorten, shown
+from planbound.lsp import forecast_requests
 from planbound.lsp.additions import (
     ADD_TRACE,
     APPLY_FIX,
@@ -25,6 +26,7 @@ from planbound.lsp.additions import (
     COMMANDS,
     ENFORCEMENT_COMMANDS,
     SHOW_RUN,
+    SHOW_FORECAST,
     CheckParams,
     FileParams,
     InitParams,
@@ -65,6 +67,8 @@ async def execute(session: Session, params: types.ExecuteCommandParams) -> objec
             said = result.get("message") or "; ".join(scenario["headline"] for scenario in result["scenarios"])
             session.client.tell(said, _MESSAGE_TYPES.get(result["status"], types.MessageType.Error))
         return result
+    if command == SHOW_FORECAST:
+        return await forecast_requests.show(session, uri)
     if command == APPLY_FIX:
         return await _apply_fix(session, uri, second, third)
     snapshot = _plan_snapshot(session, uri)

@@ -9,9 +9,10 @@ from planbound.analysis.diagnostic import Location
 from planbound.analysis.editor import annotations, navigation
 from planbound.analysis.editor.completion import complete, replaced
 from planbound.analysis.editor.hover import hover as explain
-from planbound.analysis.editor.markdown import PADDING, plain_text
+from planbound.analysis.editor.markdown import PADDING, paragraphs, plain_text
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot, first_statement
 from planbound.lsp.additions import ADD_TRACE, CHECK_TRACES, DOCTOR, SHOW_DIFF
+from planbound.lsp import forecast_features
 from planbound.lsp.addresses import uri_of
 from planbound.lsp.checks import Task
 from planbound.lsp.client import inert
@@ -50,7 +51,8 @@ async def hover(session: Session, params: types.HoverParams) -> types.Hover | No
     found = explain(snapshot, *point) if snapshot and point else None
     if not (snapshot and point and found):
         return None
-    markdown = found.markdown if session.client.shows_results else found.markdown.replace(PADDING, "")
+    markdown = paragraphs(found.markdown, await forecast_features.about_line(session, snapshot, point[0], found.span))
+    markdown = markdown if session.client.shows_results else markdown.replace(PADDING, "")
     content = types.MarkupContent(types.MarkupKind.Markdown, markdown)
     if not session.client.can.markdown_hovers:
         content = types.MarkupContent(types.MarkupKind.PlainText, plain_text(markdown))
@@ -62,7 +64,7 @@ async def completion(session: Session, params: types.CompletionParams) -> types.
     point = point_of(session, snapshot, params.position)
     if not (snapshot and point):
         return None
-    span, offers = complete(snapshot, *point)
+    span, offers = complete(forecast_features.with_recent_tools(session, snapshot), *point)
     # A space is also how a line is indented and a comment is begun; it opens the list only where a value must follow.
     if params.context and params.context.trigger_character == " ":
         offers = [offer for offer in offers if offer.kind != "keyword"]
@@ -98,7 +100,7 @@ async def code_lenses(session: Session, params: types.CodeLensParams) -> list[ty
         lenses.append(
             types.CodeLens(where, types.Command(inert(lens.title), _COMMANDS[lens.action], arguments=arguments))
         )
-    return lenses
+    return [*lenses, *await forecast_features.lenses(session, file)]
 
 
 async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[types.InlayHint]:
@@ -117,7 +119,7 @@ async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[t
         types.InlayHint(
             session.mapper.position(line, snapshot.document.lines[line].text, column), label, padding_left=True
         )
-        for line, column, label in found
+        for line, column, label in (*found, *forecast_features.hints(file, snapshot, first, last))
     ]
 
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from lsprotocol import types
 
-from planbound.lsp import additions, code_actions, commands, features, renaming, semantic_tokens
+from planbound.lsp import additions, code_actions, commands, features, forecast_requests, renaming, semantic_tokens
 from planbound.lsp.connection import Connection, Handler
 from planbound.lsp.session import Session
 from planbound.lsp.workspace import Workspace
@@ -44,5 +44,7 @@ def handlers(connection: Connection, session: Session, workspace: Workspace) -> 
         additions.TIMELINE: route(additions.TimelineParams, commands.show_timeline),
         additions.RECENT_RUNS: route(additions.FileParams, commands.list_recent_runs),
         additions.ENFORCEMENT: route(additions.FileParams, commands.enforcement),
+        additions.FORECAST: route(additions.ForecastParams, forecast_requests.overview),
+        additions.FORECAST_ACTION: route(additions.ForecastActionParams, forecast_requests.act),
         additions.INIT: route(additions.InitParams, commands.init),
     }

@@ -59,6 +59,8 @@ class Session:
         if key in self._published and self._published[key][0] == buffer.uri:
             del self._published[key]
         self._edited(file, recheck=file.checks.checked is None)
+        if isinstance(file.snapshot, PlanSnapshot):  # It may have been analysed while it was closed.
+            file.forecast.follow(file.snapshot, file.uri, self.client)
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         if (file := self.file(params.text_document.uri)) and file.buffer:
@@ -70,6 +72,7 @@ class Session:
         if file := self.files.pop(key, None):
             del self.source.buffers[key]
             file.buffer, file.live = None, LiveView()
+            file.forecast.stop()
             if key in self.listed or key in self._followed:
                 self.closed[key] = file
                 self._update(file, recheck=False)
@@ -191,6 +194,8 @@ class Session:
             self.client.approval_changed(file.uri)
         encoder = self.encoder(snapshot)
         file.snapshot, file.inputs = snapshot, inputs
+        if file.buffer and isinstance(snapshot, PlanSnapshot):
+            file.forecast.follow(snapshot, file.uri, self.client)
         file.last_valid = file.last_valid if snapshot.has_errors else snapshot
         file.diagnostics = lint(snapshot, limits.DIAGNOSTICS_PER_FILE + 1)
         if isinstance(snapshot, EffectsSnapshot) and isinstance(file.last_valid, EffectsSnapshot):

@@ -11,6 +11,7 @@ from planbound.lsp.addresses import uri_of
 from planbound.lsp.buffers import Buffer
 from planbound.lsp.checks import TraceChecks
 from planbound.lsp.connection import Json
+from planbound.lsp.forecasts import PlanForecast
 from planbound.syntax.document import language_of
 from planbound.syntax.statements import Language
 
@@ -43,6 +44,7 @@ class TrackedFile:
         self.trace_stamps: dict[str, object] = {}  # As they were when a check was last begun for a change on disk.
         self.checks = TraceChecks()
         self.live = LiveView()
+        self.forecast = PlanForecast()
         self.inputs: tuple[object, ...] = ()
 
     @property

@@ -1,11 +1,16 @@
 """Why the hook would ask or deny: like objections gathered, and ranked by the calls that they stop."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
+from planbound.algebra.effect import Effect
 from planbound.algebra.records import Reason
 from planbound.analysis.forecast.replay import Answer, Replay
-from planbound.analysis.forecast.subjects import risk_of, subject_of
+from planbound.analysis.forecast.subjects import everyday_work_of, risk_of, subject_of
+from planbound.analysis.inference.uses import NO_PLAN
+from planbound.base.text import listing
 from planbound.checks.judging import LoggedCall
 from planbound.monitor.ruling import Ruling, Status, deciding_line, is_forbidden
 from planbound.plans.plan import Origin
@@ -39,8 +44,16 @@ class Cause:
 
     @property
     def key(self) -> str:
-        """The same under each version of the plan."""
-        return "\n".join((self.kind, self.subject, "/".join(self.agent), self.line_text, self.risk or ""))
+        return "\n".join(
+            (
+                self.instances[0].answer.word,
+                self.kind,
+                self.subject,
+                "/".join(self.agent),
+                self.line_text,
+                self.risk or "",
+            )
+        )
 
     @property
     def is_denial(self) -> bool:
@@ -70,26 +83,34 @@ def causes_of(replay: Replay) -> list[Cause]:
     """Most calls first. A call with several causes counts under each."""
     chains = {permit.id: chain for chain, permit in replay.plan.permit.family().items()}
     causes: dict[object, Cause] = {}
-    subjects: dict[object, str] = {}
+    subjects: dict[int, Counter[str]] = {}
     for number, run in enumerate(replay.runs):
         for answer in run.objected:
             for ruling in _telling(answer.objections):
-                about = ruling.effect, ruling.view.command, ruling.note, ruling.restriction is None
-                if about not in subjects:
-                    subjects[about] = subject_of(ruling)
                 kind = _kind_of(ruling)
+                subject, risk, work = _about(ruling._replace(permit=NO_PLAN.permit, need=None, byte_cost=0))
                 # A sub-agent inherits restrictions, so one line is one cause whoever meets it.
                 agent = chains[ruling.permit.id] if kind in ("not-granted", "limit") else ()
-                key = kind, subjects[about], agent, _line_text(ruling, kind), risk_of(ruling)
-                cause = causes.get((key, answer.word))
-                if cause is None:
-                    origin = deciding_line(replay.plan, ruling) if key[3] else None
-                    cause = causes[key, answer.word] = Cause(*key, origin)
+                rest = agent, _line_text(ruling), risk
+                key = answer.word, kind, (kind == "not-granted" and work) or subject, rest
+                if (cause := causes.get(key)) is None:
+                    origin = deciding_line(replay.plan, ruling) if rest[1] else None
+                    cause = causes[key] = Cause(kind, subject, *rest, origin)
+                    subjects[id(cause)] = Counter()
+                subjects[id(cause)][subject] += 1
                 if cause.instances and cause.instances[-1].answer is answer:
                     cause.instances[-1].rulings.append(ruling)
                 else:
                     cause.instances.append(Instance(number, answer, [ruling]))
+    for cause in causes.values():
+        named = [subject for subject, _ in subjects[id(cause)].most_common()]
+        cause.subject = listing(named if len(named) < 4 else [*named[:2], f"{len(named) - 2} more"], "and")
     return sorted(causes.values(), key=lambda cause: (-len(cause.instances), cause.key))
+
+
+@lru_cache(maxsize=20_000)  # Most objections outlast an edit.
+def _about(ruling: Ruling) -> tuple[str, str | None, Effect | None]:
+    return subject_of(ruling), risk_of(ruling), everyday_work_of(ruling)
 
 
 def _telling(rulings: list[Ruling]) -> list[Ruling]:
@@ -115,7 +136,7 @@ def _kind_of(ruling: Ruling) -> str:
     return "limit" if ruling.status is Status.REFUSED and ruling.position is not None else "unproven"
 
 
-def _line_text(ruling: Ruling, kind: str) -> str:
+def _line_text(ruling: Ruling) -> str:
     if ruling.breach:
         return ruling.breach.line
     if ruling.restriction is not None:

@@ -10,8 +10,9 @@ from planbound.analysis.forecast.remedies import NewLine, edited, is_routine, li
 from planbound.analysis.forecast.replay import Replay, Replayer
 from planbound.analysis.snapshot import PlanSnapshot
 
-MOST_REMEDIES = 40  # Each costs a replay.
-_MOST_AT_ONCE = 10
+MOST_REMEDIES = 30  # Each costs a replay.
+_MOST_AT_ONCE = 8
+_RUNS_TO_TELL_A_HABIT = 5
 
 
 class Remedy(NamedTuple):
@@ -53,11 +54,16 @@ def overview_of(
     routine = [
         remedy
         for cause in curable
-        if not cause.risk and (remedy := remedies.get(cause.key)) and all(map(is_routine, remedy.lines))
-        if not cause.refused or cause.refused * 4 < len(cause.instances)  # A person may have meant those.
+        if _is_needless(cause, replay) and (remedy := remedies.get(cause.key)) and all(map(is_routine, remedy.lines))
     ]
     best = _measured(snapshot, replayer, replay, _without_repeats(routine[:_MOST_AT_ONCE]))
     return Overview(replay, unreadable, causes, remedies, best if best and best.saves > 0 else None)
+
+
+def _is_needless(cause: Cause, replay: Replay) -> bool:
+    """It does no known harm, people seldom refuse it, and it is no quirk of one run among many."""
+    recurs = len({each.run for each in cause.instances}) > 1 or len(replay.runs) < _RUNS_TO_TELL_A_HABIT
+    return not cause.risk and recurs and cause.refused * 4 < len(cause.instances)
 
 
 def _measured(snapshot: PlanSnapshot, replayer: Replayer, replay: Replay, lines: list[NewLine]) -> Remedy | None:

@@ -16,7 +16,7 @@ from planbound.algebra.tool_scopes import amounts_of
 from planbound.analysis.diagnostic import Edit
 from planbound.analysis.edits import allow_line, apply_edits, insert_into, rewrite_grant
 from planbound.analysis.forecast.causes import Cause
-from planbound.analysis.forecast.subjects import RISKS, is_temporary, task_words
+from planbound.analysis.forecast.subjects import RISKS, everyday_work_of, is_temporary, task_words
 from planbound.analysis.hazards import risks_of, runs_arbitrary_code, too_broad
 from planbound.analysis.inference.commands import least_scope
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
@@ -90,7 +90,7 @@ def is_routine(line: NewLine) -> bool:
     if isinstance(scope, PathScope):
         is_hidden = any(name.startswith(".") for name in (*scope.segments, *(scope.name or ())[:1]))
         if is_temporary(scope) or is_hidden or scope.anchor != ".":
-            return is_temporary(scope)
+            return is_temporary(scope) and len(scope.segments) == 1  # A name in there belongs to one run.
         return scope.family == "read" or (scope.family == "write" and bool(scope.segments or scope.name))
     return False
 
@@ -104,15 +104,19 @@ def _scopes_for(rulings: Sequence[Ruling], own: GrantIndex, ceiling: GrantIndex 
     least = {(each.effect, each.view): each for each in rulings}
     scope_of = {key: least_scope(key[0], key[1]) for key in least if key[0] is not None}
     uses = Counter(scope_of[each.effect, each.view] for each in rulings)
+    known = Counter[Effect]({scope: times for scope, times in uses.items() if isinstance(scope, AbilityScope)})
+    if known.total() > uses.total() // 2:  # A few odd lines must not make all of it a grant by words.
+        uses = known
     scopes = generalize(uses)
-    if whole := _every_task(scopes, rulings[0]):
+    work = everyday_work_of(rulings[0]) if len(scopes) > 1 else None
+    if whole := work or _every_task(scopes, rulings[0]):
         scopes = [whole]
     fitting = [piece for scope in scopes for piece in _inside(scope, uses, own, ceiling) if _may_be_offered(piece)]
     served = {scope: sum(times for effect, times in uses.items() if scope.contains(effect)) for scope in fitting}
     ranked = sorted(served, key=lambda scope: (-served[scope], scope.text))
-    if len(ranked) > _MOST_LINES:  # What happened once among many may never happen again.
-        ranked = [scope for scope in ranked if served[scope] > 1]
-    return ranked[:_MOST_LINES]
+    # What happened once among many may never happen again.
+    least_served = max(len(rulings) // 10, 2 if max(len(ranked), len(rulings)) > _MOST_LINES else 1)
+    return [scope for scope in ranked if served[scope] >= least_served][:_MOST_LINES]
 
 
 def _every_task(scopes: Sequence[Effect], ruling: Ruling) -> Effect | None:

@@ -3,7 +3,8 @@
 After an edit, a call keeps its answer if no changed line reaches it, and if nothing that is spent bears on it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Answer(NamedTuple):
     decision: Decision  # Its permits may be those of an earlier version of the plan, in which its lines were the same.
     classes_before: Classes
     depends_on_spending: bool
+    grants_used: frozenset[tuple[str, str]]  # Each by its permit's id and its text.
 
     @property
     def happens(self) -> bool:
@@ -51,6 +53,23 @@ class RunAnswers:
         self.objected = [answer for answer in answers if answer.word != "allow"]
         self.denied = sum(answer.word == "deny" for answer in self.objected)
         self.asked = len(self.objected) - self.denied
+
+    @cached_property
+    def lines_met(self) -> Counter[tuple[str, frozenset[tuple[str, str]]]]:
+        """How many calls drew on (`allow`), or were asked about or denied by, just these lines of these permits."""
+        met = Counter((each.word, frozenset(_lines_in(each.objections))) for each in self.objected)
+        met.update(("allow", each.grants_used) for each in self.answers if each.happens)
+        return met
+
+
+def _lines_in(rulings: Iterable[Ruling]) -> Iterator[tuple[str, str]]:
+    for ruling in rulings:
+        if ruling.breach:
+            yield ruling.permit.id, ruling.breach.line
+        elif ruling.restriction is not None:
+            yield ruling.permit.id, ruling.restriction.text
+        elif ruling.position is not None:
+            yield ruling.permit.id, ruling.permit.grants[ruling.position].text
 
 
 class Replay:
@@ -170,7 +189,8 @@ class _RunReplayer:
             self._indexed[position] = action
             self._index.add(position, decision)
         spends = counts and any(_may_count(each, decision) for each in (permit, *monitor.plan.ceiling_permits))
-        return Answer(call, answer_to(decision, self._outside), decision, monitor.classes, spends)
+        used = frozenset((permit.id, permit.grants[at].text) for at, _, _ in decision.draws)
+        return Answer(call, answer_to(decision, self._outside), decision, monitor.classes, spends, used)
 
     def _disk_for(self, plan: Plan) -> TodaysDisk:
         key = plan.project, plan_files(plan)

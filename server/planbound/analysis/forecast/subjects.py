@@ -5,18 +5,21 @@ import re
 from planbound.actions.programs.catalogue import find_namesake
 from planbound.actions.programs.launches import launch_of
 from planbound.actions.programs.reading import read_command
-from planbound.algebra.commands import CommandScope
+from planbound.algebra.abilities import ONLY_READ
+from planbound.algebra.commands import AbilityScope, CommandScope
 from planbound.algebra.names import NameScope
 from planbound.algebra.network import NetworkScope
 from planbound.algebra.paths import PathScope
 from planbound.algebra.tool_scopes import with_conditions
 from planbound.analysis.inference.commands import job_length
 from planbound.base.text import shown
-from planbound.monitor.ruling import Ruling
+from planbound.monitor.ruling import Ruling, Status
 
 RISKS = {"publish": "publishes", "destroy": "destroys", "reveal": "reveals"}
 _VERBS = {"read": "reading", "write": "writing", "delete": "deleting"}
+_EVERYDAY = frozenset(("read", "write", "fetch"))
 _LOOKING_METHODS = frozenset(("GET", "HEAD", "OPTIONS"))
+_PROTECTED = re.compile(r"` could change ([^`]*) \(`.*which no plan can grant$")
 _QUOTED = re.compile(r"`[^`]*+`")
 
 
@@ -24,7 +27,9 @@ def subject_of(ruling: Ruling) -> str:
     """Objections with one subject are one cause. What is in backticks is spelled as in a call."""
     effect = ruling.effect
     if effect is None:
-        return shown(ruling.note if ruling.breach or ruling.status > 1 else _QUOTED.sub("`…`", ruling.note), 200)
+        if protected := _PROTECTED.search(ruling.note):
+            return f"changing {protected[1]}"
+        return shown(_QUOTED.sub("…", ruling.note) if ruling.status is Status.UNPROVEN else ruling.note, 200)
     if isinstance(effect, CommandScope):
         return _of_command(effect, ruling)
     if isinstance(effect, PathScope):
@@ -48,6 +53,16 @@ def risk_of(ruling: Ruling) -> str | None:
     if isinstance(effect, PathScope) and effect.family == "delete" and not is_temporary(effect):
         return "destroys" if effect.is_set or effect.anchor != "." else None
     return "reveals" if effect.family == "secret" else None
+
+
+def everyday_work_of(ruling: Ruling) -> AbilityScope | None:
+    """All of a program's commands that, like this one, only write or fetch. Agents chain them, as in `git add` and
+    `git commit`, so a line for one of them alone saves little.
+    """
+    facts = ruling.view.command
+    if facts is None or not facts.known or facts.altered or facts.launches or facts.abilities == ONLY_READ:
+        return None
+    return AbilityScope(facts.abilities, facts.words[:1]) if facts.abilities <= _EVERYDAY else None
 
 
 def is_temporary(scope: PathScope) -> bool:

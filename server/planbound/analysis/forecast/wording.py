@@ -177,4 +177,5 @@ def _remedy_json(remedy: Remedy) -> Json:
         {"text": line.text, "agent": list(map(shown, line.agent)), "replaces": line.replaces and shown(line.replaces)}
         for line in remedy.lines
     ]
-    return {"lines": lines, "saves": remedy.saves}
+    left = [[run.asked, run.denied] for run in remedy.after.runs]
+    return {"lines": lines, "saves": remedy.saves, "asked": remedy.after.asked, "left_by_run": left}
