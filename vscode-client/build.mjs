@@ -6,8 +6,12 @@ const shared = { bundle: true, minify: true, target: "es2022", outdir: "dist", l
 
 const [extension] = await Promise.all([
   build({ ...shared, entryPoints: ["src/extension.ts"], platform: "node", external: ["vscode"], metafile: true }),
-  build({ ...shared, entryPoints: { report: "src/webview/main.ts" }, platform: "browser" }),
-  build({ ...shared, entryPoints: ["src/webview/report.css"] }),
+  build({
+    ...shared,
+    entryPoints: { report: "src/webview/main.ts", forecast: "src/webview/forecast/main.ts" },
+    platform: "browser",
+  }),
+  build({ ...shared, entryPoints: ["src/webview/report.css", "src/webview/forecast.css"] }),
   ...["plan", "effects"].map((name) =>
     cp(`../grammar/${name}.tmLanguage.json`, `dist/grammar/${name}.tmLanguage.json`),
   ),

@@ -12,6 +12,8 @@ from playwright.sync_api import expect
 from tests.editor.code_server import CodeServer, chromium
 from tests.editor.projects import commit_all, write_files
 from tests.editor.workbench import Workbench
+from tests.forecast.month import STANDING_PLAN, record_a_month
+from tests.forecast.project import Project
 from tests.support import ROOT
 
 SETTINGS = {
@@ -51,6 +53,7 @@ def main(images):
             window.command("View: Close Primary Side Bar")
             take_report(window, images / "report.png")
             take_editor(window, images / "editor.png")
+            take_forecast(window, Project(project, server.home), images / "forecast.png")
             window.close()
             take_loop(browser, server, Path(scratch, "shop").resolve(), images / "asked.png")
 
@@ -79,7 +82,7 @@ def take_editor(window, image):
 def take_loop(browser, server, project, image):
     write_files(project, {"agent.plan": LOOP_PLAN, "src/cart.py": "", "docs/cart.md": ""})
     commit_all(project)
-    (server.home / ".claude").mkdir()
+    (server.home / ".claude").mkdir(exist_ok=True)
     window = Workbench(browser, server, project, project / "agent.plan")
     window.page.set_viewport_size({"width": 1000, "height": 720})
     window.lens("Not enforced: turn on").click()
@@ -102,6 +105,20 @@ def take_loop(browser, server, project, image):
     window.lens("Stop the asking").click()
     expect(window.offered_fix("you said yes")).to_be_visible()
     take(window, image, height=250)
+
+
+def take_forecast(window, project, image):
+    record_a_month(project)
+    write_files(project.folder, {"agent.plan": STANDING_PLAN})
+    window.command("File: Revert File")
+    window.close_editors()
+    window.page.set_viewport_size({"width": 1280, "height": 1000})
+    window.open_file(project.folder / "agent.plan")
+    window.lens("questions").click()
+    page = window.webview()
+    expect(page.locator(".action.primary")).to_have_attribute("aria-disabled", "false")
+    page.locator(".card").hover()
+    take(window, image, height=930)
 
 
 def take(window, image, height):

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { choosePlan, saveIfEdited, showFixes } from "./enforcement";
 import { writeFirstPlan } from "./firstPlan";
+import { ForecastPanel } from "./forecast/panel";
 import { MarkdownPage } from "./markdownPage";
 import { pickTrace } from "./pickTrace";
 import { messageOf, showError } from "./plainText";
@@ -21,6 +22,9 @@ export function activate(context: vscode.ExtensionContext): void {
       const result = Promise.resolve(next(command, args)) as Promise<CheckResult | undefined>;
       report.show(uri, (args[1] as number | null) ?? undefined, result);
       return result;
+    }
+    if (command === "planbound.showForecast") {
+      forecast.show(uri);
     }
     if (command === "planbound.addTrace" && !args[1]) {
       const path = await pickTrace(server, uri);
@@ -47,6 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const server = (activeServer = new Server(context, showResult));
   const report = new ReportPanel(context.extensionUri, server);
+  const forecast = new ForecastPanel(context.extensionUri, server, report);
   const diff = new MarkdownPage(server, {
     scheme: "planbound-diff",
     title: "changes",
@@ -77,6 +82,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, (argument: unknown) => unknown> = {
     "planbound.showReport": (uri) =>
       report.show(uri instanceof vscode.Uri ? uri : activeFile([PLAN_LANGUAGE, EFFECTS_LANGUAGE])),
+    "planbound.openForecast": (uri) => forecast.show(uri instanceof vscode.Uri ? uri : activeFile([PLAN_LANGUAGE])),
     "planbound.pickTrace": onActivePlan("planbound.addTrace"),
     "planbound.reviewChanges": onActivePlan("planbound.showDiff"),
     "planbound.init": () => writeFirstPlan(server),
@@ -102,7 +108,7 @@ export function activate(context: vscode.ExtensionContext): void {
     context.subscriptions.push(vscode.commands.registerCommand(name, runAndExplain));
   }
 
-  context.subscriptions.push(report, diff, enforcement, showStatus(server), new TestExplorer(server));
+  context.subscriptions.push(report, forecast, diff, enforcement, showStatus(server), new TestExplorer(server));
   void server.restart();
 }
 

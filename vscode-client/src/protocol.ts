@@ -1,5 +1,7 @@
 // What the server adds to LSP: see docs/protocol.md. Lines in parameters start at 0, and in results at 1.
 
+import type { ForecastAction, ForecastResult } from "./forecast/messages";
+
 export const PLAN_LANGUAGE = "planbound";
 export const EFFECTS_LANGUAGE = "planbound-effects";
 
@@ -11,6 +13,8 @@ export interface Requests {
   "planbound/check": [{ uri: string; line?: number; path?: string }, CheckResult];
   "planbound/timeline": [{ uri: string; path: string; run: number }, Timeline];
   "planbound/recentRuns": [{ uri: string }, RecentRun[]];
+  "planbound/forecast": [{ uri: string; fixes: boolean }, ForecastResult];
+  "planbound/forecastAction": [{ uri: string } & ForecastAction, boolean];
   "planbound/init": [{ folder: string }, InitResult];
 }
 

@@ -34,11 +34,13 @@ export class Server {
   private readonly resultsChanged = new vscode.EventEmitter<vscode.Uri>();
   private readonly approvalChanged = new vscode.EventEmitter<vscode.Uri>();
   private readonly enforcementChanged = new vscode.EventEmitter<vscode.Uri>();
+  private readonly forecastChanged = new vscode.EventEmitter<vscode.Uri>();
   private readonly filesChanged = new vscode.EventEmitter<void>();
   readonly onStateChanged = this.stateChanged.event;
   readonly onResultsChanged = this.resultsChanged.event;
   readonly onApprovalChanged = this.approvalChanged.event;
   readonly onEnforcementChanged = this.enforcementChanged.event;
+  readonly onForecastChanged = this.forecastChanged.event;
   readonly onFilesChanged = this.filesChanged.event;
 
   private readonly watcher = vscode.workspace.createFileSystemWatcher("**/{*.plan,*.effects,.gitignore}");
@@ -120,6 +122,9 @@ export class Server {
         this.enforcementChanged.fire(vscode.Uri.parse(uri)),
       );
       client.onRequest("planbound/confirm", confirm);
+      client.onNotification("planbound/forecastChanged", ({ uri }: { uri: string }) =>
+        this.forecastChanged.fire(vscode.Uri.parse(uri)),
+      );
       client.onNotification("planbound/filesChanged", () => this.filesChanged.fire());
       await client.start();
       this.client = client;

@@ -11,8 +11,8 @@ from planbound.analysis.editor.completion import complete, replaced
 from planbound.analysis.editor.hover import hover as explain
 from planbound.analysis.editor.markdown import PADDING, paragraphs, plain_text
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot, first_statement
-from planbound.lsp.additions import ADD_TRACE, CHECK_TRACES, DOCTOR, SHOW_DIFF
 from planbound.lsp import forecast_features
+from planbound.lsp.additions import ADD_TRACE, CHECK_TRACES, DOCTOR, SHOW_DIFF
 from planbound.lsp.addresses import uri_of
 from planbound.lsp.checks import Task
 from planbound.lsp.client import inert
@@ -89,10 +89,12 @@ async def code_lenses(session: Session, params: types.CodeLensParams) -> list[ty
     file = session.file(params.text_document.uri)
     if file:
         await live_state(session, file)
+        await forecast_features.nearly_current(file)
     snapshot = await _with_current_results(file)
     if file is None or not isinstance(snapshot, PlanSnapshot):
         return []
     lenses = _enforcement_lenses(session, file, snapshot) if can_be_enforced(file) else []
+    lenses += forecast_features.lenses(session, file)
     unchecked = "Checking..." if file.checks.running else file.checks.unchecked
     for lens in annotations.lenses(snapshot, unchecked, file.checks.checked):
         arguments = [file.uri, *[lens.line] * (lens.action == "check-line")]
@@ -100,7 +102,7 @@ async def code_lenses(session: Session, params: types.CodeLensParams) -> list[ty
         lenses.append(
             types.CodeLens(where, types.Command(inert(lens.title), _COMMANDS[lens.action], arguments=arguments))
         )
-    return [*lenses, *await forecast_features.lenses(session, file)]
+    return lenses
 
 
 async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[types.InlayHint]:
@@ -110,16 +112,18 @@ async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[t
         return []
     first, last = params.range.start.line, params.range.end.line
     found = list(annotations.hints(snapshot, first, last, file.before_errors))
+    recent = list(forecast_features.hints(file, snapshot, first, last))
     if (state := file.live.state) and state.running and isinstance(snapshot, PlanSnapshot):
         from planbound.lsp.live_plan import budget_hints
 
-        left = budget_hints(snapshot, state.running[0], range(first, last + 1))
+        left = list(budget_hints(snapshot, state.running[0], range(first, last + 1)))
+        recent = [hint for hint in recent if hint.line not in dict(left)]
         found += (annotations.Hint(line, snapshot.document.lines[line].span.end, label) for line, label in left)
     return [
         types.InlayHint(
             session.mapper.position(line, snapshot.document.lines[line].text, column), label, padding_left=True
         )
-        for line, column, label in (*found, *forecast_features.hints(file, snapshot, first, last))
+        for line, column, label in (*found, *recent)
     ]
 
 

@@ -21,10 +21,14 @@ _SECONDS_FOR_LENS = 0.25
 _SECONDS_FOR_HOVER = 1.5
 
 
-async def lenses(session: Session, file: TrackedFile) -> list[types.CodeLens]:
+async def nearly_current(file: TrackedFile) -> None:
+    """A short wait spares the lens a flicker at each key."""
+    if file.forecast.results:
+        await file.forecast.settled(_SECONDS_FOR_LENS)
+
+
+def lenses(session: Session, file: TrackedFile) -> list[types.CodeLens]:
     forecast = file.forecast
-    if forecast.results:  # A short wait spares the lens a flicker at each key.
-        await forecast.settled(_SECONDS_FOR_LENS)
     if not forecast.files or forecast.snapshot is None:
         return []
     number, line = first_statement(forecast.snapshot.document)

@@ -4,7 +4,9 @@ import { messageOf } from "../plainText";
 import type { CheckResult } from "../protocol";
 import type { Server } from "../server";
 import { fileName } from "../wording";
-import type { RunSummary, ToView } from "./messages";
+import type { Place, RunSummary, ToView } from "./messages";
+
+type RunIdentity = Pick<RunSummary, "path" | "run" | "expect_fail">;
 
 /** What the report view is about. Loading keeps it up to date. */
 export interface Subject {
@@ -12,11 +14,13 @@ export interface Subject {
   /** One `trace` line, from 0, and its pattern, by which it is found again when the lines above it change. */
   line?: number;
   pattern?: string;
-  /** The log of a run under the hook, in place of the plan's own traces. */
+  /** The log or the recording of one run, in place of the plan's own traces. */
   log?: string;
   /** A check that is already under way. It serves the first load only. */
   result?: Promise<CheckResult | undefined>;
-  chosen?: RunSummary;
+  chosen?: RunIdentity;
+  /** The call to select when the run is first shown. */
+  call?: Place;
 }
 
 const MOST_GROUPS = 200;
@@ -58,10 +62,20 @@ export async function loadReport(server: Server, subject: Subject, token: vscode
       return { budgets: [], calls: [] };
     });
   const groups = groupFindings(findings).slice(0, MOST_GROUPS);
-  return { kind: "report", plan, runs, shown, findings: groups, findingCount: findings.length, timeline, warning };
+  return {
+    kind: "report",
+    plan,
+    runs,
+    shown,
+    findings: groups,
+    findingCount: findings.length,
+    timeline,
+    warning,
+    call: subject.call,
+  };
 }
 
-function isSameRun(run: RunSummary, other: RunSummary | undefined): boolean {
+function isSameRun(run: RunSummary, other: RunIdentity | undefined): boolean {
   return run.path === other?.path && run.run === other.run && run.expect_fail === other.expect_fail;
 }
 

@@ -15,6 +15,8 @@ export interface Report {
   timeline: Timeline;
   /** Why a part of the check could not be done. */
   warning?: string;
+  /** The call to select, if the run is new to the view. */
+  call?: Place;
 }
 
 export type ToView = Report | { kind: "checking"; plan: string } | { kind: "nothing"; plan: string; message: string };

@@ -1,5 +1,3 @@
-import { randomUUID } from "node:crypto";
-import * as path from "node:path";
 import * as vscode from "vscode";
 import { messageOf } from "../plainText";
 import type { CheckResult } from "../protocol";
@@ -7,6 +5,7 @@ import type { Server } from "../server";
 import { fileName } from "../wording";
 import { loadReport, type Subject } from "./load";
 import type { FromView, Place, ToView } from "./messages";
+import { createPage, openPlace } from "./page";
 
 /** The one report view. It follows its plan's results while it is visible. */
 export class ReportPanel {
@@ -34,9 +33,19 @@ export class ReportPanel {
 
   /** Shows a plan's traces, those of one line (from 0), or a log. `result` is a check that is already under way. */
   show(uri: vscode.Uri, line?: number, result?: Promise<CheckResult | undefined>, log?: string): void {
-    const plan = fileName(uri.path);
-    this.subject = { uri, line, result, log };
-    this.panel ??= this.createPanel();
+    this.showSubject({ uri, line, result, log });
+  }
+
+  /** Shows one recorded run that no `trace` line need name, and perhaps one of its calls. */
+  showRun(uri: vscode.Uri, run: { path: string; run: number; call?: Place }, column?: vscode.ViewColumn): void {
+    const chosen = { path: run.path, run: run.run, expect_fail: false };
+    this.showSubject({ uri, log: run.path, chosen, call: run.call }, column);
+  }
+
+  private showSubject(subject: Subject, column?: vscode.ViewColumn): void {
+    const plan = fileName(subject.uri.path);
+    this.subject = subject;
+    this.panel ??= this.createPanel(column);
     this.panel.title = `Report: ${plan}`;
     this.panel.reveal();
     this.post({ kind: "checking", plan });
@@ -96,33 +105,13 @@ export class ReportPanel {
       this.subject.chosen = message.run;
       this.refresh();
     } else if (message.kind === "open" && this.subject) {
-      await this.open(message, this.subject.uri);
+      await openPlace(message, this.subject.uri, this.panel);
     }
   }
 
-  private async open(place: Place, plan: vscode.Uri): Promise<void> {
-    const uri = place.path && path.isAbsolute(place.path) ? vscode.Uri.file(place.path) : plan;
-    const start = new vscode.Position(Math.max(place.line - 1, 0), 0);
-    const otherGroup = vscode.window.tabGroups.all.find(({ viewColumn }) => viewColumn !== this.panel?.viewColumn);
-    // Unlike showTextDocument, this also opens files too large to be sent to extensions.
-    await vscode.commands.executeCommand("vscode.open", uri, {
-      selection: new vscode.Range(start, start),
-      viewColumn: otherGroup?.viewColumn ?? vscode.ViewColumn.Beside,
-    });
-  }
-
-  private createPanel(): vscode.WebviewPanel {
-    const assets = vscode.Uri.joinPath(this.extensionUri, "dist");
-    const panel = vscode.window.createWebviewPanel("planbound.report", "Report", vscode.ViewColumn.Beside, {
-      enableScripts: true,
-      enableForms: false,
-      retainContextWhenHidden: true,
-      localResourceRoots: [assets],
-    });
-    const icon = (theme: string) => vscode.Uri.joinPath(this.extensionUri, "icons", `file-${theme}.svg`);
-    panel.iconPath = { light: icon("light"), dark: icon("dark") };
+  private createPanel(column?: vscode.ViewColumn): vscode.WebviewPanel {
+    const panel = createPage(this.extensionUri, "report", column);
     panel.webview.onDidReceiveMessage((message: FromView) => this.receive(message));
-    panel.webview.html = page(panel.webview, assets);
     panel.onDidChangeViewState(() => this.catchUp());
     panel.onDidDispose(() => {
       this.loading?.cancel();
@@ -131,20 +120,4 @@ export class ReportPanel {
     });
     return panel;
   }
-}
-
-/** An empty page: nothing from a plan or a trace is ever part of its markup. */
-function page(webview: vscode.Webview, assets: vscode.Uri): string {
-  const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
-  const nonce = randomUUID();
-  return `<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
-<title>Planbound report</title>
-<link rel="stylesheet" nonce="${nonce}" href="${asset("report.css")}">
-</head>
-<body><script nonce="${nonce}" src="${asset("report.js")}"></script></body>
-</html>`;
 }

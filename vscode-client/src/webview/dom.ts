@@ -1,7 +1,8 @@
+import type { FromForecastView } from "../forecast/messages";
 import type { FromView, Place } from "../report/messages";
 import { fileName } from "../wording";
 
-declare function acquireVsCodeApi(): { postMessage(message: FromView): void };
+declare function acquireVsCodeApi(): { postMessage(message: FromView | FromForecastView): void };
 
 export const host = acquireVsCodeApi();
 

@@ -71,6 +71,10 @@ function showReport(report: Report): void {
     if (document.activeElement === document.body && document.hasFocus()) {
       list.root.focus({ preventScroll: true });
     }
+    const wanted = calls.findIndex(({ path, line }) => path === report.call?.path && line === report.call.line);
+    if (wanted >= 0) {
+      reveal(wanted);
+    }
   }
 }
 

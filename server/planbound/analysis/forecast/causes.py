@@ -10,7 +10,7 @@ from planbound.algebra.records import Reason
 from planbound.analysis.forecast.replay import Answer, Replay
 from planbound.analysis.forecast.subjects import everyday_work_of, risk_of, subject_of
 from planbound.analysis.inference.uses import NO_PLAN
-from planbound.base.text import listing
+from planbound.base.text import listing, shown
 from planbound.checks.judging import LoggedCall
 from planbound.monitor.ruling import Ruling, Status, deciding_line, is_forbidden
 from planbound.plans.plan import Origin
@@ -74,7 +74,7 @@ class Cause:
         alike: dict[str, list[Instance]] = {}
         for instance in reversed(self.instances):
             call = instance.answer.call
-            alike.setdefault(call.summary or call.tool, []).append(instance)
+            alike.setdefault(call.summary or shown(call.tool), []).append(instance)
         ranked = sorted(alike.items(), key=lambda pair: -len(pair[1]))
         return [Example(summary, len(each), each[0]) for summary, each in ranked[:_EXAMPLES]]
 

@@ -91,7 +91,7 @@ def is_routine(line: NewLine) -> bool:
         is_hidden = any(name.startswith(".") for name in (*scope.segments, *(scope.name or ())[:1]))
         if is_temporary(scope) or is_hidden or scope.anchor != ".":
             return is_temporary(scope) and len(scope.segments) == 1  # A name in there belongs to one run.
-        return scope.family == "read" or (scope.family == "write" and bool(scope.segments or scope.name))
+        return scope.family == "read" or (scope.family == "write" and len(scope.segments) > (not scope.is_set))
     return False
 
 

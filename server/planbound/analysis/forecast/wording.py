@@ -46,7 +46,7 @@ def questions_changed(shift: Shift) -> str:
 
 
 def commonest(answers: Iterable[Answer], most: int) -> list[tuple[str, int]]:
-    return Counter(each.call.summary or each.call.tool for each in answers).most_common(most)
+    return Counter(each.call.summary or shown(each.call.tool) for each in answers).most_common(most)
 
 
 def share(part: int, whole: int) -> str:
