@@ -20,7 +20,7 @@ def listed(overview):
 def test_causes_are_ranked_and_a_line_saves_only_the_calls_that_have_no_other_cause(project):
     project.record("make test", "make test", "make test && git push", "git add a && git commit -m x", "ls")
     assert listed(project.forecast(BASE + "ask command:publish,git\n")) == [
-        (3, "`make`", None, (["allow command:run,make,test"], 2)),
+        (3, "`make test`", None, (["allow command:run,make,test"], 2)),
         (1, "`git push`", "publishes", None),
         (1, "`git add` and `git commit`", None, (["allow command:write,git"], 1)),
     ]

@@ -31,8 +31,7 @@ def test_one_screen(project, runs):
     assert runs().splitlines() == [
         "2 runs, 6 calls: 4 would ask (67%), 1 would be denied",
         "",
-        "      2  make                                allow command:run,make,test (saves 2)",
-        "           make test (twice)",
+        "      2  make test                           allow command:run,make,test (saves 2)",
         "",
         "Worth a question",
         "      2  git push                            publishes; asked for by line 2; it was refused once",

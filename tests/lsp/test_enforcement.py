@@ -3,6 +3,7 @@
 import asyncio
 import fcntl
 import json
+import re
 
 import pytest
 from lsprotocol import types
@@ -49,8 +50,9 @@ async def click(editor, title):
 
 
 async def hints(editor):
+    """Those about the run in progress. The forecast's come whenever it has read the hook's log."""
     found = await editor.client.text_document_inlay_hint_async(types.InlayHintParams(editor.id(PLAN), EVERYTHING))
-    return [f"{hint.position.line}: {hint.label}" for hint in found]
+    return [f"{hint.position.line}: {hint.label}" for hint in found if re.search("left|this run", hint.label)]
 
 
 def questions(editor):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from planbound.algebra.effect import Effect
 from planbound.algebra.records import Reason
 from planbound.analysis.forecast.replay import Answer, Replay
-from planbound.analysis.forecast.subjects import everyday_work_of, risk_of, subject_of
+from planbound.analysis.forecast.subjects import everyday_work_of, risk_of, subject_of, task_of
 from planbound.analysis.inference.uses import NO_PLAN
 from planbound.base.text import listing, shown
 from planbound.checks.judging import LoggedCall
@@ -21,6 +21,7 @@ _EXAMPLES = 5
 
 class Instance(NamedTuple):
     run: int  # Its position in the replay.
+    root: str | None
     answer: Answer
     rulings: list[Ruling]
 
@@ -74,7 +75,8 @@ class Cause:
         alike: dict[str, list[Instance]] = {}
         for instance in reversed(self.instances):
             call = instance.answer.call
-            alike.setdefault(call.summary or shown(call.tool), []).append(instance)
+            summary = call.summary.removeprefix(f"{instance.root}/") or shown(call.tool)
+            alike.setdefault(summary, []).append(instance)
         ranked = sorted(alike.items(), key=lambda pair: -len(pair[1]))
         return [Example(summary, len(each), each[0]) for summary, each in ranked[:_EXAMPLES]]
 
@@ -84,11 +86,12 @@ def causes_of(replay: Replay) -> list[Cause]:
     chains = {permit.id: chain for chain, permit in replay.plan.permit.family().items()}
     causes: dict[object, Cause] = {}
     subjects: dict[int, Counter[str]] = {}
+    tasks: dict[int, set[str | None]] = {}
     for number, run in enumerate(replay.runs):
         for answer in run.objected:
             for ruling in _telling(answer.objections):
                 kind = _kind_of(ruling)
-                subject, risk, work = _about(ruling._replace(permit=NO_PLAN.permit, need=None, byte_cost=0))
+                subject, risk, work, task = _about(ruling._replace(permit=NO_PLAN.permit, need=None, byte_cost=0))
                 # A sub-agent inherits restrictions, so one line is one cause whoever meets it.
                 agent = chains[ruling.permit.id] if kind in ("not-granted", "limit") else ()
                 rest = agent, _line_text(ruling), risk
@@ -98,19 +101,22 @@ def causes_of(replay: Replay) -> list[Cause]:
                     cause = causes[key] = Cause(kind, subject, *rest, origin)
                     subjects[id(cause)] = Counter()
                 subjects[id(cause)][subject] += 1
+                tasks.setdefault(id(cause), set()).add(task)
                 if cause.instances and cause.instances[-1].answer is answer:
                     cause.instances[-1].rulings.append(ruling)
                 else:
-                    cause.instances.append(Instance(number, answer, [ruling]))
+                    cause.instances.append(Instance(number, run.recorded.run.places.root, answer, [ruling]))
     for cause in causes.values():
         named = [subject for subject, _ in subjects[id(cause)].most_common()]
+        task, *other_tasks = tasks[id(cause)]
+        named = [task] if task and not other_tasks else named
         cause.subject = listing(named if len(named) < 4 else [*named[:2], f"{len(named) - 2} more"], "and")
     return sorted(causes.values(), key=lambda cause: (-len(cause.instances), cause.key))
 
 
 @lru_cache(maxsize=20_000)  # Most objections outlast an edit.
-def _about(ruling: Ruling) -> tuple[str, str | None, Effect | None]:
-    return subject_of(ruling), risk_of(ruling), everyday_work_of(ruling)
+def _about(ruling: Ruling) -> tuple[str, str | None, Effect | None, str | None]:
+    return subject_of(ruling), risk_of(ruling), everyday_work_of(ruling), task_of(ruling)
 
 
 def _telling(rulings: list[Ruling]) -> list[Ruling]:

@@ -49,7 +49,8 @@ def overview_of(
     for done, cause in enumerate(curable):
         if progress:
             progress(done, len(curable))
-        if remedy := _measured(snapshot, replayer, replay, lines_for(cause, snapshot)):
+        remedy = _measured(snapshot, replayer, replay, lines_for(cause, snapshot))
+        if remedy and (remedy.saves > 0 or not cause.risk):
             remedies[cause.key] = remedy
     routine = [
         remedy

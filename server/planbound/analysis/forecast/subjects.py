@@ -11,11 +11,11 @@ from planbound.algebra.names import NameScope
 from planbound.algebra.network import NetworkScope
 from planbound.algebra.paths import PathScope
 from planbound.algebra.tool_scopes import with_conditions
-from planbound.analysis.inference.commands import job_length
+from planbound.analysis.inference.commands import ability_scope, job_length, least_scope
 from planbound.base.text import shown
 from planbound.monitor.ruling import Ruling, Status
 
-RISKS = {"publish": "publishes", "destroy": "destroys", "reveal": "reveals"}
+RISKS = {"destroy": "destroys", "publish": "publishes", "reveal": "reveals"}
 _VERBS = {"read": "reading", "write": "writing", "delete": "deleting"}
 _EVERYDAY = frozenset(("read", "write", "fetch"))
 _LOOKING_METHODS = frozenset(("GET", "HEAD", "OPTIONS"))
@@ -39,6 +39,14 @@ def subject_of(ruling: Ruling) -> str:
     if effect.family == "tool" and isinstance(effect, NameScope):
         return f"`{shown(with_conditions(effect, {}).text.removeprefix('tool:'), 80)}`"
     return f"`{shown(effect, 80)}`"
+
+
+def task_of(ruling: Ruling) -> str | None:
+    """More than the subject says, such as `make lint`: the name of a cause whose calls all run this one task."""
+    scope = ruling.effect and least_scope(ruling.effect, ruling.view)
+    if isinstance(scope, AbilityScope) and "run" in scope.allowed:
+        return f"`{shown(' '.join(ability_scope(scope).argv), 80)}`"
+    return None
 
 
 def risk_of(ruling: Ruling) -> str | None:
