@@ -32,3 +32,13 @@ def test_a_search_from_outside_meets_a_denied_file_that_only_a_work_tree_has(hos
     add_work_tree(host.project, host.project / ".claude/worktrees/fix")
     host.write(".claude/worktrees/fix/secrets/key", "text")
     assert host.shell(line) != "allow"
+
+
+def test_the_hook_cannot_be_switched_off_in_another_work_tree(host):
+    host.under("allow write-tree:.", "allow delete-tree:.")
+    commit_all(host.project)
+    there = str(add_work_tree(host.project, host.project / ".claude/worktrees/fix").resolve())
+    assert host.shell("echo {} > .claude/settings.json", cwd=there) == "deny"
+    assert host.shell("echo > .claude/worktrees/fix/.codex/config.toml") == "deny"
+    assert host.shell("echo > notes.md", cwd=there) == "allow"
+    assert host.shell("rm -r .claude/worktrees/fix") == "allow"

@@ -10,7 +10,7 @@ from planbound.monitor.protection import Protected, interpreter_files, plan_file
 from planbound.monitor.ruling import Ruling, Status, is_forbidden
 from planbound.plans.disk import work_tree_of
 from planbound.plans.plan import Plan
-from planbound.plans.work_trees import main_checkout_of
+from planbound.plans.work_trees import main_checkout_of, work_trees_beside
 
 
 def answer_to(decision: Decision, outside: str = "ask") -> str:
@@ -38,6 +38,12 @@ def protected_by_hook(
         *plan_files(plan),
         *([Protected(log_folder, "the hook's log folder", is_folder=True)] if log_folder else []),
         *(Protected(path.removesuffix(os.sep), "the hook's settings", path.endswith(os.sep)) for path in settings),
+        *(
+            Protected(path, "the hook's settings in another work tree", work_tree=tree)
+            for tree in work_trees_beside(plan.project)
+            for path in settings_in_force([tree], home)
+            if path not in settings
+        ),
         *(Protected(path, "the recording from which the hook learns outcomes") for path in sorted(recordings)),
         *interpreter_files(),
     ]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from planbound.actions.action import Action, Need
+from planbound.algebra.effect import Effect
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
@@ -23,6 +24,7 @@ class Protected(NamedTuple):
     path: str
     role: str
     is_folder: bool = False
+    work_tree: str = ""  # Another one, which it lies in. That may be removed, so only a write counts.
 
 
 def plan_files(plan: Plan) -> list[Protected]:
@@ -52,11 +54,11 @@ def objections(
 ) -> Iterator[Ruling]:
     for family in _CHANGES:
         if of_family := [need for need in action.needs if need.effect.family == family]:
-            for each in protected():
-                if (each, family) not in places.protected_scopes:
-                    places.protected_scopes[each, family] = _scopes_of(each, family, places)
-                scopes, folders = places.protected_scopes[each, family]
-                if effect := next((need.effect for need in of_family if _hits(need, scopes, folders)), None):
+            files = protected()
+            trees = {each.work_tree for each in files if each.work_tree and family == "write"}
+            touched = {tree for tree in trees if _first_to_hit(Protected(tree, "", True), of_family, places)}
+            for each in (each for each in files if not each.work_tree or each.work_tree in touched):
+                if effect := _first_to_hit(each, of_family, places):
                     note = f"`{shown(effect)}` could change {each.role} (`{each.path}`), which no plan can grant"
                     yield Ruling(Status.REFUSED, permit, reason=Reason.DENIED_BY_RULE, note=note)
                     return
@@ -65,6 +67,15 @@ def objections(
             note = f"{unknown.explanation}, so it could change the plan or what keeps it in force"
             yield Ruling(Status.UNPROVEN, permit, note=note)
             return
+
+
+def _first_to_hit(protected: Protected, needs: list[Need], places: RealPlaces) -> Effect | None:
+    """The needs are of one family."""
+    family = needs[0].effect.family
+    if (protected, family) not in places.protected_scopes:
+        places.protected_scopes[protected, family] = _scopes_of(protected, family, places)
+    scopes, folders = places.protected_scopes[protected, family]
+    return next((need.effect for need in needs if _hits(need, scopes, folders)), None)
 
 
 def _scopes_of(protected: Protected, family: str, places: RealPlaces) -> tuple[list[PathScope], list[PathScope]]:
