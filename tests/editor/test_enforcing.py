@@ -86,5 +86,12 @@ def test_the_walkthrough_leads_from_a_first_plan_to_turning_it_on(open_window, p
     button.click()
     window.notification("starter plan").get_by_role("button", name="Turn It On").click()
     expect(window.lens(re.compile("^Enforced on tool calls"))).to_be_visible()
+
+    window.command("Welcome: Open Walkthrough...")
+    window.pick("Get Started with Planbound")
+    step = window.page.locator(".getting-started-step", has_text="Read the forecast")
+    step.get_by_text("Read the forecast").click()
+    step.locator(".monaco-button").click()
+    expect(window.page.locator(".tab", has_text="Forecast")).to_be_visible()
     window.command("Planbound: Turn the Plan Off")
     expect(window.lens("Not enforced: turn on")).to_be_visible()

@@ -82,7 +82,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, (argument: unknown) => unknown> = {
     "planbound.showReport": (uri) =>
       report.show(uri instanceof vscode.Uri ? uri : activeFile([PLAN_LANGUAGE, EFFECTS_LANGUAGE])),
-    "planbound.openForecast": (uri) => forecast.show(uri instanceof vscode.Uri ? uri : activeFile([PLAN_LANGUAGE])),
+    "planbound.openForecast": async (uri) => {
+      const plan = uri instanceof vscode.Uri ? uri : await choosePlan(server);
+      return plan && forecast.show(plan);
+    },
     "planbound.pickTrace": onActivePlan("planbound.addTrace"),
     "planbound.reviewChanges": onActivePlan("planbound.showDiff"),
     "planbound.init": () => writeFirstPlan(server),
