@@ -204,3 +204,5 @@ def test_the_body_of_a_response_is_left_unread(tmp_path):
 def test_a_number_that_python_will_not_write_is_decided(tmp_path):
     (tmp_path / "a.plan").write_text("allow tool:pay total id 100\nonce pay\n")
     assert not may_pay(Guard(tmp_path / "a.plan"), 10**5000)
+    call = {"type": "tool_use", "id": "1", "name": "pay", "input": {"id": 10**5000}}
+    assert check_trace(load_plan(tmp_path / "a.plan"), [{"role": "assistant", "content": [call]}]).status == "unproven"

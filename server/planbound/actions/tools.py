@@ -166,4 +166,7 @@ def _fields_of(arguments: object) -> Fields:
 def _brief(value: object) -> str:
     if isinstance(value, Mapping | list):
         return "[…]" if isinstance(value, list) else "{…}"
-    return str(value)[:SUMMARY_SOURCE_CHARACTERS]
+    try:
+        return str(value)[:SUMMARY_SOURCE_CHARACTERS]
+    except ValueError:  # A number with more digits than Python will write.
+        return "…"
