@@ -127,10 +127,21 @@ def test_a_log_alone_does_not_confirm_a_guess_at_an_argument(host):
     host.answer("login", {"pin": "1234"})
     header, *_, record = map(json.loads, host.log.read_text().splitlines())
     salt_file = host.log.with_suffix(".jsonl.salt")
-    salt = salt_file.read_bytes().hex()
+    salt = salt_file.read_text()
     assert record["operation"] == identity_of("login", {"pin": "1234"}, salt)
     assert record["details"]["keys"] == {"login(pin)": identity_of("", ["1234"], salt)}
     assert salt not in host.log.read_text() and salt != header["run"]["id"]
     salt_file.unlink()
     with pytest.raises(InputError, match="salt"):
         host.answer("login", {"pin": "1234"})
+
+
+@pytest.mark.parametrize("line", ["once pay(id)", "require find(id) before pay(id)", "require login before pay"])
+def test_a_yes_to_a_call_that_breaks_a_contract_line_does_not_make_the_log_pass(host, line, capsys):
+    host.under("allow tool:find", "allow tool:pay", line)
+    for number, (tool, order) in enumerate([("find", 1), ("pay", 2), ("pay", 2)]):
+        decision = host.answer(tool, {"id": order}, tool_use_id=str(number)).decision
+        host.tell("PostToolUse", str(number))
+    assert decision == "ask"
+    assert main(["trace", str(host.plan), str(host.log)]) == 1
+    assert ": Failed" in capsys.readouterr().out

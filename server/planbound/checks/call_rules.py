@@ -66,7 +66,7 @@ def breach_finding(run: Run, call: Call, breach: Breach) -> Finding:
 
 
 def succeeded_again(call: Call, first: str) -> str:
-    return f"{_named(call)} may succeed only once, and already did as call {quoted(first)}"
+    return f"{_named(call)} may succeed only once, and already did" + f" as call {quoted(first)}" * bool(first)
 
 
 def _named(call: Call) -> str:

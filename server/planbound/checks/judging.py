@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from planbound.actions.action import Action
+from planbound.base.text import shown
 from planbound.checks.memo import Memo
 from planbound.monitor.monitor import Monitor
 from planbound.monitor.recorded_searches import RecordedSearches
@@ -33,6 +34,7 @@ class LoggedCall(Call):
     denial: str = ""  # Why it was denied, if it was.
     # The `once TOOL(...)` and `require` lines that the guard held it to. A log has no values to check them by.
     enforced: frozenset[str] = frozenset()
+    broken: frozenset[str] = frozenset()  # Those that the guard saw it break. A yes does not put it inside the plan.
 
 
 class Judged(NamedTuple):
@@ -63,6 +65,7 @@ class Judge:
             rulings = [each for each in rulings if not each.breach or (call.event_index >= 0 and each.breach.is_keyed)]
         if isinstance(call, LoggedCall):
             rulings = [each for each in rulings if not (each.breach and each.breach.line in call.enforced)]
+            rulings = [_as_logged(call, each) for each in rulings]
         return Judged(call, decision.call.action, rulings, has_run)
 
     def may_skip(self, call: Call) -> bool:
@@ -76,6 +79,14 @@ class Judge:
     def skipped(self, call: Call) -> None:
         if not self.monitor.contract.is_empty:
             self._endings.expect(call, monitored(call))
+
+
+def _as_logged(call: LoggedCall, ruling: Ruling) -> Ruling:
+    if ruling.breach is None or ruling.breach.line not in call.broken or ruling.status is Status.REFUSED:
+        return ruling
+    return ruling._replace(
+        status=Status.REFUSED, note=f"the hook saw this call break `{shown(ruling.breach.line, 200)}`"
+    )
 
 
 def judge_calls(plan: Plan, run: Run) -> Iterator[Judged]:

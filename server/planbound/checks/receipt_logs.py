@@ -97,8 +97,9 @@ def _run_of(path: str, entries: list[Entry]) -> Run:
         if record and record.details is not None:
             _add_what_became_of(call, record, outcomes.get(record.sequence))
         if record and (version := bisect(versions, line, key=itemgetter(0))):
-            standing = [] if call.approved and not call.left_open else list_of((record.details or {}).get("breaches"))
-            call.enforced = versions[version - 1][1].difference(map(str, standing))
+            details = record.details or {}
+            call.enforced = versions[version - 1][1].difference(map(str, list_of(details.get("breaches"))))
+            call.broken = frozenset(map(str, list_of(details.get("certain_breaches"))))
         run.calls.append(call)
         if record and record.tool and call.outcome is not Outcome.REFUSED:  # So that contract lines are checked.
             call.event_index, call.result_index = len(run.events), len(run.events) + 1

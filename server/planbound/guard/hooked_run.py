@@ -33,6 +33,7 @@ from planbound.monitor.contract import ContractTracker
 from planbound.monitor.effects import classes_read_by
 from planbound.monitor.monitor import Decision
 from planbound.monitor.protection import Protected
+from planbound.monitor.ruling import Status
 from planbound.plans.plan import Plan
 
 
@@ -115,8 +116,11 @@ class HookedRun:
             "ceiling_draws": [list(draw) for draw in decided.ceiling_draws] if answer != "deny" else [],
             "ceilings": _ceilings_of(run),
         }
-        if breaches := [each.breach.line for each in decided.rulings if each.breach and each.breach.is_keyed]:
-            details["breaches"] = breaches
+        if keyed := [
+            (each.breach.line, each.status) for each in decided.rulings if each.breach and each.breach.is_keyed
+        ]:
+            details["breaches"] = [line for line, _ in keyed]
+            details["certain_breaches"] = [line for line, status in keyed if status is Status.REFUSED]
         if answer == "deny":
             self.contract.finish(tracked, FAILED)
         self._append([*receipts, record._replace(details=details)])

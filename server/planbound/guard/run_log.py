@@ -15,7 +15,7 @@ from planbound.algebra.log import ClosingRecord, Entry, Header, Record, read_rec
 from planbound.base import limits
 from planbound.base.errors import InputError
 
-_SALT_BYTES = 16
+_SALT_DIGITS = 32
 _TICK_NANOSECONDS = 50_000_000
 _FLAGS = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
@@ -65,12 +65,12 @@ class RunLog:
     def make_salt(self) -> None:
         """It lies beside the log, so that whoever is given the log cannot try guesses against its digests."""
         with open(os.open(self.path + ".salt", _FLAGS | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(os.urandom(_SALT_BYTES))
+            file.write(os.urandom(_SALT_DIGITS // 2).hex().encode())
 
     def salt(self) -> str:
         with suppress(FileNotFoundError), open(self.path + ".salt", "rb") as file:
-            if len(salt := file.read(_SALT_BYTES + 1)) == _SALT_BYTES:
-                return salt.hex()
+            if len(salt := file.read(_SALT_DIGITS + 1)) == _SALT_DIGITS:
+                return salt.decode("latin-1")
         raise _damaged(self.path, "its `.salt` file is gone or cut short")  # With another, a repeat would look new.
 
     def records_at(self, offset: int, size: int) -> list[Record]:
