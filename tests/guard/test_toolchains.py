@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from planbound.actions.programs.launches import credential_positions
+from tests.actions.spelling import action
 from tests.support import commit_all, write_files
 
 PROGRAMS = "go gofmt python uv pytest ruff pip npm npx pnpm yarn bun node tsc eslint prettier cargo make mise gradlew"
@@ -157,7 +158,25 @@ def test_a_toolchain_does_not_hide_the_subcommand(project, line):
     assert project.shell(line) == "deny"
 
 
-@pytest.mark.parametrize("line", ["watch 'cat .env'", "watch -x cat .env", "su -c 'cat .env'", "parallel cat ::: .env"])
-def test_restrictions_see_what_a_granted_wrapper_reads(project, line):
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("watch 'cat .env'", "watch -x cat .env", "su -c 'cat .env'", "parallel cat ::: .env", "flock a cat .env"),
+        *("less .env", "more .env", "iconv .env", "date -f .env", "source .env"),
+    ],
+)
+def test_restrictions_see_what_a_granted_program_reads(project, line):
     project.under("allow read-tree:.", f"allow exec-prefix:{line.split()[0]}", "deny read:**/.env*")
     assert project.shell(line) == "deny"
+
+
+def test_a_plus_option_does_not_make_inline_code_a_script_of_the_project(project):
+    project.under("allow read-tree:.", "allow command:run,bash")
+    assert project.shell("bash run.sh") == "allow"
+    assert project.shell("bash +x -c 'cat .env'") != "allow"
+
+
+def test_broken_quoting_before_a_command_needs_no_grant_for_its_pieces():
+    found = action('env A="m "$1" "b c d"e "$1" f" git status')
+    assert found.doubts
+    assert not found.needs

@@ -11,7 +11,7 @@ from planbound.actions.shell.options import Options
 def env(call: Invocation, options: Options) -> None:
     is_followed = bool(call.started) or not options.operands
     assignments(call, options)
-    if is_followed and not call.started:
+    if is_followed and not call.started and not call.wrapped:
         call.reveal()
 
 
@@ -60,6 +60,12 @@ def xargs(call: Invocation, options: Options) -> None:
 def watch(call: Invocation, options: Options) -> None:
     call.repeats = True
     if not options.has("--exec"):
+        joined_for_shell(call, options)
+
+
+def flock(call: Invocation, options: Options) -> None:
+    if call.started and call.started[0] in ("-c", "--command"):
+        del call.started[0]
         joined_for_shell(call, options)
 
 
