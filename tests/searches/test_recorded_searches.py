@@ -239,3 +239,12 @@ def test_an_unproven_search_says_why_and_what_to_do(project, line, output, why):
     (finding,) = project.report(line, output).traces[0].findings
     assert why in finding.message
     assert "name the files" in finding.message
+
+
+def test_a_recorded_linter_may_have_read_a_hidden_folder_that_the_project_has(project):
+    project.under("allow read-tree:.", "allow command:read", "deny read-tree:.private", "deny read:**/.env*")
+    project.add({"src/a.py": PLAIN, ".env": SECRET, ".private/a.txt": SECRET})
+    assert project.recorded("ruff check .", "") == "passed"
+    project.add({".private/keys.py": SECRET})
+    assert project.recorded("ruff check .", "") == "unproven"
+    assert project.recorded("ruff check src", "") == "passed"

@@ -107,7 +107,8 @@ class Search(NamedTuple):
     shows_matches: bool = False
     # `paid`: `need` is among the call's needs. Otherwise the path is taken for a file, but is `possibly` or
     # `hardly` a folder. A search of tracked files is never paid.
-    standing: Literal["paid", "possibly", "hardly"] = "paid"
+    # With `hidden`, only the hidden files of `need` are not paid for, and they are taken not to exist.
+    standing: Literal["paid", "possibly", "hardly", "hidden"] = "paid"
     start: str = ""  # What each name in its output starts with, if that is known.
     marker: str = ""  # Text that each of those names holds.
     unnamed: Need | None = None  # Its path as a file, whose matches would come without a name.

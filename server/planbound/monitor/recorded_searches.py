@@ -11,7 +11,7 @@ from planbound.actions.possible_names import TooManyReadings, possible_names
 from planbound.algebra.effect import Effect
 from planbound.algebra.paths import PathScope
 from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
-from planbound.monitor.tracked_files import Repositories
+from planbound.monitor.disk_listing import DiskListing, Walk
 from planbound.monitor.watched_lines import folded, holding, lines_met_by, observed
 from planbound.runs.run import Call
 
@@ -23,7 +23,8 @@ class RecordedSearches:
 
     def __init__(self, places: Places, project: str) -> None:
         self._places, self._project = places, project
-        self._repositories = Repositories()
+        self._listing = DiskListing(is_replay=True)
+        self._repositories = self._listing.repositories
         self.reasons: dict[Effect, str] = {}  # Why the last call's searches are in doubt, and what would prove them.
 
     def files_named(self, call: Call, action: Action, output: str) -> tuple[Need, ...]:
@@ -37,6 +38,13 @@ class RecordedSearches:
         for search in action.searches:
             need = search.need
             is_paid = search.standing == "paid"
+            if search.standing == "hidden":
+                if self._has_restricted_file_today(need, restrictions):
+                    self.reasons[need.effect] = (
+                        "it enters hidden folders, and the project has such a file; name the files"
+                    )
+                    needs.append(observed(need))
+                continue
             if not is_paid and not search.tracked and any(could_read(need, file) for file in call.named_files):
                 is_paid = True  # What was taken for a file has shown itself to be a folder.
                 needs.append(need)
@@ -79,6 +87,15 @@ class RecordedSearches:
             paths = (*tracked.pathspecs, *tracked.unsorted)
             return any(os.path.isdir(self._today(self._places.need("read", path, search.folder))) for path in paths)
         return not search.need.narrowing.pattern and os.path.isdir(self._today(search.need))
+
+    def _has_restricted_file_today(self, need: Need, restrictions: Restrictions) -> bool:
+        lines, top = lines_met_by(need, restrictions), self._today(need)
+        if not lines or not os.path.isdir(top):
+            return False
+        reached = self._listing.reach(Walk(top, need.narrowing, (*{*lines.values()},)))
+        paths = (os.path.relpath(each.path, self._project) for each in reached.found if not each.is_folder)
+        files = (self._file(path, None) for path in paths)
+        return any(file and need.effect.contains(file.effect) and holding(lines, file) for file in files)
 
     def _is_file_today(self, file: Need, paid: Need) -> bool:
         return not paid.effect.contains(file.effect) and os.path.isfile(self._today(file))

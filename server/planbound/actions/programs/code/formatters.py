@@ -2,7 +2,7 @@
 
 import re
 
-from planbound.actions.action import Narrowing, Need
+from planbound.actions.action import Narrowing, Need, Search
 from planbound.actions.searches import looks_like_file
 from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of
 from planbound.actions.shell.invocation import Invocation, inside
@@ -47,6 +47,9 @@ def _add_sources(call: Invocation, operands: list[Argument], names: str) -> None
             if isinstance(found, Need) and (family == "write" or call.places.sees_disk):
                 narrowing = Narrowing(follows_links=True, only_rewrites=True)
                 found = found._replace(view=found.view._replace(skips_hidden=False), narrowing=narrowing)
+            elif isinstance(found, Need):
+                every = found._replace(view=found.view._replace(skips_hidden=False), narrowing=Narrowing())
+                call.builder.searches.append(Search(every, call.state.folder, standing="hidden"))
             call.builder.add(found)
 
 
