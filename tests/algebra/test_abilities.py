@@ -16,8 +16,8 @@ from planbound.algebra.names import secret
 from planbound.algebra.records import Reason, Request, Verdict
 from planbound.algebra.runtime import Runtime
 from planbound.algebra.view import View
+from planbound.monitor.call import CallEvidence, MonitoredCall
 from planbound.monitor.monitor import Monitor
-from planbound.monitor.ruling import worst
 from tests.algebra.bridge import permit, resolve
 
 
@@ -32,7 +32,12 @@ def command(written, abilities="read", canonical=None, *, more=False, started_by
 
 def statuses(plan, *calls):
     monitor = Monitor(resolve(plan.replace("; ", "\n")).plan, Places("/project", "/home/dev", False))
-    return [worst(monitor.record(Action(tuple(needs)))).name.lower() for needs in calls]
+    found = []
+    for needs in calls:
+        decision = monitor.decide(MonitoredCall(Action(tuple(needs))), CallEvidence())
+        monitor.admit(decision)
+        found.append(decision.status.name.lower())
+    return found
 
 
 STATUS = command("git status")

@@ -84,7 +84,8 @@ def test_the_wrong_format_is_not_a_clean_run(tmp_path):
         '{"type": "assistant", "mess',
         '{"type": "assistant",',
         "7",
-        '{"a":' * 50_000 + "1" + "}" * 50_000,
+        # Newer Pythons parse this depth, so the call at the bottom must be found.
+        '{"a":' * 50_000 + '{"type": "tool_use", "id": "n", "name": "Bash", "input": {}}' + "}" * 50_000,
         '{"n": ' + "9" * 5000 + "}",
         {"type": "novel", "blocks": [{"type": "tool_use", "id": "n", "name": "Bash", "input": {}}]},
         claude("assistant", [{"type": "future_tool_use", "id": "n"}]),
