@@ -26,7 +26,7 @@ _COMMANDS = (
     "git show HEAD~{n} --stat",
     "gh pr view {n} --json title,body",
     "go test ./src/pkg{m}/... -run TestCase{n} -count=1 2>&1 | tail -20",
-    "cd {root} && git diff HEAD~{n} -- src/pkg{m} | head -100",
+    "cd {root} && git diff HEAD~{n} -- src/pkg{m} | cat",
     "sed -n '{n},+40p' src/pkg{m}/file{n}.go; echo ---; wc -l src/pkg{m}/types.go",
     'rg -n "func Handle{n}" src/pkg{m} 2>/dev/null | head -20',
     "git add src/pkg{m}/file{n}.go && git commit -m \"$(cat <<'EOF'\nFix case {n}\n\nIt failed.\nEOF\n)\"",
