@@ -84,7 +84,9 @@ export function activate(context: vscode.ExtensionContext): void {
       report.show(uri instanceof vscode.Uri ? uri : activeFile([PLAN_LANGUAGE, EFFECTS_LANGUAGE])),
     "planbound.openForecast": async (uri) => {
       const plan = uri instanceof vscode.Uri ? uri : await choosePlan(server);
-      return plan && forecast.show(plan);
+      if (plan) {
+        forecast.show(plan);
+      }
     },
     "planbound.pickTrace": onActivePlan("planbound.addTrace"),
     "planbound.reviewChanges": onActivePlan("planbound.showDiff"),
