@@ -28,7 +28,7 @@ def test_a_set_is_completed_explained_written_out_and_opened(show, folder):
     window.hover("scratch", "allow delete-tree://tmp")
     window.quick_fix("scratch", "Write out the lines of")
     lines = [*(f"allow {family}-tree://tmp" for family in ("read", "write", "delete")), "allow command:write,mktemp"]
-    expect_saved(window, folder, {"task.plan": "\n".join(["use secrets", *lines, ""])})
+    expect_saved(window, folder, {"task.plan": "\n".join(["use secrets", *lines])})
 
     def go():
         window.click_text("secrets")
