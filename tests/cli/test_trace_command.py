@@ -305,3 +305,9 @@ def test_a_cd_that_is_seen_to_fail_leaves_the_line_unproven(tmp_path):
 def test_a_failed_run_is_false(tmp_path):
     write_files(tmp_path, {"a.plan": "", "run.jsonl": shell_transcript("make")})
     assert not any(check_trace(load_plan(tmp_path / "a.plan"), tmp_path / "run.jsonl").traces)
+
+
+def test_a_suggestion_takes_the_limit_that_lets_it_fit_the_ceiling(trace, tmp_path):
+    files = {"team.plan": "allow exec-prefix:make calls 5\n", "agent.plan": 'within "team.plan"\n'}
+    write_files(tmp_path, {**files, "one.jsonl": shell_transcript("make all")})
+    assert "help  add `allow command:run,make,all calls 5`\n" in trace("one.jsonl")[1]

@@ -34,7 +34,16 @@ def suggestions(members: list[Evidence], report: RunReport) -> Iterator[str]:
         block = ruling.permit.id.rpartition("/")[2]
         offered.append(parse_effect(line.removeprefix("allow ")))
         where = f" to `delegate {shown(block)}`" if block in call.agent else ""
-        yield f"add `{line}`{where}" + _caveat(ruling.permit, Grant(offered[-1]), call.agent)
+        grant = Grant(offered[-1]) if where else _within_ceiling(ruling.permit, offered[-1])
+        yield f"add `allow {grant}`{where}" + _caveat(ruling.permit, grant, call.agent)
+
+
+def _within_ceiling(permit: Permit, scope: Effect) -> Grant:
+    """A grant of `scope`, with the limits of the ceiling's line if it fits only so."""
+    outer = permit.outer
+    budgets = [outer.grants[position].budget for position in outer.containing(scope)] if outer else []
+    grants = [Grant(scope), *(Grant(scope, budget) for budget in budgets)]
+    return next((grant for grant in grants if not _caveat(permit, grant, ())), grants[0])
 
 
 def _caveat(permit: Permit, grant: Grant, agent: tuple[str, ...]) -> str:
