@@ -1,9 +1,8 @@
 """The manual's examples run. `pytest --update-expected` rewrites the output that its console examples show.
 
 A page is followed from top to bottom in a new repository that holds a copy of `examples/`. A block after the comment
-`<!-- file: NAME -->` is saved under that name, and one after `<!-- append: NAME -->` is added to that file. Each `$`
-line of a `console` block is run, as is each `python` block that is not saved. A block with no language is a plan or
-an effect file, and must lint without errors unless it follows `<!-- has errors -->`.
+`<!-- file: NAME -->` is saved under that name. Each `$` line of a `console` block is run, as is each `python` block
+that is not saved. A block with no language is a plan or an effect file, and must lint without errors.
 """
 
 import os
@@ -15,10 +14,12 @@ import sys
 import pytest
 
 from planbound.cli.main import main
+from tests.forecast.month import STANDING_PLAN, record_a_month
+from tests.forecast.project import Project
 from tests.support import ROOT, commit_all, write_files
 
 PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {ROOT / "docs/rules.md"})]
-BLOCK = re.compile(r"(?ms)(?:^<!-- (file|append|has errors):? ?(\S*) -->\n)?^```(\w*)\n(.*?)^```")
+BLOCK = re.compile(r"(?ms)(?:^<!-- file: (\S+) -->\n)?^```(\w*)\n(.*?)^```")
 STEP = re.compile(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)")
 
 
@@ -44,10 +45,9 @@ class Reader:
 
     def follow(self, block):
         """The block as the page should have it."""
-        mark, name, language, text = block.groups()
+        name, language, text = block.groups()
         if name:
-            before = (self.project / name).read_text("utf-8") if mark == "append" else ""
-            write_files(self.project, {name: before + text})
+            write_files(self.project, {name: text})
         elif language == "python":
             done = self.run(sys.executable, "-c", text)
             assert done.returncode == 0, done.stdout
@@ -57,14 +57,17 @@ class Reader:
 
 
 def pages_with(languages):
-    found = [page for page in PAGES if any(block[3] in languages for block in BLOCK.finditer(page.read_text("utf-8")))]
+    found = [page for page in PAGES if any(block[2] in languages for block in BLOCK.finditer(page.read_text("utf-8")))]
     return pytest.mark.parametrize("page", found, ids=lambda page: page.name)
 
 
 @pages_with({"console", "python"})
 def test_the_examples_give_what_is_shown(page, tmp_path, request):
-    shown = page.read_text("utf-8")
-    real = BLOCK.sub(Reader(tmp_path).follow, shown)
+    shown, reader = page.read_text("utf-8"), Reader(tmp_path)
+    if page.name == "forecast.md":
+        record_a_month(Project(reader.project, tmp_path / "home"))
+        write_files(reader.project, {"agent.plan": STANDING_PLAN})
+    real = BLOCK.sub(reader.follow, shown)
     if request.config.getoption("--update-expected"):
         page.write_text(real, "utf-8")
     else:
@@ -76,9 +79,8 @@ def test_the_plans_lint(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
-    for mark, name, language, text in BLOCK.findall(page.read_text("utf-8")):
+    for name, language, text in BLOCK.findall(page.read_text("utf-8")):
         if not language:
             path = name or ("shown.effects" if text.startswith("against") else "shown.plan")
-            before = (tmp_path / path).read_text("utf-8") if mark == "append" else ""
-            write_files(tmp_path, {path: before + text})
-            assert main(["lint", path]) == (mark == "has errors"), text + capsys.readouterr().out
+            write_files(tmp_path, {path: text})
+            assert main(["lint", path]) == 0, capsys.readouterr().out
