@@ -4,7 +4,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import conditions, decisions, editing, forecast, growth, hook, traces
+from benchmarks import conditions, decisions, editing, forecast, growth, hook, masking, traces
 
 GROUPS = {
     "editing": editing,
@@ -13,6 +13,7 @@ GROUPS = {
     "growth": growth,
     "traces": traces,
     "hook": hook,
+    "masking": masking,
     "forecast": forecast,
 }
 

@@ -2,9 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from planbound.actions.places import places_for
+from planbound.actions.shell.effects import shell_action
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.expressions import parse_effect
-from planbound.base.masking import MASK, looks_like_credential, mask_credentials, masked_arguments
+from planbound.base import limits
+from planbound.base.credential_names import looks_like_credential
+from planbound.base.masking import MASK, mask_credentials, masked_arguments
+from planbound.base.text import shown
 
 # `§` is where the credential stands.
 HIDDEN = [
@@ -91,3 +96,51 @@ pieces = st.sampled_from(
 @given(st.lists(st.lists(pieces, max_size=4).map("".join), max_size=4))
 def test_a_masked_effect_still_parses(arguments):
     assert len(parse_effect(mask_credentials(CommandScope(["m", *arguments]).text)).argv) == len(arguments) + 1
+
+
+@pytest.mark.parametrize(
+    ("line", "masked"),
+    [
+        ('sshpass -p "one two" ssh a', 'sshpass -p "§" ssh a'),
+        ("zip -P \\\n  abc a.zip", "zip -P \\\n  § a.zip"),
+        ("git clone 'https://me:one two@a.example/r'", "git clone 'https://me:§@a.example/r'"),
+        ("m --token=to'k'en", "m --token=§"),
+        ('P=abc; Q=$P; U=me; curl -u "$U:$Q" a', 'P=§; Q=$P; U=me; curl -u "$U:$Q" a'),
+        ("echo ${DB_PASSWORD:-abc} d", "echo ${DB_PASSWORD:-§} d"),
+        ("don't run `zip -P 'a b' c`", "don't run `zip -P '§' c`"),
+        ("sudo -S m <<E\nabc\nE\nls", "sudo -S m <<E\n§\nE\nls"),
+        ('sshpass -p "cut sho', 'sshpass -p "§'),
+        ("deny exec-prefix:mysql with -pabc", "deny exec-prefix:mysql with -p§"),
+    ],
+)
+def test_a_word_is_masked_where_it_stands(line, masked):
+    assert mask_credentials(line) == masked.replace("§", MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "deny exec-prefix:mysql with -p*",
+        "deny exec-prefix:curl with --token=*",
+        "mysql -p db; redis-cli -p 6379; curl -b cookies.txt a; openssl rsa -passin env:A",
+        "npm config set registry https://r.example",
+        'zip -P "$(cat a)" b; curl https://a.example:8080/a@b',
+    ],
+)
+def test_what_only_resembles_a_credential(text):
+    assert mask_credentials(text) == text
+
+
+def test_what_lies_past_the_limit_is_not_shown():
+    filler = ["a"] * limits.MASKED_CHARACTERS
+    line = mask_credentials(" ".join(["zip", *filler, "-P", "abc"]))
+    assert line.startswith("zip a a") and line.endswith(MASK) and "abc" not in line
+    effect = parse_effect(mask_credentials(CommandScope(["zip", *filler, "-P", "abc"]).text))
+    assert (effect.argv[0], effect.argv[-1]) == ("zip", MASK) and "abc" not in effect.argv
+
+
+def test_a_marked_effect_is_exact_until_it_is_shown():
+    (need,) = shell_action('export DB_PASSWORD=abc; m "$DB_PASSWORD"', places_for("/app")).needs
+    assert need.effect == parse_effect("exec:m,abc") and parse_effect("exec-prefix:m,abc").contains(need.effect)
+    assert shown(need.effect) == f"{need.effect}" == f"exec:m,{MASK}"
+    assert shown(parse_effect("exec:m,abc")) == "exec:m,abc"

@@ -131,3 +131,5 @@ class Action(NamedTuple):
     relies_on_cd: bool = False
     # Some other output may not end its last line, so a search's first name may be anywhere in a line.
     joins_lines: bool = False
+    # Values that the line shows to be credentials. The effects that hold one are marked. See `credential_marks.py`.
+    credentials: tuple[str, ...] = ()

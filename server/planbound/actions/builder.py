@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from planbound.actions.action import Action, Need, Search, Unknown
+from planbound.actions.command_log import CommandLog
 from planbound.algebra.effect import Effect
 from planbound.algebra.paths import ANCHORS, PathScope
 from planbound.algebra.view import View
@@ -24,6 +25,7 @@ class OutputRoute(IntEnum):
 
 class Builder:
     __slots__ = (
+        "command_log",
         "doubts",
         "joins_lines",
         "local_variables",
@@ -53,6 +55,7 @@ class Builder:
         self.relies_on_cd = False
         self.route = OutputRoute.LOST  # Of the command whose effects are added now.
         self.joins_lines = False
+        self.command_log = CommandLog()
 
     def add(self, found: Need | Unknown) -> None:
         if len(self.needs) + len(self.unknowns) >= limits.EFFECTS_PER_CALL:
@@ -87,7 +90,7 @@ class Builder:
         del self.needs[mark[0] :], self.observed[mark[1] :], self.unknowns[mark[2] :], self.searches[mark[3] :]
 
     def action(self) -> Action:
-        return Action(
+        action = Action(
             tuple(self.needs),
             tuple(self.observed),
             tuple(self.unknowns),
@@ -98,6 +101,7 @@ class Builder:
             self.relies_on_cd,
             self.joins_lines,
         )
+        return self.command_log.mark(action) if self.command_log.commands else action
 
 
 def byte_size(text: object) -> int | None:

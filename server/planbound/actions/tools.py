@@ -1,11 +1,12 @@
 """From a tool call to what it does, by a table of tools. The tables themselves are in `hosts`."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from planbound.actions.action import Action, Need
 from planbound.actions.builder import Builder, PastLimit
+from planbound.actions.command_log import hider_of
 from planbound.actions.places import Places, path_of_uri
 from planbound.algebra import names
 from planbound.base.masking import mask_credentials, masked_arguments
@@ -148,14 +149,18 @@ NO_TOOLS = ToolTable({}, is_fixed=False)
 NO_EFFECT = Tool(lambda call: None)
 
 
-def summary_of(subject: Fields) -> str:
-    """One short line about what `subject_of` gave, with credentials masked."""
-    whole = subject.get("")
+def summary_of(subject: Fields, credentials: Sequence[str] = ()) -> str:
+    """One short line about what `subject_of` gave, masked. `credentials` are those of the call's action."""
+    whole, hide = subject.get(""), hider_of(credentials)
     if isinstance(whole, str):
+        if credentials:
+            from planbound.actions.shell.masked_line import mask_line  # Only such a call pays for the import.
+
+            whole = mask_line(whole, 0, hide)
         text = mask_credentials(whole)
     else:
         words = whole if isinstance(whole, list) else [f"{key}={value}" for key, value in subject.items()]
-        text = " ".join(masked_arguments(words))
+        text = " ".join(masked_arguments([hide(word) for word in words]))
     return shorten(printable(text.strip()[: _SUMMARY_CHARACTERS + 1]), _SUMMARY_CHARACTERS)
 
 

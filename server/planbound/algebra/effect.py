@@ -68,6 +68,10 @@ class Effect:  # Not an `ABC`, whose `isinstance` is several times slower.
     def __str__(self) -> str:
         return self.text
 
+    def __format__(self, specification: str) -> str:
+        """A sentence that is built around it could not tell any more what its call has marked as a credential."""
+        return format(getattr(self.text, "masked", self.text), specification)
+
     def __repr__(self) -> str:
         return f"parse_effect({self.text!r})"
 

@@ -2,15 +2,26 @@
 
 from planbound.algebra.commands import CommandScope, Words
 from planbound.algebra.effect import Effect
+from planbound.algebra.network import NetworkScope
 from planbound.algebra.stored import restore_effect
 from planbound.algebra.view import View
-from planbound.base.masking import MASK, mask_credentials, masked_arguments
+from planbound.base.masking import MASK, MarkedText, marked, mask_credentials, masked_arguments
+
+_MOST_COMPARED = 64  # Each word is compared with each credential.
 
 
 def masked_effect(effect: Effect) -> Effect:
     """Raises `ScopeError` when what is left is no effect."""
     text = mask_credentials(effect.text)
     return effect if text == effect.text else restore_effect(text)
+
+
+def with_mark_of(original: Effect, request: NetworkScope) -> NetworkScope:
+    """A request that was made from `original`, whose host may hold a credential."""
+    if request is not original and isinstance(original.text, MarkedText):
+        host = original.text.masked.removeprefix("net:").partition(",")[0].partition(":")[0]
+        request.text = marked(request.text, request.text.replace(request.host, host, 1))
+    return request
 
 
 def masked_view(view: View, effect: Effect) -> View:
@@ -24,11 +35,13 @@ def masked_view(view: View, effect: Effect) -> View:
 
 def _masked_words(canonical: Words, written: Words) -> Words:
     """What gives a credential away in one spelling may be gone in the other: `-pVALUE` becomes `-p VALUE`."""
-    hidden = [pair for pair in zip(written, masked_arguments(written), strict=True) if pair[0] != pair[1]]
+    pairs = [pair for pair in zip(written, masked_arguments(written), strict=True) if pair[0] != pair[1]]
+    if len(pairs) > _MOST_COMPARED:
+        return (*canonical[:1], *[MASK] * (len(canonical) - 1))
 
     def is_hidden(word: str) -> bool:
         value = word.partition("=")[2] or word
-        return any(value in plain and value not in masked for plain, masked in hidden)
+        return any(value in plain and value not in masked for plain, masked in pairs)
 
     program, *rest = masked_arguments(canonical)
     return (program, *(MASK if is_hidden(word) else word for word in rest))

@@ -11,6 +11,7 @@ from planbound.algebra.names import NameScope
 from planbound.algebra.network import NetworkScope
 from planbound.algebra.paths import PathScope
 from planbound.analysis.programs import KnownCommand, examples_under, read_prefix
+from planbound.base.masking import masked_arguments
 
 _RISKY = frozenset(("publish", "destroy", "reveal"))
 
@@ -22,7 +23,9 @@ def runs_arbitrary_code(effect: Effect) -> str | None:
     if effect.argv in (("eval",), ("source",), (".",)):  # These are the shell's own, and no programs.
         return effect.argv[0]
     launch = launch_of(effect.argv)
-    return ",".join(map(spell, effect.argv[launch.start :])) if launch.kind in ("open", "input") else None
+    if launch.kind not in ("open", "input"):
+        return None
+    return ",".join(map(spell, masked_arguments(effect.argv)[launch.start :]))
 
 
 def too_broad(effect: Effect) -> str | None:

@@ -8,6 +8,7 @@ from planbound.analysis.rules import (
     broad_grant,
     budget_oversubscribed,
     can_edit_own_plan,
+    credential_in_plan,
     delegation_exceeds_parent,
     duplicate_grant,
     effect_files,
@@ -57,6 +58,7 @@ _RULES_ON_STATEMENTS = (
     risky_command_prefix.RULE,
     can_edit_own_plan.RULE,
     secret_can_leave.RULE,
+    credential_in_plan.RULE,
     trace_failed.RULE,
 )
 RULES = (*_RULES_ON_STATEMENTS, rule_for(_RULES_ON_STATEMENTS))

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
-from planbound.base.masking import mask_credentials
-
-_MASKING_CONTEXT = 8192  # How far past the cut a credential that begins before it may show what it is.
+from planbound.base.masking import CONTEXT, MarkedText, mask_credentials
 
 
 def shown(subject: object, width: int | None = 160) -> str:
     """Outside text for a message: credentials masked, on one line, and cut to `width` unless that is None."""
-    text = str(subject)
+    text = subject if isinstance(subject, str) else str(subject)
+    if isinstance(text, MarkedText):
+        text = text.masked
     if width is None:
         return printable(mask_credentials(text))
-    end = width + _MASKING_CONTEXT
+    end = width + CONTEXT
     return printable(shorten(mask_credentials(text[:end]) + "…" * (len(text) > end), width))
 
 

@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,7 +16,7 @@ from planbound.analysis.loading import usable
 from planbound.base.errors import InputError
 from planbound.base.masking import mask_credentials
 from planbound.base.text import shown
-from planbound.cli.output import paint
+from planbound.cli.output import paint, print_json
 from planbound.plans.contract import NO_CONTRACT
 from planbound.plans.disk import DiskSource
 from planbound.plans.plan import Plan
@@ -94,6 +95,15 @@ def quantity(kind: str, lowest: int = 0, highest: int | None = None) -> Callable
 
 def add_format_flag(parser: argparse.ArgumentParser, default: str, *others: str) -> None:
     parser.add_argument("--format", choices=(default, *others), default=default, help=f"default: {default}")
+
+
+def print_permit_json(data: dict[str, Any]) -> None:
+    """A permit that is masked is another permit, and says so."""
+    hidden = masked(data)
+    if hidden != data:
+        hidden["masked"] = True
+        print("note: credentials are masked, so this is not the exact permit", file=sys.stderr)
+    print_json(hidden)
 
 
 def masked(data: Any) -> Any:

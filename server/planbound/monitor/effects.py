@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from planbound.actions.action import Action, Need, Unknown
 from planbound.algebra.effect import Effect
 from planbound.algebra.ledger import Ledger
+from planbound.algebra.masked_view import with_mark_of
 from planbound.algebra.names import secret
 from planbound.algebra.network import DataClass, NetworkScope
 from planbound.algebra.paths import ANCHORS, PathScope
@@ -12,7 +13,7 @@ from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason, Verdict
 from planbound.algebra.restrictions import UNRESTRICTED
 from planbound.algebra.view import PLAIN, View
-from planbound.base.masking import looks_like_credential
+from planbound.base.credential_names import looks_like_credential
 from planbound.monitor.commands import command_need
 from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
@@ -120,6 +121,7 @@ def _rule_on(ledger: Ledger, need: Need, cost: int | None, classes: Classes) -> 
         effect = effect.carrying(max(certain, effect.data_class))
         if need.web_port and permit.tells_web_ports_apart:
             effect = effect.on_port(need.web_port)
+        effect = with_mark_of(need.effect, effect)
     verdict, reason, position, restriction = ledger.decide(effect, cost or 0, view, False)
     if verdict is Verdict.DENY:
         refused = Ruling(

@@ -16,7 +16,7 @@ from planbound.algebra.diff import (
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.algebra.witness import NO_PROGRAMS, Programs
-from planbound.base.masking import looks_like_credential
+from planbound.base.credential_names import looks_like_credential
 from planbound.plans.contract import Contract
 from planbound.plans.resolved import ResolvedPlan
 from planbound.syntax.statements import Gate, Line, Require, TraceLine

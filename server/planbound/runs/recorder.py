@@ -44,7 +44,7 @@ class _LazyCall(Call):
     @property
     def summary(self) -> str:
         if not isinstance(self.subject, str):
-            self.subject = summary_of(self.subject)
+            self.subject = summary_of(self.subject, self.action.credentials)
         return self.subject
 
     @summary.setter

@@ -62,6 +62,7 @@ def _is_in_project(call: Invocation, path: str) -> bool:
 
 def assign(call: Invocation, state: State, name: str, value: Argument | None) -> State:
     check_variable(call, name, value)
+    call.builder.command_log.assigned(name, value)
     return state.setting(name, value if isinstance(value, str) else None)
 
 

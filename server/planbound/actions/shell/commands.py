@@ -54,6 +54,7 @@ class Runner(ABC):
         if word == ".":
             word, argv = "source", ("source", *argv[1:])
         self.budget.spend(1 + sum(map(len, literal_start(argv))) // 1024 + len(argv) // 8)
+        self.builder.command_log.commands.append((argv, standard_input))
         call = Invocation(self.builder, self.places, state, standard_input)
         folder, slash, name = word.rpartition("/")
         aliases: tuple[Effect, ...] = (scope_of((name, *argv[1:])),) if slash and name.strip() else ()
@@ -169,7 +170,7 @@ class Runner(ABC):
         if is_remote and " " in start_of(command[0]):
             command = ("sh", "-c", " ".join(literal_start(command)))
         outer, inner = self.builder, Builder()
-        inner.text_variables = outer.text_variables
+        inner.text_variables, inner.command_log = outer.text_variables, outer.command_log
         self.builder = inner
         self.budget.descend()
         try:

@@ -76,6 +76,7 @@ class _Walk(Runner):
             raise PastLimit(f"the shell line is longer than {limits.SHELL_LINE_CHARACTERS:,} characters")
         if "\0" in script:
             self.builder.doubt("the shell line holds a null character")
+        self.builder.command_log.scripts.append(script)
         commands, problem = parse(script, self.budget)
         if problem:
             self.builder.doubt(f"the shell line has syntax that is not known: {problem}")

@@ -113,6 +113,7 @@ class Expansion:
             value = self.state.values.get(word[0].name)
             if type(value) is str and value.isascii() and value.isprintable() and not _is_special(value, "*?[\\"):
                 self.budget.spend(value.count(" "))
+                self.builder.command_log.used(word[0].name, value)
                 return list(value.split()) if word[0].name not in _SET_BY_THE_SHELL else [Open(splits=True)]
             if isinstance(value, Pattern):
                 return [value]
@@ -164,8 +165,10 @@ class Expansion:
             return self._as_fields(self._call().working_folder(), quoted)
         if name not in values:
             self.builder.variables[name] = None
+            self.builder.command_log.used(name, None)
             return Home("~") if name == "HOME" else unknown
         value = values[name]
+        self.builder.command_log.used(name, value)
         return self._as_fields(value, quoted) if isinstance(value, str) and name not in _SET_BY_THE_SHELL else unknown
 
     def _as_fields(self, value: str | None, quoted: bool) -> str | Open:

@@ -11,6 +11,7 @@ from planbound.algebra.effect import Effect
 from planbound.algebra.restrictions import Restriction
 from planbound.analysis.editor.markdown import code, paragraphs, table
 from planbound.analysis.programs import ExampleLine, example_with, examples_under, read_prefix
+from planbound.base.masking import masked_arguments
 from planbound.base.text import listing
 
 _MOST_NAMES = 10
@@ -113,4 +114,6 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _not_listed(words: Words) -> str:
-    return f"The catalogue does not list {code(' '.join(words))}, so this line matches no known command."
+    return (
+        f"The catalogue does not list {code(' '.join(masked_arguments(words)))}, so this line matches no known command."
+    )

@@ -12,6 +12,7 @@ from planbound.algebra.network import NetworkScope
 from planbound.algebra.paths import PathScope
 from planbound.algebra.tool_scopes import with_conditions
 from planbound.analysis.inference.commands import ability_scope, job_length, least_scope
+from planbound.base.masking import MarkedText
 from planbound.base.text import shown
 from planbound.monitor.ruling import Ruling, Status
 
@@ -30,6 +31,8 @@ def subject_of(ruling: Ruling) -> str:
         if protected := _PROTECTED.search(ruling.note):
             return f"changing {protected[1]}"
         return shown(_QUOTED.sub("…", ruling.note) if ruling.status is Status.UNPROVEN else ruling.note, 200)
+    if isinstance(effect.text, MarkedText):
+        return f"`{shown(effect, 80)}`"  # Its parts alone would not show which of them is a credential.
     if isinstance(effect, CommandScope):
         return _of_command(effect, ruling)
     if isinstance(effect, PathScope):

@@ -12,7 +12,7 @@ from planbound.algebra.commands import AbilityScope, CommandScope, Words
 from planbound.algebra.effect import Effect
 from planbound.algebra.view import View
 from planbound.analysis.hazards import runs_arbitrary_code
-from planbound.base.masking import masked_arguments
+from planbound.base.masking import MarkedText, masked_arguments
 from planbound.hosts.own_files import MEMORY
 
 _SUBCOMMAND = re.compile(r"[a-z]+(?:[-:][a-z]+)*")
@@ -52,6 +52,8 @@ def command_scope(command: CommandScope) -> CommandScope:
     length = job_length(command)
     scope = command if length is None else CommandScope(command.argv[:length], prefix=True)
     before = before_credential(scope)
+    if any(isinstance(word, MarkedText) for word in scope.argv):
+        scope = command  # Only its own text is marked.
     if before is None or runs_arbitrary_code(before):
         return scope
     program = find_namesake(before.argv[0])

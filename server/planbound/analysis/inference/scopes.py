@@ -14,7 +14,7 @@ from planbound.analysis.inference.commands import ability_scope, command_scope
 from planbound.analysis.inference.folders import folder_scopes
 from planbound.analysis.inference.tool_limits import as_granted, is_grantable, tightened
 from planbound.base import limits
-from planbound.base.masking import mask_credentials
+from planbound.base.masking import MarkedText, mask_credentials
 
 
 def generalize(effects: Iterable[Effect], *, within: Effect | None = None) -> list[Effect]:
@@ -38,6 +38,8 @@ def can_be_written(scope: Effect) -> bool:
     """Whether the scope holds no credential or object, and fits on a line with its limits."""
     if isinstance(scope, ToolScope) and not is_grantable(scope):
         return False
+    if isinstance(scope, CommandScope | AbilityScope) and any(isinstance(word, MarkedText) for word in scope.argv):
+        return False
     return len(scope.text) < limits.PLAN_LINE_CHARACTERS - 1024 and mask_credentials(scope.text) == scope.text
 
 
@@ -51,7 +53,9 @@ def _widened(effects: set[Effect]) -> list[Effect]:
     paths: defaultdict[tuple[str, str], list[PathScope]] = defaultdict(list)
     hosts: defaultdict[tuple[str, bool, Port], dict[str, DataClass]] = defaultdict(dict)
     for effect in effects:
-        if isinstance(effect, PathScope):
+        if isinstance(effect.text, MarkedText) and not isinstance(effect, CommandScope):
+            scopes.append(effect)  # A scope that is made from it would not know that it holds a credential.
+        elif isinstance(effect, PathScope):
             paths[effect.family, effect.anchor].append(effect)
         elif isinstance(effect, NetworkScope):
             classes = hosts[effect.host, effect.tree, effect.port]

@@ -20,6 +20,7 @@ from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import replace, rewrite
 from planbound.analysis.programs import read_prefix
 from planbound.analysis.snapshot import PlanSnapshot
+from planbound.base.masking import masked_arguments
 from planbound.base.text import near_miss, shown
 from planbound.plans.used_files import UseLineNumber
 from planbound.syntax.document import Document
@@ -109,7 +110,7 @@ def _shell_words(pattern: CommandPattern | AbilityPattern) -> _Slip | None:
     if isinstance(pattern, AbilityPattern) and find_program(program) is None:
         message = f"`{shown(program)}` is not in the catalogue, so no `command:` line reaches it"
         return _Slip(message, CommandScope(pattern.argv, prefix=True).text)
-    if starred := next((word for word in pattern.argv if _STARRED.fullmatch(word)), None):
+    if starred := next((word for word in masked_arguments(pattern.argv) if _STARRED.fullmatch(word)), None):
         message = f"in a command, a star is only a star, so `{shown(starred)}` matches no other word"
         if arguments[-1:] != [starred] or pattern.argument:
             return _Slip(message)
@@ -129,7 +130,7 @@ def _too_exact(restriction: Restriction, permit: Permit) -> _Slip | None:
         return None
     if permit.restrictions.holding(prefix):
         return None
-    words = shown(" ".join(pattern.argv), 60)
+    words = shown(" ".join(masked_arguments(pattern.argv)), 60)
     return _Slip(f"this stops only `{words}` with no further argument; `exec-prefix` stops it with any", prefix.text)
 
 

@@ -5,13 +5,13 @@ import argparse
 from planbound.algebra.budget import Grant
 from planbound.algebra.permit import compile_plan
 from planbound.base.errors import InputError
-from planbound.cli.output import print_json
 from planbound.cli.permits import (
     add_budget_flags,
     add_format_flag,
     budget_of,
     is_expression,
     permit_lines,
+    print_permit_json,
     read_expression,
     read_operand,
 )
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         permit = read_operand(arguments.subject, budget).permit
     if arguments.format == "json":
-        print_json(permit.to_json())
+        print_permit_json(permit.to_json())
     else:
         print("\n".join(permit_lines(permit)))
     return 0

@@ -15,6 +15,7 @@ from planbound.cli.permits import (
     budget_of,
     masked,
     permit_lines,
+    print_permit_json,
     quantity,
     read_operand,
 )
@@ -48,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     left = [(name_grant(position), grant.effect, parent.ledger.remaining(position)) for position, grant in grants]
     if arguments.format == "json":
         remaining = [{"id": name, "effect": effect.text, **budget.to_json()} for name, effect, budget in left]
-        print_json({"granted": True, **child.to_json(), "parent_remaining": remaining})
+        print_permit_json({"granted": True, **child.to_json(), "parent_remaining": remaining})
     else:
         print("\n".join([*permit_lines(child), paint(f"left to {shown(parent.permit.id, None)}", "bold")]))
         for name, effect, budget in left:
