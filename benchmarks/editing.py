@@ -62,12 +62,9 @@ class Editor:
         self._wait(lambda message: message.get("method") == "planbound/resultsChanged")
         return time.perf_counter() - began
 
-    def forecast(self, asked: int, denied: int) -> float:
-        """Until the forecast has these figures."""
-        began = time.perf_counter()
-        wanted = {"uri": self._uri, "asked": asked, "denied": denied}
-        self._wait(lambda message: message.get("params") == wanted)
-        return time.perf_counter() - began
+    def forecast(self) -> object:
+        """Waits for the figures of the newest text."""
+        return self._wait(lambda message: "asked" in (message.get("params") or {}))["params"]
 
     def megabytes(self) -> float:
         return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.process.pid)])) * 1024 / 1e6

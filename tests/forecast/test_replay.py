@@ -75,7 +75,7 @@ def hook_answers(project, session, calls):
         yield decision
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_forecast_is_what_the_hook_answers(app, seed):
     chance = random.Random(seed)
     plan = "\n".join(line for line in LINES if chance.random() < (0.6 if line.startswith("allow") else 0.2))

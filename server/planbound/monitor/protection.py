@@ -53,7 +53,8 @@ def objections(
     action: Action, places: RealPlaces, permit: Permit, protected: Callable[[], Sequence[Protected]]
 ) -> Iterator[Ruling]:
     for family in _CHANGES:
-        if of_family := [need for need in action.needs if need.effect.family == family]:
+        changes = (need for need in action.needs if need.effect.family == family)
+        if of_family := [need for need in changes if need not in places.unprotected]:
             files = protected()
             trees = {each.work_tree for each in files if each.work_tree and family == "write"}
             touched = {tree for tree in trees if _first_to_hit(Protected(tree, "", True), of_family, places)}
@@ -62,6 +63,7 @@ def objections(
                     note = f"`{shown(effect)}` could change {each.role} (`{each.path}`), which no plan can grant"
                     yield Ruling(Status.REFUSED, permit, reason=Reason.DENIED_BY_RULE, note=note)
                     return
+            places.unprotected.update(of_family)
     for unknown in action.unknowns:
         if unknown.family in _CHANGES:
             note = f"{unknown.explanation}, so it could change the plan or what keeps it in force"

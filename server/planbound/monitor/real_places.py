@@ -24,6 +24,7 @@ class RealPlaces(Places):
         layout = layout or (layout_at(places.root) if places.root else ONE_FOLDER)
         super().__init__(places.root, places.home, places.windows, layout)
         self.protected_scopes: dict[object, tuple[list[PathScope], list[PathScope]]] = {}
+        self.unprotected: set[Need] = set()  # Copies share this and `protected_scopes`.
         self.paths: dict[Effect, str] = {}  # Where each effect is on the disk; for a set, its folder.
         self.doubts: list[str] = []
         self._restrictions = restrictions

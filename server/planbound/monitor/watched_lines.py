@@ -17,7 +17,7 @@ def lines_met_by(need: Need, restrictions: Restrictions) -> dict[Restriction, st
         return {}
     spellings = [(need.effect, *need.view.aliases), *((part,) for part in need.view.parts)]
     return {
-        line: _needle_of(line.pattern)
+        line: needle_of(line.pattern)
         for line in restrictions.about(need.effect.family)
         if isinstance(line.pattern, PathPattern) and any(map(line.meets, spellings))
     }
@@ -52,7 +52,7 @@ def _option(template: str, name: str) -> str:
     return "to leave it out, add " + template.format(re.sub(r"[^\w.+@-]+", "*", name))
 
 
-def _needle_of(pattern: PathPattern) -> str:
+def needle_of(pattern: PathPattern) -> str:
     scope = pattern.scopes[0]
     if scope.name is not None and any(scope.name):
         return max(scope.name, key=len)

@@ -1,19 +1,19 @@
 """Which calls an edit to a plan may answer differently. It errs only by naming too many."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
 
 from planbound.algebra.commands import AbilityScope, CommandReading, CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.names import NameScope
+from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.paths import PATH_FAMILIES, PathScope
 from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
 from planbound.algebra.view import PLAIN, View
 from planbound.monitor.monitor import Decision
 from planbound.monitor.protection import plan_files
+from planbound.monitor.watched_lines import folded, needle_of
 from planbound.plans.plan import Plan
 
-_Subject = tuple[Effect, View]
 # Besides the families of which a call does more than its effects show, these say what else concerns it.
 _STARTS, _WALKS = "starts a sub-agent", "walks the disk"
 
@@ -37,27 +37,49 @@ class PlanChange:
         self.scopes.update(line.permits for line in lines if line.permits is not None)
         self.restrictions = Restrictions(lines)
         self.restricted_families = {line.pattern.family for line in lines}
-        self._verdicts: dict[_Subject, bool] = {}
+        self._needles = [
+            (set(line.pattern.keys), needle_of(line.pattern) if isinstance(line.pattern, PathPattern) else "")
+            for line in lines
+        ]
 
-    def restricts(self, subject: _Subject) -> bool:
-        if subject not in self._verdicts:
-            effect, view = subject
-            self._verdicts[subject] = self.restrictions.judge_afresh(effect, view) is not UNRESTRICTED or (
-                effect.family == "tool" and isinstance(effect, NameScope) and self.names_arguments_of(effect)
-            )
-        return self._verdicts[subject]
+    def restricts(self, subject: "_Subject") -> bool:
+        effect = subject.effect
+        if effect.family == "tool" and isinstance(effect, NameScope) and self.names_arguments_of(effect):
+            return True
+        if subject.keys is not None and not any(
+            needle in subject.names and not keys.isdisjoint(subject.keys) for keys, needle in self._needles
+        ):
+            return False
+        return self.restrictions.judge_afresh(effect, subject.view) is not UNRESTRICTED
 
     def names_arguments_of(self, tool: NameScope) -> bool:
         return any(each.named_arguments.of(tool) for plan in self._plans for each in plan.permit.family().values())
+
+
+class _Subject:
+    """One effect that some calls have, with what tells quickly that a line cannot concern it."""
+
+    __slots__ = ("effect", "granted_as", "keys", "names", "positions", "view")
+
+    def __init__(self, effect: Effect, view: View) -> None:
+        self.effect, self.view = effect, view
+        self.positions: set[int] = set()
+        self.granted_as = view.granted_as(effect)
+        spellings = [*self.granted_as, *view.aliases, *view.parts]
+        paths = [each.folded() for each in spellings if isinstance(each, PathScope)]
+        self.names = "\n".join(folded("/".join(("", *each.segments, ""))) for each in paths)
+        # Restrictions find their lines for a single effect by these keys alone.
+        is_single = not any(each.is_set for each in spellings)
+        self.keys = {key for each in (*spellings, *paths) for key in each.lookup_keys} if is_single else None
 
 
 class CallIndex:
     """The calls of one run, by all that any decision on them has looked at."""
 
     def __init__(self) -> None:
-        self._by_subject: defaultdict[str, defaultdict[str, dict[_Subject, set[int]]]] = defaultdict(
-            lambda: defaultdict(dict)
-        )
+        self._subjects: dict[tuple[Effect, View], _Subject] = {}
+        # By family, and then by the first word or folder. None is for the whole family.
+        self._filed: defaultdict[tuple[str, str | None], list[_Subject]] = defaultdict(list)
         self._by_concern: defaultdict[str, set[int]] = defaultdict(set)
 
     def add(self, position: int, decision: Decision) -> None:
@@ -68,10 +90,12 @@ class CallIndex:
         concerns = [unknown.family for unknown in action.unknowns]
         concerns += ["secret"] * bool(action.variables) + [_WALKS] * bool(action.searches)
         concerns += [_STARTS] * bool(decision.call.starts and decision.call.agent)
-        for subject in subjects:
-            effect, view = subject
-            for first in set(map(_first_name, view.granted_as(effect))):
-                self._by_subject[effect.family][first].setdefault(subject, set()).add(position)
+        for effect, view in subjects:
+            if (subject := self._subjects.get((effect, view))) is None:
+                subject = self._subjects[effect, view] = _Subject(effect, view)
+                for first in {None, *map(_first_name, subject.granted_as)}:
+                    self._filed[effect.family, first].append(subject)
+            subject.positions.add(position)
             if effect.family in ("net", "secret"):
                 concerns.append(effect.family)
             elif effect.is_set and effect.family in PATH_FAMILIES:
@@ -93,19 +117,18 @@ class CallIndex:
             families.add("tool")
         found = {position for concern in concerns for position in self._by_concern.get(concern, ())}
         for family in families:
-            for subject, positions in self._subjects(family, ""):
-                if not positions <= found and change.restricts(subject):
-                    found |= positions
+            for subject in self._filed.get((family, None), ()):
+                if not subject.positions <= found and change.restricts(subject):
+                    found |= subject.positions
         for scope in change.scopes:
-            for (effect, view), positions in self._subjects(scope.family, _first_name(scope)):
-                if view.is_in(scope, effect) or ((effect.is_set or view.command) and view.may_be_in(scope, effect)):
-                    found |= positions
+            first = _first_name(scope)
+            for name in (first, "") if first else (None,):
+                for subject in self._filed.get((scope.family, name), ()):
+                    if any(map(scope.contains, subject.granted_as)) or (
+                        subject.effect.is_set and subject.view.may_be_in(scope, subject.effect)
+                    ):
+                        found |= subject.positions
         return found
-
-    def _subjects(self, family: str, first: str) -> Iterator[tuple[_Subject, set[int]]]:
-        filed: Mapping[str, dict[_Subject, set[int]]] = self._by_subject.get(family, {})
-        for name in (first, "") if first else filed:
-            yield from filed.get(name, {}).items()
 
 
 def _first_name(effect: Effect) -> str:

@@ -8,7 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
+from planbound.algebra.records import Reason
+from planbound.algebra.view import View
 from planbound.analysis.forecast.plan_changes import CallIndex, PlanChange
 from planbound.analysis.forecast.recorded_runs import Progress, RecordedRun
 from planbound.analysis.forecast.todays_disk import TodaysDisk
@@ -31,7 +34,8 @@ class Answer(NamedTuple):
     word: str  # allow, ask or deny
     decision: Decision  # Its permits may be those of an earlier version of the plan, in which its lines were the same.
     classes_before: Classes
-    depends_on_spending: bool
+    # What it draws on grants with counts, each by its text. None if any spending at all could change the answer.
+    counted_draws: Sequence[tuple[str, int, Effect | None]] | None
     grants_used: frozenset[tuple[str, str]]  # Each by its permit's id and its text.
 
     @property
@@ -162,8 +166,8 @@ class _RunReplayer:
             if not contract.is_empty:
                 endings.pass_on(call)
             answer = kept[position] if kept and position not in reached else None
-            if answer and _still_holds(answer, monitor):
-                monitor.time = max(monitor.time, call.time or 0)
+            monitor.time = max(monitor.time, call.time or 0)
+            if answer and _still_holds(answer, monitor) and _is_paid_again(answer, monitor):
                 if answer.happens:
                     monitor.classes = answer.decision.classes
                     if not contract.is_empty:
@@ -188,7 +192,7 @@ class _RunReplayer:
         if self._indexed.get(position) != action:
             self._indexed[position] = action
             self._index.add(position, decision)
-        spends = counts and any(_may_count(each, decision) for each in (permit, *monitor.plan.ceiling_permits))
+        spends = _counted_draws(decision, permit, monitor.plan.ceiling_permits) if counts else ()
         used = frozenset((permit.id, permit.grants[at].text) for at, _, _ in decision.draws)
         return Answer(call, answer_to(decision, self._outside), decision, monitor.classes, spends, used)
 
@@ -200,7 +204,7 @@ class _RunReplayer:
 
 
 def _still_holds(answer: Answer, monitor: Monitor) -> bool:
-    if answer.depends_on_spending or answer.classes_before != monitor.classes:
+    if answer.counted_draws is None or answer.classes_before != monitor.classes:
         return False
     decision = answer.decision
     return monitor.contract.is_empty or not (
@@ -209,13 +213,46 @@ def _still_holds(answer: Answer, monitor: Monitor) -> bool:
     )
 
 
-def _may_count(permit: Permit, decision: Decision) -> bool:
-    action = decision.call.action
-    if action.unknowns or action.variables:
+def _is_paid_again(answer: Answer, monitor: Monitor) -> bool:
+    """Whether its grants with counts can still pay. If so, and if the call happens, they do."""
+    if not answer.counted_draws:
         return True
-    subjects = [(need.effect, need.view) for need in action.needs]
-    subjects += ((ruling.effect, ruling.view) for ruling in decision.rulings if ruling.effect)
-    return any(permit.grants[at].counted for subject in subjects for at in permit.index.paying(*subject))
+    agent = answer.decision.call.agent
+    positions = monitor.ledger_at(agent, monitor.time).permit.index.positions
+    draws = [(positions[text], size, effect) for text, size, effect in answer.counted_draws]
+    if not monitor.affordable(agent, draws, 1):
+        return False
+    if answer.happens:
+        monitor.charge(agent, draws)
+    return True
+
+
+def _counted_draws(
+    decision: Decision, permit: Permit, ceilings: Sequence[Permit]
+) -> list[tuple[str, int, Effect | None]] | None:
+    """None unless each effect that a grant with a count could pay for was paid by it, as the only one that could."""
+    draws: list[tuple[str, int, Effect | None]] = []
+    for ruling in decision.rulings:
+        if (effect := ruling.effect) is None or ruling.view.observed:
+            continue
+        payers = _possible_payers(permit, effect, ruling.view)
+        if any(permit.grants[at].counted for at in payers):
+            if not ruling.paid or payers != [ruling.position] or ruling.reason is Reason.AMOUNT_UNKNOWN:
+                return None
+            draws.append((permit.grants[payers[0]].text, ruling.byte_cost, effect))
+    action = decision.call.action
+    for ceiling in ceilings:
+        payers = [at for need in action.needs for at in _possible_payers(ceiling, need.effect, need.view)]
+        payers += ceiling.index.of_family("secret") if action.variables else ()
+        if any(ceiling.grants[at].counted for at in payers):
+            return None
+    return draws
+
+
+def _possible_payers(permit: Permit, effect: Effect, view: View) -> list[int]:
+    if effect.family == "net":  # It is also decided as it would be with other data, or on its port.
+        return permit.index.nearby(effect)
+    return permit.index.paying(effect, view)
 
 
 def _with_what_was_logged(decision: Decision, call: LoggedCall, permit: Permit) -> Decision:
