@@ -76,6 +76,11 @@ def _unexpected(good: tuple[Word, ...], rest: tuple[Word, ...], expected: frozen
     if last and last.kind in ("NAME", "STRING") and found.text.startswith("("):
         message = "the brackets follow the tool's name without a space"
         return Problem("syntax", message, Span(last.span.start, found.span.end), last.text + found.text)
+    if (pair := re.fullmatch(r"(\w+)[=:](.+)", found.text)) and pair[1].lower() in keywords:
+        spaced = f"{pair[1]} {pair[2]}"
+        return Problem(
+            "syntax", f"a value follows its keyword after a space: `{shown(spaced, 40)}`", found.span, spaced
+        )
     if meant := near_miss(found.text, keywords):
         return Problem("syntax", f"{message}; did you mean `{meant}`?", found.span, meant)
     if "STRING" in expected and '"' not in found.text and "{" not in found.text:

@@ -40,6 +40,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if (arguments.effect is None) == (arguments.run is None):
         raise InputError('give either an EFFECT or `--run "SHELL LINE"`, with the line in quotes')
+    if arguments.effect and " " in arguments.effect.strip().partition(":")[0]:
+        raise InputError(
+            f"`{shown(arguments.effect, 120)}` is not an effect; to decide a shell line, put `--run` before it"
+        )
     plan = read_operand(arguments.grant, budget_of(arguments))
     verdict = _explain_effect(plan, arguments) if arguments.run is None else _explain_line(plan, arguments)
     return int(verdict is not Verdict.ALLOW)
