@@ -206,3 +206,19 @@ def test_a_number_that_python_will_not_write_is_decided(tmp_path):
     assert not may_pay(Guard(tmp_path / "a.plan"), 10**5000)
     call = {"type": "tool_use", "id": "1", "name": "pay", "input": {"id": 10**5000}}
     assert check_trace(load_plan(tmp_path / "a.plan"), [{"role": "assistant", "content": [call]}]).status == "unproven"
+
+
+@pytest.mark.parametrize(("glob", "status"), [("*Error*", "unproven"), ("Error*", "passed")])
+def test_a_result_whose_unread_middle_may_tell_of_a_failure_meets_no_require(tmp_path, glob, status):
+    (tmp_path / "a.plan").write_text(f'allow tool:find\nallow tool:pay\nrequire find before pay\nfails-when "{glob}"\n')
+    pieces, messages = ["x" * 70_000, "Error", "x" * 70_000], []
+    for tool, text in (("find", "".join(pieces)), ("pay", "Paid")):
+        call = {"id": tool, "type": "function", "function": {"name": tool, "arguments": "{}"}}
+        messages += [
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": tool, "content": text},
+        ]
+    assert check_trace(load_plan(tmp_path / "a.plan"), messages).status == status
+    guard = Guard(tmp_path / "a.plan")
+    list(guard.call(lambda tool, arguments: iter(pieces), "find", {}))
+    assert may_pay(guard, 1) == (status == "passed")

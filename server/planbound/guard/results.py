@@ -68,18 +68,22 @@ class _Items:
 
     def __init__(self) -> None:
         self._head = self._tail = ""
+        self._length = 0
         self._last: object = None
 
     def note(self, item: object) -> None:
         self._last = item
         if isinstance(item, str):
             half = limits.RESULT_TEXT_CHARACTERS // 2
+            self._length += len(item)
             room = half - len(self._head)
             self._head, self._tail = self._head + item[:room], (self._tail + item[room:])[-half:]
 
     @property
     def ending(self) -> Ending:
-        return _ending_of(self._head + self._tail if isinstance(self._last, str) else self._last)
+        if isinstance(self._last, str):
+            return Ending(None, self._head + self._tail, is_cut=self._length > limits.RESULT_TEXT_CHARACTERS)
+        return _ending_of(self._last)
 
 
 def _finish_future(future: Any, finish: Finish) -> None:

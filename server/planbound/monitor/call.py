@@ -41,6 +41,7 @@ class Ending(NamedTuple):
 
     failed: bool | None  # None when only the text can tell, by the plan's `fails-when` lines.
     text: str | None = None
+    is_cut: bool = False  # The middle of the text is left out.
 
 
 SUCCEEDED, FAILED = Ending(False), Ending(True)

@@ -110,7 +110,8 @@ class _Policy:
     def finish(self, call: TrackedCall, ending: Ending) -> None:
         holder = self.holders.get(call.identity)
         failed = has_failed(ending, self._contract.fails_when)
-        self.keyed.finish(call, has_failed=failed)
+        may_have_failed = ending.is_cut and any(glob.count("*") > 1 for glob in self._contract.fails_when)
+        self.keyed.finish(call, has_failed=failed, may_have_failed=may_have_failed)
         if failed:
             if self._contract.attempts is not None:
                 self.failures[call.identity] = self.failures.get(call.identity, 0) + 1

@@ -49,10 +49,12 @@ class KeyedLines:
             if not _with_state(calls, "succeeded"):
                 calls.append(_Earlier(call.number, call.id, "running" if learns_ending else "untold"))
 
-    def finish(self, call: TrackedCall, *, has_failed: bool) -> None:
+    def finish(self, call: TrackedCall, *, has_failed: bool, may_have_failed: bool) -> None:
         for calls in self._like(call):
             if has_failed:
                 calls[:] = (each for each in calls if each.number != call.number or each.state == "succeeded")
+            elif may_have_failed:
+                calls[:] = (each._replace(state="untold") if each.number == call.number else each for each in calls)
             elif not _with_state(calls, "succeeded"):
                 calls[:] = [_Earlier(call.number, call.id, "succeeded")]
 

@@ -10,6 +10,7 @@ from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
 from planbound.algebra.restrictions import UNRESTRICTED
+from planbound.base import limits
 from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence, Ending, MonitoredCall, TrackedCall
 from planbound.monitor.contract import ContractTracker
 from planbound.monitor.recorded_searches import RecordedSearches
@@ -39,7 +40,7 @@ def ending_of(call: Call) -> Ending | None:
     if call.outcome is Outcome.OK:
         return SUCCEEDED
     if call.outcome is Outcome.UNKNOWN:
-        return Ending(None, call.result_text)
+        return Ending(None, call.result_text, is_cut=len(call.result_text or "") > limits.RESULT_TEXT_CHARACTERS)
     return None if call.outcome is Outcome.PENDING else FAILED
 
 
