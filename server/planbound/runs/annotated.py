@@ -6,7 +6,8 @@ from planbound.actions.places import places_for
 from planbound.actions.tools import NO_TOOLS, ToolTable
 from planbound.algebra import names
 from planbound.base.text import quoted
-from planbound.runs.recorder import parsed_arguments, unreadable_record
+from planbound.runs.recorded_values import parsed_arguments
+from planbound.runs.recorder import unreadable_record
 from planbound.runs.run import Call, Event, Outcome, Run
 
 _OUTCOMES = {True: Outcome.OK, False: Outcome.FAILED, None: Outcome.UNKNOWN}

@@ -1,12 +1,10 @@
 """Builds a run from the calls and results that a reader finds, and keeps none of their large text."""
 
 import heapq
-import json
 from collections import deque
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from planbound.actions.argument_values import compact
 from planbound.actions.identity import identity_of
@@ -15,14 +13,13 @@ from planbound.actions.output import SearchOutput, after_output
 from planbound.actions.places import Places, path_of_uri, places_for
 from planbound.actions.tools import Fields, ToolTable, summary_of
 from planbound.base import limits
-from planbound.base.nesting import is_shallow
 from planbound.base.text import count, quoted
+from planbound.runs.recorded_values import parsed_arguments, seconds_of, text_id
 from planbound.runs.records import Broken
 from planbound.runs.refusals import is_refusal
 from planbound.runs.run import Call, Event, Finding, Outcome, Run
 
 _OK_OF_OUTCOME = {Outcome.OK: True, Outcome.UNKNOWN: None}  # Every other answer is a failure.
-_SCALARS = frozenset((str, int, float, bool, type(None)))
 
 # Its moment, its kind, the id, the call (None for a result that answers none), the file and the line.
 _Step = tuple[float, str, str, Call | None, str, int]
@@ -256,24 +253,6 @@ def unreadable_record(path: str, line: int | None, cause: str | Broken) -> Findi
     return Finding(rule, severity, f"a record cannot be read: {cause.cause}", path, line)
 
 
-def parsed_arguments(arguments: object, *, free_text: bool = False) -> tuple[dict[str, Any], str | None]:
-    """The arguments as an object, and what is wrong with them, if anything."""
-    if arguments is None or arguments == "":
-        return {}, None
-    value = arguments
-    if isinstance(arguments, str):
-        try:
-            value = json.loads(arguments, strict=False)
-        except (ValueError, RecursionError):
-            if not free_text:
-                return {}, "are not valid JSON"
-    if isinstance(value, dict):
-        return (value, None) if _is_flat(value) or is_shallow(value) else ({}, "are nested too deeply")
-    if free_text and is_shallow([arguments]):
-        return {"input": arguments}, None
-    return {}, None if value is None else "are not an object"
-
-
 def operation_id_of(call: Call) -> str:
     """A recording has no operation ids, so identical calls share one."""
     return f"{call.tool}#{call.fingerprint[:8]}"
@@ -283,22 +262,10 @@ def succeeded(call: Call) -> bool | None:
     return _OK_OF_OUTCOME.get(call.outcome, False)
 
 
-def text_id(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return str(value) if isinstance(value, int) else ""
-
-
 def _may_be_shell(call: Call) -> bool:
     """Whether a `define` line could make a search or a `cd` of some argument."""
     values = call.arguments.values() if call.arguments else ()
     return any(" " in value if isinstance(value, str) else isinstance(value, list | dict) for value in values)
-
-
-def _is_flat(fields: dict[str, Any]) -> bool:
-    return _SCALARS.issuperset(map(type, fields.values()))
 
 
 def _places(folder: str, root: str | None) -> Places:
@@ -308,15 +275,3 @@ def _places(folder: str, root: str | None) -> Places:
     if recorded.home and (root == "~" or root.startswith(("~/", "~\\"))):
         root = recorded.home + root[1:]
     return places_for(recorded.join(folder, path_of_uri(root)), recorded.home)
-
-
-def seconds_of(timestamp: object) -> float | None:
-    if isinstance(timestamp, str):
-        try:
-            moment = datetime.fromisoformat(timestamp)
-        except ValueError:
-            return None
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    if isinstance(timestamp, int | float) and 0 < timestamp < limits.NUMBER:
-        return float(timestamp / 1000 if timestamp > 1e11 else timestamp)  # JavaScript counts milliseconds.
-    return None

@@ -15,7 +15,7 @@ from planbound.hosts.claude_code.sub_agents import Agents
 from planbound.hosts.claude_code.tools import TOOLS
 from planbound.runs.readers.anthropic_messages import is_call_block, read_block
 from planbound.runs.readers.values import Fields, is_object, list_of, object_of, skip_unless_call, string_of, text_of
-from planbound.runs.recorder import text_id
+from planbound.runs.recorded_values import text_id
 from planbound.runs.records import Broken, Source
 from planbound.runs.run import Call, Outcome, Run
 

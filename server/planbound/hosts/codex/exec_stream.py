@@ -8,7 +8,8 @@ from planbound.hosts.codex import own_folder
 from planbound.hosts.codex.items import report_in
 from planbound.hosts.codex.tools import TOOLS
 from planbound.runs.readers.values import Fields, is_object, object_of, skip_unless_call, string_of
-from planbound.runs.recorder import Recorder, text_id
+from planbound.runs.recorded_values import text_id
+from planbound.runs.recorder import Recorder
 from planbound.runs.records import Record
 from planbound.runs.run import Outcome, Run
 

@@ -12,7 +12,8 @@ from planbound.hosts.codex.sessions import began_before, folder_in_context, role
 from planbound.hosts.codex.tools import TOOLS
 from planbound.runs.readers.openai_responses import id_of, is_call, is_output, read_call
 from planbound.runs.readers.values import Fields, is_object, object_of, skip_unless_call, string_of, text_of
-from planbound.runs.recorder import Recorder, parsed_arguments, text_id
+from planbound.runs.recorded_values import parsed_arguments, text_id
+from planbound.runs.recorder import Recorder
 from planbound.runs.records import Record
 from planbound.runs.run import Call, Outcome
 

@@ -7,7 +7,7 @@ from planbound.hosts.agent_recorder import AgentRecorder
 from planbound.hosts.copilot import own_folder
 from planbound.hosts.copilot.tools import TOOLS
 from planbound.runs.readers.values import Fields, is_object, list_of, object_of, skip_unless_call, string_of
-from planbound.runs.recorder import text_id
+from planbound.runs.recorded_values import text_id
 from planbound.runs.records import Source
 from planbound.runs.run import Call, Outcome, Run
 

@@ -7,7 +7,8 @@ from planbound.runs.readers.conversations import read_conversations
 from planbound.runs.readers.text_calls import note_text_calls
 from planbound.runs.readers.values import Fields, is_object, list_of, object_of, skip_unless_call, text_of
 from planbound.runs.readers.wrappers import messages_in
-from planbound.runs.recorder import Recorder, text_id
+from planbound.runs.recorded_values import text_id
+from planbound.runs.recorder import Recorder
 from planbound.runs.records import Source
 from planbound.runs.run import Outcome, Run
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from planbound.runs.readers.otel_spans import Span
 from planbound.runs.readers.text_calls import count_text_calls
 from planbound.runs.readers.values import Fields, calls_in, mention_of, string_of, text_of
-from planbound.runs.recorder import Mention, text_id
+from planbound.runs.recorded_values import text_id
+from planbound.runs.recorder import Mention
 
 _OUTPUTS = (
     *("gen_ai.output.messages", "gen_ai.completion", "llm.output_messages", "gcp.vertex.agent.llm_response"),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from planbound.base import limits
 from planbound.runs.readers.values import Fields, list_of, object_of, string_of
-from planbound.runs.recorder import text_id
+from planbound.runs.recorded_values import text_id
 
 _CONTAINERS = (
     *("resourceSpans", "resource_spans", "batches", "scopeSpans", "scope_spans", "instrumentationLibrarySpans"),

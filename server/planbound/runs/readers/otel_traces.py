@@ -10,7 +10,7 @@ from planbound.base import limits
 from planbound.runs.readers.otel_requests import Request, calls_told_by, shows_reply
 from planbound.runs.readers.otel_spans import Span
 from planbound.runs.readers.values import Fields, string_of
-from planbound.runs.recorder import seconds_of, text_id
+from planbound.runs.recorded_values import seconds_of, text_id
 
 _NAMES = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name", "mcp.tool.name", "tool_name")
 _IDS = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id", "tool_use_id")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from planbound.runs.readers.values import Fields, list_of, object_of, string_of
-from planbound.runs.recorder import text_id
+from planbound.runs.recorded_values import text_id
 from planbound.runs.records import Record
 
 _RESPONSE_ENDS = ("response.completed", "response.incomplete", "response.failed")

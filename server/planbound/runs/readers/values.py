@@ -6,7 +6,8 @@ from typing import Any
 
 from planbound.actions.identity import identity_of
 from planbound.base.text import quoted
-from planbound.runs.recorder import Mention, Recorder, parsed_arguments, text_id, unreadable_record
+from planbound.runs.recorded_values import parsed_arguments, text_id
+from planbound.runs.recorder import Mention, Recorder, unreadable_record
 from planbound.runs.records import Broken
 
 Fields = dict[str, Any]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from planbound.runs.readers.streams import assembled, content_of_event
 from planbound.runs.readers.values import Fields, list_of, object_of, string_of
-from planbound.runs.recorder import text_id
+from planbound.runs.recorded_values import text_id
 
 _HISTORY_KEYS = ("messages", "traj", "input", "items", "conversation", "history")
 _RESPONSE_KEYS = ("response", "result")
