@@ -157,7 +157,7 @@ def test_copilots_tools_and_nested_sub_agents_are_one_run(project, home, tmp_pat
     session = client.run(calls, scripts=scripts)
     assert logs_in(home) == [log_of(home, session)]
     ok = ("allow", "succeeded")
-    assert answers_in(logs_in(home)[0]) == [ok, ("deny", None), *[ok] * 5, ("allow", "failed"), ("ask", None)]
+    assert answers_in(logs_in(home)[0]) == [ok, ("deny", None), *[ok] * 5, ("allow", "failed"), ("ask", "refused")]
     assert calls_in(session.recording)[-2:] == [
         "general-purpose general-purpose failed write:src/b",
         "general-purpose general-purpose refused write:src/c",
