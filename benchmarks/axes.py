@@ -1,4 +1,4 @@
-"""Inputs that grow in one way each. `{n}` in a line stands for its number."""
+"""Inputs that grow in one way each. `{n}` in a line stands for its number, and `{next}` for the one after."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -19,7 +19,8 @@ class Axis(NamedTuple):
 
 
 def _write(path: Path, size: int, forms: Iterable[str], head: str = "") -> str:
-    path.write_text(head + "".join(form.replace("{n}", str(n)) + "\n" for form in forms for n in range(size)))
+    lines = (form.replace("{n}", str(n)).replace("{next}", str(n + 1)) for form in forms for n in range(size))
+    path.write_text(head + "".join(f"{line}\n" for line in lines))
     return str(path)
 
 
@@ -84,11 +85,16 @@ def _runs_in_one_file(folder: Path, size: int) -> list[str]:
     return ["trace", _write(folder / "a.plan", 1, ["allow tool:find"]), str(folder / "runs.jsonl"), "--jobs", "1"]
 
 
-def _on_calls(command: str, *forms: str) -> Prepare:
+def _under_denies(folder: Path, size: int) -> list[str]:
+    write_transcript(folder / "run.jsonl", 100, brief=True)
+    plan = _write(folder / "a.plan", size, ["deny read:src/key{n}", "deny exec-prefix:git,x{n}"], PLAN)
+    return ["trace", plan, str(folder / "run.jsonl")]
+
+
+def _on_calls(command: str) -> Prepare:
     def prepare(folder: Path, size: int) -> list[str]:
         write_transcript(folder / "run.jsonl", size, brief=True)
-        plan = [_write(folder / "a.plan", size, forms, PLAN)] if command == "trace" else []
-        return [command, *plan, str(folder / "run.jsonl")]
+        return [command, str(folder / "run.jsonl")]
 
     return prepare
 
@@ -136,6 +142,41 @@ AXES = [
         200,
         _lint("allow tool:t{n}", "once t{n}", "require t{n} before end", head="allow tool:end\n"),
     ),
+    Axis(
+        "`lint`, n delegates with denies of their own",
+        100,
+        _lint(_DELEGATE.replace("\n}", "\n  deny read:x{n}\n}"), _DENY, head=_TREE),
+    ),
+    Axis("`lint`, n delegates that exceed their parent", 100, _lint(_DELEGATE, head="allow read:a\n"), 1),
+    Axis(
+        "`lint`, n delegates that overdraw one budget",
+        100,
+        _lint(_DELEGATE.replace("\n}", "  calls 1\n}"), head="allow read-tree:src  calls 1\n"),
+        1,
+    ),
+    Axis(
+        "`lint`, n grants that overdraw a ceiling",
+        100,
+        _under_ceiling(["allow read-tree:src  calls 1"], [_GRANT + "  calls 1"]),
+        1,
+    ),
+    Axis(
+        "`lint`, n risky prefixes and n denies", 50, _lint("allow exec-prefix:git,push,r{n}", "deny exec-prefix:t{n}")
+    ),
+    Axis(
+        "`lint`, n denies on one prefix and n grants",
+        100,
+        _lint("allow exec:git,log,r{n}", "deny exec-prefix:git with --x{n}*"),
+    ),
+    Axis(
+        "`lint`, n secret files and a way out",
+        100,
+        _lint(_GRANT, "classify read:keys/k{n} secret", head="allow net:a.example,POST,secret\n"),
+    ),
+    Axis("`lint`, n `require` lines in a chain", 200, _lint("require t{next} before t{n}", head="allow tool:*\n")),
+    Axis("`lint`, n scopes granted twice", 100, _lint(_GRANT, _GRANT)),
+    Axis("`lint`, n needless `ignore` comments", 100, _lint(_GRANT + "  # planbound: ignore[broad-grant]")),
+    Axis("`lint`, n broken lines", 100, _lint("alow read:{n}", "delegate {"), 1),
     Axis("`lint`, n `define` lines", 200, _lint("define t{n} as read:src/{path}", head=_TREE)),
     Axis(
         "`lint`, n grants and denies under as many", 200, _under_ceiling([_GRANT, _DENY], [_GRANT + "/a", _DENY + "2"])
@@ -160,11 +201,7 @@ AXES = [
     Axis("`trace`, n traces in one folder", 50, _traces(sub_agents=False)),
     Axis("`trace`, the same with n sub-agent files", 50, _traces(sub_agents=True)),
     Axis("`trace`, n runs in one file", 200, _runs_in_one_file),
-    Axis(
-        "`trace`, n calls under n denies",
-        200,
-        _on_calls("trace", "deny read:src/pkg{n}/key", "deny exec-prefix:git,x{n}"),
-    ),
+    Axis("`trace`, 100 calls under n denies", 100, _under_denies),
     Axis("`infer`, n calls", 200, _on_calls("infer")),
     Axis("`show`, n calls", 200, _on_calls("show")),
     Axis("`audit`, a log of n calls", 100, _on_log("audit")),
