@@ -36,6 +36,9 @@ def test_the_lines_that_hold_or_cover_are_those_of_a_scan(family):
     scopes, only_patterns = FAMILIES[family]
     effects = [parse_effect(text) for text in scopes]
     every = [Restriction("deny", text) for text in (*scopes, *only_patterns)]
+    if family == "commands":
+        globs = [(head, tail) for head in ("", "-", "pu", "log") for tail in ("", "f", "sh")] + [("-f",), ("push",)]
+        every += [Restriction("deny", text, glob) for text in ("exec-prefix:git", "command:read,git") for glob in globs]
     chance = random.Random(family)
     for size in (1, 1, 2, 2, 3, 5, 20, 25, 30, 50):
         outer, own = (chance.sample(every, min(size, len(every))) for _ in range(2))

@@ -18,7 +18,7 @@ _MOST_OUTERS = 4  # A ceiling and a baseline, with room for a version of each th
 
 
 class Fit(NamedTuple):
-    inner: Sequence[Grant]
+    inner_index: GrantIndex
     outer: GrantIndex
     payers: list[int | None]  # For each inner grant, the position of the outer one that holds it.
     left: dict[int, Budget]  # What remains of each outer grant that was drawn on.
@@ -26,10 +26,17 @@ class Fit(NamedTuple):
     easy: bool = False  # Each grant got its first choice or has none, so their order played no part.
 
     @property
+    def inner(self) -> Sequence[Grant]:
+        return self.inner_index.grants
+
+    @property
     def misfits(self) -> list[int]:
+        return self.paid_by(None)
+
+    def paid_by(self, position: int | None) -> list[int]:
         found = [-1]
-        for _ in range(self.payers.count(None)):
-            found.append(self.payers.index(None, found[-1] + 1))
+        for _ in range(self.payers.count(position)):
+            found.append(self.payers.index(position, found[-1] + 1))
         return found[1:]
 
     def remaining(self, position: int) -> Budget:
@@ -81,7 +88,7 @@ def fit(
     gave_up = False
     for group in _rivals(stuck, rest, options, payers, outer):
         gave_up |= not _rearrange(group, inner, options, payers, purse)
-    return Fit(inner, outer, payers, purse.left, gave_up, easy)
+    return Fit(GrantIndex(tuple(inner)), outer, payers, purse.left, gave_up, easy)
 
 
 def fit_index(inner: GrantIndex, outer: GrantIndex) -> Fit:
@@ -110,7 +117,7 @@ def _refit(earlier: Fit, inner: GrantIndex) -> Fit | None:
         if payer is not None and not purse.take(payer, grant.budget):
             return None
         payers.insert(index, payer)
-    return Fit(inner.grants, outer, payers, purse.left, gave_up=False, easy=True)
+    return Fit(GrantIndex(inner.grants), outer, payers, purse.left, gave_up=False, easy=True)
 
 
 def _refit_counted(earlier: Fit, inner: GrantIndex) -> Fit:
@@ -126,7 +133,7 @@ def _refit_counted(earlier: Fit, inner: GrantIndex) -> Fit:
     fitted = fit([inner.grants[index] for index in indexes], outer)
     for index, payer in zip(indexes, fitted.payers, strict=True):
         payers[index] = payer
-    return fitted._replace(inner=inner.grants, payers=payers)
+    return fitted._replace(inner_index=GrantIndex(inner.grants), payers=payers)
 
 
 def ask_cover(scope: Effect, outer: Permit) -> str | None:

@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Generic, TypeVar
 
+from planbound.algebra.command_patterns import AbilityPattern, CommandPattern
+from planbound.algebra.commands import AbilityScope, CommandScope
 from planbound.algebra.condition_index import ConditionIndex
 from planbound.algebra.effect import Effect
+from planbound.algebra.globs import Glob
 from planbound.algebra.name_patterns import CROWDED, NamePatternIndex
 from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.paths import PathScope
@@ -33,6 +36,8 @@ class HolderIndex(Generic[T]):
             if is_crowded and isinstance(seen, PathScope):
                 names = self._name_index(key)
                 yield from (*names.candidates_above(seen), *(names.candidates(seen) if seen.name else ()))
+            elif is_crowded and isinstance(seen, CommandScope | AbilityScope):
+                yield from self._name_index(key).candidates_for_any(seen.argv)
             elif is_crowded and seen.family == "tool" and _has_plain_conditions(seen):
                 yield from self._condition_index(key).candidates(without_case(seen))
             else:
@@ -47,9 +52,7 @@ class HolderIndex(Generic[T]):
 
     def _name_index(self, key: str) -> NamePatternIndex[T]:
         if key not in self._names:
-            self._names[key] = NamePatternIndex(
-                (each.scopes[0] if isinstance(each, PathPattern) else None, item) for each, item in self._by_key[key]
-            )
+            self._names[key] = NamePatternIndex((_name_in(each), item) for each, item in self._by_key[key])
         return self._names[key]
 
     def _condition_index(self, key: str) -> ConditionIndex[T]:
@@ -59,6 +62,12 @@ class HolderIndex(Generic[T]):
                 for each, item in self._by_key[key]
             )
         return self._conditions[key]
+
+
+def _name_in(pattern: Pattern) -> Effect | Glob | None:
+    if isinstance(pattern, CommandPattern | AbilityPattern):
+        return pattern.argument
+    return pattern.scopes[0] if isinstance(pattern, PathPattern) else None
 
 
 def _has_plain_conditions(effect: Effect) -> bool:

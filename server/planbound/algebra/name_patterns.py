@@ -12,12 +12,13 @@ CROWDED = 16  # Fewer are quicker to try one by one.
 
 
 class NamePatternIndex(Generic[T]):
-    def __init__(self, entries: Iterable[tuple[Effect | None, T]]) -> None:
+    def __init__(self, entries: Iterable[tuple[Effect | Glob | None, T]]) -> None:
         self._plain: list[T] = []
         self._by_ends: dict[tuple[str, str], list[T]] = {}
         for scope, item in entries:
-            if isinstance(scope, PathScope) and scope.name:
-                self._by_ends.setdefault((scope.name[0], scope.name[-1]), []).append(item)
+            name = scope.name if isinstance(scope, PathScope) else scope
+            if isinstance(name, tuple):
+                self._by_ends.setdefault((name[0], name[-1]), []).append(item)
             else:
                 self._plain.append(item)
         self._lengths = {(len(head), len(tail)) for head, tail in self._by_ends}
@@ -28,7 +29,9 @@ class NamePatternIndex(Generic[T]):
 
     def candidates_above(self, effect: Effect) -> list[T]:
         """Also those that could contain a folder on the way to this one path."""
-        names = effect.segments if isinstance(effect, PathScope) else ()
+        return self.candidates_for_any(effect.segments if isinstance(effect, PathScope) else ())
+
+    def candidates_for_any(self, names: Iterable[str]) -> list[T]:
         return [*self._plain, *(item for name in set(names) for item in self._matching((name,)))]
 
     def _matching(self, name: Glob) -> list[T]:

@@ -138,6 +138,10 @@ class Restrictions:
         return _canonical((*self.added, *self.outer.lines)) if self.added else self.outer.lines
 
     @cached_property
+    def with_exceptions(self) -> list[Restriction]:
+        return [line for line in self.lines if line.exceptions]
+
+    @cached_property
     def classifies(self) -> bool:
         return any(line.verb == "classify" for line in self.about("read"))
 
@@ -188,7 +192,7 @@ class Restrictions:
         inside: dict[str, Restriction] = {}
         met_by = None
         certain = possible = DataClass.PUBLIC
-        for line in self._candidates((*spellings, *view.parts)):
+        for line in self.near((*spellings, *view.parts)):
             if view.name_only and _names_the_file(line, spellings):
                 continue
             wholly = (line.of_named_paths if view.named_paths_only else line).holds(spellings)
@@ -212,7 +216,8 @@ class Restrictions:
         lines = self._by_key.get("net", ())
         return [line for line in lines if isinstance(line.pattern, HostPattern) and line.pattern.may_reach(command)]
 
-    def _candidates(self, effects: Sequence[Effect]) -> Sequence[Restriction]:
+    def near(self, effects: Sequence[Effect]) -> Sequence[Restriction]:
+        """At least the lines that meet one of these."""
         found: set[Restriction] = set()
         for effect in effects:
             seen = effect.folded() if isinstance(effect, PathScope) else effect

@@ -124,8 +124,9 @@ def witness_for_lost_line(line: Restriction, permit: Permit, programs: Programs 
     if line.verb == "classify":
         return None
     samples = line.pattern.samples()
-    for kept in permit.restrictions.about(line.pattern.family):
-        samples += [sample for exception in kept.exceptions for sample in exception.samples()]
+    for kept in permit.restrictions.with_exceptions:
+        if kept.pattern.family == line.pattern.family:
+            samples += [sample for exception in kept.exceptions for sample in exception.samples()]
     for scope in islice(_granted_parts(permit, samples, line.pattern.family), _MOST_TRIES):
         for example in _unrestricted(scope, permit.restrictions, programs, _around(scope, permit.index, lines=(line,))):
             if line.holds((example.effect, *example.view.readings(example.effect))) and _can_pay(permit, example):
@@ -198,7 +199,7 @@ def _after_rivals(fitted: Fit, grant: Grant, restrictions: Restrictions, program
     left = fitted.remaining(able[0]).calls if len(able) == 1 else None
     if left is None or within(grant.budget.calls, left):
         return None
-    rivals = [rival for rival, payer in zip(fitted.inner, fitted.payers, strict=True) if payer == able[0]]
+    rivals = [fitted.inner[index] for index in fitted.paid_by(able[0])]
     if len(rivals) > _MOST_RIVALS or any(each.budget.totals for each in (*rivals, grant)):
         return None
     spent = []
@@ -207,7 +208,7 @@ def _after_rivals(fitted: Fit, grant: Grant, restrictions: Restrictions, program
             example.effect
             for example in _unrestricted(each.effect, restrictions, programs, _around(each.effect, fitted.outer))
             if example.payers(fitted.outer) == able
-            and sum(example.view.is_in(other.effect, example.effect) for other in fitted.inner) == 1
+            and len(fitted.inner_index.paying(example.effect, example.view)) == 1
         )
         example = next(alone, None)
         if example is None or each.budget.expires == 0:

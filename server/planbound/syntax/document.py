@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from typing import cast
 
 from planbound.algebra.budget import Grant
@@ -172,6 +173,16 @@ class Document:
                 self._complain(number, f"a file has one `{keyword}` line, and line {first + 1} is one already")
 
     def _find_circles(self) -> None:
+        order: TopologicalSorter[str] = TopologicalSorter()
+        for _, statement in self.statements:
+            if isinstance(statement, Require):
+                order.add(statement.then.tool, statement.first.tool)
+        try:
+            order.prepare()
+        except CycleError:
+            self._blame_circles()
+
+    def _blame_circles(self) -> None:
         later: dict[str, list[str]] = {}
         for number, statement in self.statements:
             if isinstance(statement, Require):

@@ -17,13 +17,16 @@ from planbound.syntax.document import Document
 
 
 def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
+    restricted: dict[object, bool] = {}
     for agent, number, grant, facts in notable_grants(snapshot.plan):
         if facts.risks is None or facts.overruled_by:
             continue
         lines = agent.permit.restrictions.about("exec")
         free: dict[str, list[KnownCommand]] = {}
         for command, ability in facts.risks.found:
-            if not any(_concerns(line, command, ability) for line in lines):
+            if (key := (agent, command.words, ability)) not in restricted:
+                restricted[key] = any(_concerns(line, command, ability) for line in lines)
+            if not restricted[key]:
                 free.setdefault(ability, []).append(command)
         if free:
             examples = [f"{name} (`{shown(example_with(free[name], name))}`)" for name in in_order(frozenset(free))]

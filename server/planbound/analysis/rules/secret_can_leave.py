@@ -5,6 +5,7 @@ from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.network import DataClass, NetworkScope
 from planbound.algebra.permit import Permit
+from planbound.algebra.restrictions import Restriction
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rule
 from planbound.analysis.edits import rewrite_grant
 from planbound.analysis.snapshot import PlanSnapshot, location_in
@@ -36,11 +37,15 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
 def _secret_sources(permit: Permit) -> Iterator[Grant]:
     secrets = (permit.grants[position] for position in permit.index.of_family("secret"))
     yield from (grant for grant in secrets if _goes_unasked(permit, grant.effect))
-    for line in permit.restrictions.about("read"):
-        if line.data_class is DataClass.SECRET:
-            for grant in (permit.grants[position] for position in permit.index.of_family("read")):
-                if any(_goes_unasked(permit, piece) for piece in line.pattern.overlap(grant.effect)):
-                    yield grant
+    lines = [line for line in permit.restrictions.about("read") if line.data_class is DataClass.SECRET]
+    near: dict[Restriction, list[Grant]] = {}
+    for grant in (permit.grants[position] for position in permit.index.of_family("read") if lines):
+        for line in permit.restrictions.near((grant.effect,)):
+            near.setdefault(line, []).append(grant)
+    for line in lines:
+        for grant in near.get(line, ()):
+            if any(_goes_unasked(permit, piece) for piece in line.pattern.overlap(grant.effect)):
+                yield grant
 
 
 def _goes_unasked(permit: Permit, effect: Effect) -> bool:
