@@ -20,7 +20,7 @@ def runs(code_server, folder):
     project = Project(folder, code_server.home)
     project.record("cat a", "make test", "git add -A && git commit -m x", "git push", title="First run")
     project.record("make test", "make test", "git add -u", "cat .env", "rm -rf build", title="Second run")
-    project.record("cat b", "git push", "odd '<img src=x onerror=alert(1)>'", title="<b>Third</b> run")
+    project.record("cat b", "git push", "odd '<img src=x onerror=alert(1)>'", title="A <b>third</b> run")
     yield project
     shutil.rmtree(project.runs[0].parent)
 
@@ -53,7 +53,7 @@ def test_the_best_fixes_lower_the_figure_by_what_they_promise_with_the_plan_unsa
     page.get_by_role("button", name="Undo").click()
     expect(figure).to_have_text("9")
 
-    window.click_text("deny read")
+    window.line("deny read").click(position={"x": 10, "y": 5})
     window.keyboard.press("Home")
     window.keyboard.type("x")
     expect(page.get_by_role("status")).to_contain_text("has an error")
@@ -75,7 +75,7 @@ def test_the_keyboard_reaches_examples_fixes_and_each_runs_report(runs, show):
 
     window.keyboard.press("Enter")
     expect(page.locator(".example", has_text="<img src=x")).to_be_visible()
-    expect(page.locator(".caption")).to_contain_text("<b>Third</b> run")
+    expect(page.locator(".caption")).to_contain_text("A <b>third</b> run")
     expect(page.locator("img")).to_have_count(0)
 
     chart = page.get_by_role("listbox")

@@ -1,10 +1,13 @@
 """What is known of an effect, beyond its one spelling."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from planbound.algebra.abilities import CommandFacts
 from planbound.algebra.commands import AbilityScope, CommandReading, CommandScope
 from planbound.algebra.effect import Effect
+
+_reading_of = lru_cache(maxsize=256)(CommandReading)  # One decision asks for the same many times.
 
 
 class View(NamedTuple):
@@ -31,7 +34,7 @@ class View(NamedTuple):
     name_only: bool = False
 
     def readings(self, effect: Effect) -> tuple[CommandReading, ...]:
-        return (CommandReading(self.command, open_ended=effect.is_set),) if self.command else ()
+        return (_reading_of(self.command, open_ended=effect.is_set),) if self.command else ()
 
     def granted_as(self, effect: Effect) -> tuple[Effect, ...]:
         """The spellings of which a grant must contain one."""

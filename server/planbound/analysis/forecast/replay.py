@@ -6,9 +6,11 @@ After an edit, a call keeps its answer if no changed line reaches it, and if not
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from planbound.algebra.effect import Effect
+from planbound.algebra.network import DataClass
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
 from planbound.algebra.view import View
@@ -139,6 +141,7 @@ class Replayer:
 class _RunReplayer:
     def __init__(self, recorded: RecordedRun, log_folder: str | None, outside: str, listing: DiskListing) -> None:
         self._run, self._log_folder, self._outside, self._listing = recorded.run, log_folder, outside, listing
+        self._clock = list(accumulate((call.time or 0 for call in self._run.calls), max))
         self._index = CallIndex()
         self._indexed: dict[int, object] = {}
         self._disk: tuple[object, TodaysDisk] | None = None
@@ -161,7 +164,9 @@ class _RunReplayer:
         contract, endings = monitor.contract, Endings(monitor.contract)
         permits = (*plan.permit.family().values(), *plan.ceiling_permits)
         counts = any(grant.counted for permit in permits for grant in permit.grants)
-        answers = []
+        if kept and contract.is_empty and (mended := self._mended(monitor, disk, kept, reached, counts)):
+            return mended
+        monitor.time, monitor.classes, answers = 0, (DataClass.PUBLIC, DataClass.PUBLIC), []
         for position, call in enumerate(self._run.calls):
             if not contract.is_empty:
                 endings.pass_on(call)
@@ -181,6 +186,22 @@ class _RunReplayer:
             if not contract.is_empty and answer.happens:
                 endings.expect(call, answer.decision.call)
             answers.append(answer)
+        return answers
+
+    def _mended(
+        self, monitor: Monitor, disk: TodaysDisk, kept: list[Answer], reached: set[int], counts: bool
+    ) -> list[Answer] | None:
+        """The answers with only the reached calls judged again, if none of those bears on a later call."""
+        if any(kept[at].counted_draws is None or kept[at].counted_draws for at in reached):
+            return None
+        answers = list(kept)
+        for position in sorted(reached):
+            old = kept[position]
+            monitor.time, monitor.classes = self._clock[position], old.classes_before
+            new = answers[position] = self._answer(monitor, disk, position, old.call, counts)
+            was, now = (each.decision.classes if each.happens else each.classes_before for each in (old, new))
+            if new.counted_draws is None or new.counted_draws or was != now:
+                return None
         return answers
 
     def _answer(self, monitor: Monitor, disk: TodaysDisk, position: int, call: Call, counts: bool) -> Answer:
