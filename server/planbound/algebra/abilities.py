@@ -22,6 +22,7 @@ written words go in `View.passed_by` of the command, where an `exec` or `exec-pr
 """
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from planbound.algebra.errors import ScopeError
@@ -68,6 +69,7 @@ def in_order(abilities: Abilities) -> list[str]:
     return [name for name in ABILITIES if name in abilities]
 
 
+@cache
 def spell_abilities(abilities: Abilities) -> str:
     return "+".join(in_order(abilities))
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
-from planbound.algebra.view import View
 from planbound.plans.contract import Contract
 from planbound.runs.run import Call, Finding
 
@@ -17,7 +16,8 @@ class PlainDraw(NamedTuple):
     cost: int
     site: tuple[str, int]
     vague: bool  # Its size or its number of times is not known, so a limit may leave it unproven.
-    view: View
+    spellings: tuple[Effect, ...]  # A grant that contains any of these could pay.
+    held: Effect  # The effect as a scope inside that grant's.
 
 
 @dataclass(slots=True)

@@ -26,7 +26,6 @@ class _Payer(NamedTuple):
     position: int
     key: LineKey
     limited: bool
-    scope: Effect
 
 
 class RecheckCache:
@@ -71,11 +70,11 @@ class RecheckCache:
             self._monitor.charge(call.agent, limited)
         self._judge.skipped(call)
         usages = self._report.usage
-        for payer, (_, _, effect, cost, site, _, view) in paid:
+        for payer, (_, _, _, cost, site, _, _, held) in paid:
             usage = usages.get(payer.key) or usages.setdefault(payer.key, Usage())
             usage.calls += 1
             usage.bytes += cost
-            usage.effects.setdefault(view.as_held_by(payer.scope, effect), site)
+            usage.effects.setdefault(held, site)
         return True
 
     def learn(self, index: int, judged: Judged) -> None:
@@ -95,10 +94,11 @@ class RecheckCache:
                 return
             if any("fetch" in reading.possible for reading in need.view.readings(effect)):
                 return  # What it may send depends on what the run has read.
-            scope = permit.grants[ruling.position].effect.text
+            scope = permit.grants[ruling.position].effect
             vague = need.repeated or (need.size is None and effect.family != "read")
             site = call.path, call.line
-            draws.append(PlainDraw(scope, effect.family, effect, ruling.byte_cost, site, vague, need.view))
+            forms = need.view.granted_as(effect), need.view.as_held_by(scope, effect)
+            draws.append(PlainDraw(scope.text, effect.family, effect, ruling.byte_cost, site, vague, *forms))
         self._draws[index] = tuple(draws)
 
     def keep(self) -> None:
@@ -110,7 +110,7 @@ def _payers_of(permit: Permit) -> dict[str, _Payer | None]:
     payers: dict[str, _Payer | None] = {}
     for position, grant in enumerate(permit.grants):
         is_limited = permit.kept.get(position, grant.budget) != UNBOUNDED
-        payer = _Payer(position, (permit.id, grant.text), is_limited, grant.effect)
+        payer = _Payer(position, (permit.id, grant.text), is_limited)
         payers[grant.effect.text] = None if grant.effect.text in payers else payer
     return payers
 
@@ -140,9 +140,7 @@ def _still_plain(
             index
             for index, each in draws.items()
             for draw in each
-            if draw.family == family
-            and draw.scope != text
-            and any(map(scope.contains, draw.view.granted_as(draw.effect)))
+            if draw.family == family and draw.scope != text and any(map(scope.contains, draw.spellings))
         )
     if lines:
         judge = Restrictions(lines).judge
