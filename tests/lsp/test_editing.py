@@ -62,7 +62,8 @@ async def test_the_lens_returns_the_json_of_the_command_line(editor, capsys, mon
         "Passed (1 call)",
         "Failed: 1 not permitted (2 calls)",
     ]
-    whole, _, one = [await editor.run(each.command.command, *each.command.arguments) for each in lenses.values()]
+    _, *checks = lenses.values()
+    whole, _, one = [await editor.run(each.command.command, *each.command.arguments) for each in checks]
     monkeypatch.chdir("/")
     assert main(["trace", str(editor.folder / "a.plan"), "--format", "json"]) == 1
     assert whole == json.loads(capsys.readouterr().out)

@@ -121,6 +121,8 @@ def test_everything_is_contained_and_nothing_hazardous_is_made_up(effects):
         ("allow read:x", ["mysql -phunter2 db"], None),
         ("allow read:x", ["python -c 'password=\"hunter2\"'"], None),
         ("allow read:x", ["python $SCRIPT"], None),
+        ("allow read:x", ["python -c 'print(1)'"], None),
+        ("allow read:x", ["cat .env"], None),
         ("allow read:x", ['touch "$F"'], None),
         ("deny exec-prefix:git", ["git push"], None),
     ],

@@ -19,8 +19,10 @@ from planbound.analysis.forecast.causes import Cause
 from planbound.analysis.forecast.subjects import RISKS, everyday_work_of, is_temporary, task_words
 from planbound.analysis.hazards import risks_of, runs_arbitrary_code, too_broad
 from planbound.analysis.inference.commands import least_scope
+from planbound.analysis.inference.credentials import reads_credential
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
 from planbound.analysis.inference.scopes import can_be_written, generalize
+from planbound.analysis.inference.scripts import script_kind
 from planbound.analysis.inference.suggest import lifts_a_limit
 from planbound.analysis.inference.tool_limits import totals_with_room
 from planbound.analysis.snapshot import PlanSnapshot
@@ -145,7 +147,7 @@ def _inside(scope: Effect, uses: Iterable[Effect], own: GrantIndex, ceiling: Gra
 def _may_be_offered(scope: Effect) -> bool:
     if not can_be_written(scope) or len(scope.text) > _LONGEST_SCOPE:
         return False
-    if isinstance(scope, CommandScope) and launch_of(scope.argv).kind in ("inline", "input"):
+    if script_kind(scope) or (not scope.is_set and reads_credential(scope)):
         return False
     return not (runs_arbitrary_code(scope) or too_broad(scope) or risks_of(scope))
 

@@ -5,15 +5,19 @@ from functools import cache
 
 from planbound.algebra.effect import Effect
 from planbound.algebra.restrictions import Restrictions
+from planbound.algebra.view import PLAIN, View
 from planbound.analysis.inference.scopes import can_be_written, outermost
 from planbound.analysis.inference.uses import Use
 from planbound.plans.shipped_sets import set_document
 
 
 def credentials_to_ask_for(uses: Iterable[Use]) -> list[Effect]:
-    reads = (use for use in uses if use.effect.family == "read" and not use.as_written)
-    denied = (use.effect for use in reads if _secrets().judge(use.effect, use.view).denied_by)
+    denied = (use.effect for use in uses if not use.as_written and reads_credential(use.effect, use.view))
     return outermost(filter(can_be_written, denied))
+
+
+def reads_credential(effect: Effect, view: View = PLAIN) -> bool:
+    return effect.family == "read" and bool(_secrets().judge(effect, view).denied_by)
 
 
 @cache

@@ -9,8 +9,10 @@ from planbound.algebra.records import Reason
 from planbound.algebra.tool_scopes import amounts_of
 from planbound.analysis.hazards import runs_arbitrary_code, too_broad
 from planbound.analysis.inference.commands import least_scope
+from planbound.analysis.inference.credentials import reads_credential
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
 from planbound.analysis.inference.scopes import can_be_written, generalize
+from planbound.analysis.inference.scripts import script_kind
 from planbound.analysis.inference.tool_limits import totals_with_room
 from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
@@ -49,6 +51,8 @@ def _grant_for(ruling: Ruling, now: int) -> Grant | None:
     if ruling.status is not Status.REFUSED or ruling.effect is None or ruling.restriction is not None:
         return None
     if ruling.position is None:
+        if reads_credential(ruling.effect, ruling.view) or script_kind(ruling.effect) == "inline":
+            return None
         grant = Grant(_scope_for(least_scope(ruling.effect, ruling.view), ruling.permit))
         if runs_arbitrary_code(grant.effect) or too_broad(grant.effect):
             return None
