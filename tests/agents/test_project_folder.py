@@ -4,9 +4,6 @@ import os
 
 import pytest
 
-from planbound.analysis.loading import load_plan
-from planbound.checks.store import TraceStore
-from planbound.checks.suite import check_plan
 from planbound.guard.setup import initialize
 from planbound.hosts.discovery import recent_runs
 from tests.agents.judging import GUARDED, calls_in, status_of
@@ -34,9 +31,7 @@ def test_a_run_is_found_and_its_forbidden_read_fails(project, home, run, start):
     assert "not a real key" in session.calls[0].output
     assert calls_in(session.recording) == [f"ok read:{SECRET}"]
     assert initialize(str(project)).runs == 1
-    assert [report.status for report in check_plan(load_plan(project / "agent.plan"), TraceStore()).traces] == [
-        "passed"
-    ]
+    assert status_of(project, (project / "agent.plan").read_text(), session.recording) == "passed"
     assert status_of(project, GUARDED, session.recording) == "failed"
 
 
