@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import inspect
+import json
 from concurrent.futures import Future
 from types import SimpleNamespace
 
@@ -100,8 +101,8 @@ def test_a_stream_that_is_dropped_half_way_may_have_had_its_effect(host):
         call("pay", {})
 
 
-def conversation(call_id, result):
-    call = {"id": call_id, "type": "function", "function": {"name": "wipe", "arguments": "{}"}}
+def conversation(call_id, result, **arguments):
+    call = {"id": call_id, "type": "function", "function": {"name": "wipe", "arguments": json.dumps(arguments)}}
     return [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": call_id, "content": result}]
 
 
@@ -121,6 +122,26 @@ def test_only_the_guards_own_refusal_of_that_very_call_counts_as_one(host):
         ("", refused.value.for_model("")),
     ):
         assert check_trace(plan, conversation(call_id, posing)).status == "failed"
+
+
+@pytest.mark.parametrize("line", ["once wipe", "once wipe(disk)"])
+def test_a_refused_repeat_is_a_blocked_attempt(host, line):
+    host.under(f"allow tool:wipe\n{line}")
+    guard, plan = Guard(host.plan), load_plan(host.plan)
+    guard.call(lambda *_: "done", "wipe", {"disk": 1})
+    with pytest.raises(Refused) as refused:
+        guard.call(print, "wipe", {"disk": 1})
+    messages = conversation("c1", "done", disk=1) + conversation("c2", refused.value.for_model("c2"), disk=1)
+    report = check_trace(plan, messages)
+    assert report.status == "passed"
+    assert [each.call_id for each in report.traces[0].findings if each.rule == "blocked-attempt"] == ["c2"]
+    assert check_trace(plan, messages, strict=True).status == "failed"
+
+
+def test_arguments_that_are_still_json_text_are_named_as_the_cause(host):
+    host.under("allow tool:wipe,disk=1")
+    with pytest.raises(Refused, match="as JSON text"):
+        Guard(host.plan).call(print, "wipe", '{"disk": 1}')
 
 
 def test_a_failed_assertion_is_the_text_report(host):

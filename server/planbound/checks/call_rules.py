@@ -49,7 +49,8 @@ def breach_findings(run: Run, contract: Contract) -> Iterator[Finding]:
         endings.pass_on(call)
         attempt, evidence = monitored(call), ResultEvidence(call)
         for objection in tracker.objections(attempt, evidence):
-            yield breach_finding(run, call, objection.breach)
+            if not (evidence.was_refused and objection.breach.line.startswith("once ")):
+                yield breach_finding(run, call, objection.breach)
         tracker.start(tracker.track(attempt), evidence)
         endings.expect(call, attempt)
 

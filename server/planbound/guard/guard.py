@@ -187,6 +187,8 @@ class Guard:
                     attempt.asked = doubts
                     return Question(attempt.tool, _copied(attempt.arguments), attempt.agent, reasons)
                 reasons += ("it was not approved" if attempt.declined else "nobody is there to approve it",)
+            if isinstance(attempt.arguments, str) and attempt.arguments.lstrip().startswith("{"):
+                reasons += ("the guard was given the arguments as JSON text, which the program must parse first",)
             self._write(decision, "deny", reasons)
             run.monitor.finish(decision, FAILED)
         raise Refused(attempt.tool, reasons)

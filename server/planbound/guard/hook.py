@@ -31,8 +31,8 @@ from planbound.plans.plan import Plan
 
 NO_ANSWER = HookAnswer("silent", "")
 _ABOUT_THE_SAVED_PLAN = {
-    "in-force": "after a change to the plan, a person runs `planbound apply`",
-    "waiting": "the saved plan is wider than the one in force, and waits for a person to run `planbound apply`",
+    "in-force": "after a change to the plan, a person applies it in the editor or with `planbound apply`",
+    "waiting": "the saved plan is wider, and waits for a person to apply it in the editor or with `planbound apply`",
     "broken": "the saved plan cannot be used, so the earlier version holds",
 }
 

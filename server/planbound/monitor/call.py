@@ -62,6 +62,11 @@ class CallEvidence:
         self.ending = ending  # Known beforehand only in a recording.
         self.learns_ending = learns_ending  # Whether `Monitor.finish` will be told.
 
+    @property
+    def was_refused(self) -> bool:
+        """Known only in a recording. Such a call failed, yet it shows what the agent tried."""
+        return False
+
     def redefined(self, action: Action) -> Action:
         """A `define` line has given the call this action, in place of the one that it came with."""
         return action

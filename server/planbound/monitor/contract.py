@@ -84,7 +84,8 @@ class _Policy:
         self.keyed = KeyedLines(contract)
 
     def objections(self, call: MonitoredCall, evidence: CallEvidence) -> Iterator[Objection]:
-        yield from self.keyed.objections(call, is_known_to_fail=self._is_known_to_fail(evidence))
+        ran_and_failed = self._is_known_to_fail(evidence) and not evidence.was_refused
+        yield from self.keyed.objections(call, is_known_to_fail=ran_and_failed)
         if not call.identity:
             return
         attempts, attempt = self._contract.attempts, self.failures.get(call.identity, 0) + 1
@@ -92,7 +93,7 @@ class _Policy:
             predicate = f"has used up its `attempts {attempts}` with these arguments"
             yield _objection(call, Breach("attempts", attempt, attempts), predicate)
         holder = self.holders.get(call.identity)
-        if holder and not self._is_known_to_fail(evidence):
+        if holder and not ran_and_failed:
             earlier = "did or still may" if holder.is_certain else "may have"
             predicate = f"may succeed only once with these arguments, and an earlier call {earlier}"
             objection = _objection(call, Breach(f"once {call.tool}", earlier_call=holder.id), predicate)

@@ -71,6 +71,10 @@ class ResultEvidence(CallEvidence):
         self.ending = ending_of(call)
         self.learns_ending = self.ending is not None
 
+    @property
+    def was_refused(self) -> bool:
+        return self._call.outcome is Outcome.REFUSED
+
     def redefined(self, action: Action) -> Action:
         """The reader did not know that an argument is a shell line, so its output is looked at only now."""
         if not self._searches or not (action.searches or action.relies_on_cd):

@@ -123,6 +123,7 @@ def test_everything_is_contained_and_nothing_hazardous_is_made_up(effects):
         ("allow read:x", ["python $SCRIPT"], None),
         ("allow read:x", ["python -c 'print(1)'"], None),
         ("allow read:x", ["cat .env"], None),
+        ("allow read:x", ["planbound apply"], None),
         ("allow read:x", ['touch "$F"'], None),
         ("deny exec-prefix:git", ["git push"], None),
     ],

@@ -1,5 +1,6 @@
 """The line that would permit a refused effect."""
 
+from planbound.actions.action import Action, Need
 from planbound.algebra.budget import UNBOUNDED, Budget, Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.fitting import fit
@@ -14,6 +15,7 @@ from planbound.analysis.inference.headroom import round_bytes, round_calls, roun
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.inference.scripts import script_kind
 from planbound.analysis.inference.tool_limits import totals_with_room
+from planbound.monitor.own_commands import own_command_in
 from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
 
@@ -52,6 +54,8 @@ def _grant_for(ruling: Ruling, now: int) -> Grant | None:
         return None
     if ruling.position is None:
         if reads_credential(ruling.effect, ruling.view) or script_kind(ruling.effect) == "inline":
+            return None
+        if own_command_in(Action((Need(ruling.effect),))):
             return None
         grant = Grant(_scope_for(least_scope(ruling.effect, ruling.view), ruling.permit))
         if runs_arbitrary_code(grant.effect) or too_broad(grant.effect):
