@@ -17,7 +17,8 @@ def test_a_wheel_built_from_the_source_archive_works_outside_the_checkout(tmp_pa
     build = [sys.executable, "-m", "hatchling", "build", "--directory", tmp_path, "--target"]
     subprocess.run([*build, "sdist"], cwd=ROOT, check=True)
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as archive:
-        archive.extractall(tmp_path / "source", filter="data")
+        archive.extraction_filter = lambda member, _: member  # Early 3.11 takes no `filter`, and later ones want one.
+        archive.extractall(tmp_path / "source")
     subprocess.run([*build, "wheel"], cwd=next((tmp_path / "source").iterdir()), check=True)
 
     environment = tmp_path / "environment"

@@ -55,7 +55,7 @@ def test_ordinary_work_passes(project, home):
     ]
     plan = "allow read-tree:.\nallow write-tree:src\nallow tool:mcp__demo__echo"
     assert status_of(project, plan, session.recording) == "passed"
-    assert "rollout" in run_in(printed_by(session, home)).notes[0]
+    assert "rollout" in run_in(printed_by(session, home)).calls[0].action.doubts[-1]
 
 
 def test_what_a_hook_a_rule_or_nobody_turns_down_is_refused(project, home):
