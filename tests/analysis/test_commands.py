@@ -35,6 +35,7 @@ def test_completion(tmp_path, text, offered, left_out):
             ["`git branch -a`", "**Does not let in** `git branch topic`, which can write"],
         ),
         ("allow command:read", ["**Lets in** forms of `git`"]),
+        ("allow command:write+fetch,git", ["`commit`", "`fetch`"]),
         ("allow command:read,deployer", ["does not list `deployer`"]),
         ("deny command:destroy,git,push", ["such as `git push -f`", "It leaves alone `git push"]),
         ("allow exec-prefix:git", ["| **publish** | `git push` |", "**destroy**", "does not know"]),

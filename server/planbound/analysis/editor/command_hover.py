@@ -44,7 +44,8 @@ def _lets_in(scope: AbilityScope) -> str:
     if scope.argv and prefix is None:
         return _not_listed(scope.argv)
     inside, outside = _split(scope.argv, lambda each: scope.contains(each.reading))
-    names = [" ".join(each.command.words[1:] if prefix else each.command.words[:1]) for each in inside]
+    ranked = sorted(inside, key=lambda each: each.reading.abilities <= ONLY_READ)  # Mere looks matter least.
+    names = [" ".join(each.command.words[1:] if prefix else each.command.words[:1]) for each in ranked]
     for command in prefix.commands[1:] if prefix else ():
         names += [" ".join(command.words[1:])] * (command.entry.known and command.least <= scope.allowed)
     listed = _some(list(dict.fromkeys(filter(None, names)))) if not prefix or len(prefix.commands) > 1 else ""
