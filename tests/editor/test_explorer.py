@@ -21,10 +21,11 @@ def row(window, label):
     return window.page.locator(".test-explorer .monaco-list-row", has=name)
 
 
-def open_explorer(window):
+def open_explorer(window, folder):
     window.wait_for_server()
     window.command("Testing: Focus on Test Explorer View")
-    expect(row(window, "task.plan")).to_be_visible()
+    expect(row(window, f"{folder.name}/task.plan")).to_be_visible()
+    expect(row(window, "task.plan")).to_have_count(1)  # The window is shared, and the last test's rows may linger.
 
 
 def expand(window, *labels):
@@ -37,9 +38,9 @@ def expect_outcome(window, label, outcome):
     expect(row(window, label)).to_have_attribute("aria-label", re.compile(outcome))
 
 
-def test_one_trace_is_run_and_its_failure_leads_to_the_call(show):
+def test_one_trace_is_run_and_its_failure_leads_to_the_call(show, folder):
     window = show(FILES)
-    open_explorer(window)
+    open_explorer(window, folder)
     expand(window, "task.plan", "runs/*.jsonl")
     row(window, "bad.jsonl").hover()
     row(window, "bad.jsonl").get_by_label("Run Test", exact=True).click()
@@ -52,9 +53,9 @@ def test_one_trace_is_run_and_its_failure_leads_to_the_call(show):
     expect(window.page.locator(".test-output-peek").first).to_contain_text("exec:make,deploy")
 
 
-def test_running_everything_gives_each_scenario_its_outcome(show):
+def test_running_everything_gives_each_scenario_its_outcome(show, folder):
     window = show(FILES)
-    open_explorer(window)
+    open_explorer(window, folder)
     expand(window, "task.plan", "runs/*.jsonl")
     window.command("Test: Run All Tests")
     for label in ("good.jsonl", "attack.jsonl", "fits.effects"):
@@ -65,7 +66,7 @@ def test_running_everything_gives_each_scenario_its_outcome(show):
 
 def test_the_tree_follows_the_disk_and_a_broken_plan_passes_nothing(show, folder):
     window = show(FILES)
-    open_explorer(window)
+    open_explorer(window, folder)
     expand(window, "task.plan", "runs/*.jsonl")
     write_files(folder, {"runs/new.jsonl": transcript(read("README.md"))})
     (folder / "misfits.effects").unlink()
@@ -82,6 +83,8 @@ def test_the_tree_follows_the_disk_and_a_broken_plan_passes_nothing(show, folder
 def test_a_closed_plan_is_followed_as_its_files_come_change_and_move(show, folder):
     window = show({"README.md": "An app.\n"} | {f"one/{name}": text for name, text in FILES.items()})
     window.command("Testing: Focus on Test Explorer View")
+    expect(row(window, "one/task.plan")).to_be_visible()
+    expect(row(window, "task.plan")).to_have_count(1)
     expand(window, "one/task.plan", "runs/*.jsonl")
     window.command("Test: Run All Tests")
     expect_outcome(window, "good.jsonl", "Passed")
@@ -100,7 +103,7 @@ def test_a_closed_plan_is_followed_as_its_files_come_change_and_move(show, folde
     expect(row(window, "one/task.plan")).to_have_count(0)
 
 
-def test_only_what_was_proven_or_accepted_is_green(show):
+def test_only_what_was_proven_or_accepted_is_green(show, folder):
     lines = 'allow read-tree:.\ntrace "doubt.jsonl"\ntrace "none.jsonl"\ntrace "spare.jsonl"  optional\n'
     accepting = 'allow read-tree:.\ngate unproven 1\ntrace "doubt.jsonl"\n'
     window = show({"task.plan": lines, "accepting.plan": accepting, "doubt.jsonl": transcript(shell('cat "$F"'))})
@@ -109,7 +112,7 @@ def test_only_what_was_proven_or_accepted_is_green(show):
     expect(window.webview().locator("header")).to_contain_text("no file matches none.jsonl")
 
     window.tab("task.plan").click()
-    open_explorer(window)
+    open_explorer(window, folder)
     expand(window, "task.plan")
     window.command("Test: Run All Tests")
     for label, outcome in [("doubt.jsonl", "Failed"), ("none.jsonl", "Failed"), ("spare.jsonl", "Skipped")]:
