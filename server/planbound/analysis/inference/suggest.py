@@ -1,19 +1,20 @@
 """The line that would permit a refused effect."""
 
 from planbound.actions.action import Action, Need
+from planbound.actions.programs.launches import launch_of
 from planbound.algebra.budget import UNBOUNDED, Budget, Grant
+from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.fitting import fit
 from planbound.algebra.index import GrantIndex
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
 from planbound.algebra.tool_scopes import amounts_of
+from planbound.algebra.view import View
 from planbound.analysis.hazards import runs_arbitrary_code, too_broad
 from planbound.analysis.inference.commands import least_scope
-from planbound.analysis.inference.credentials import reads_credential
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
 from planbound.analysis.inference.scopes import can_be_written, generalize
-from planbound.analysis.inference.scripts import script_kind
 from planbound.analysis.inference.tool_limits import totals_with_room
 from planbound.monitor.own_commands import own_command_in
 from planbound.monitor.ruling import Ruling, Status
@@ -53,9 +54,7 @@ def _grant_for(ruling: Ruling, now: int) -> Grant | None:
     if ruling.status is not Status.REFUSED or ruling.effect is None or ruling.restriction is not None:
         return None
     if ruling.position is None:
-        if reads_credential(ruling.effect, ruling.view) or script_kind(ruling.effect) == "inline":
-            return None
-        if own_command_in(Action((Need(ruling.effect),))):
+        if _is_never_offered(ruling.effect, ruling.view):
             return None
         grant = Grant(_scope_for(least_scope(ruling.effect, ruling.view), ruling.permit))
         if runs_arbitrary_code(grant.effect) or too_broad(grant.effect):
@@ -63,6 +62,16 @@ def _grant_for(ruling: Ruling, now: int) -> Grant | None:
     else:
         grant = _raised(ruling.permit.grants[ruling.position], ruling, now)
     return grant if can_be_written(grant.effect) else None
+
+
+def _is_never_offered(effect: Effect, view: View) -> bool:
+    if isinstance(effect, CommandScope):
+        return launch_of(effect.argv).kind == "inline" or bool(own_command_in(Action((Need(effect),))))
+    if effect.family != "read":
+        return False
+    from planbound.analysis.inference.credentials import reads_credential  # It loads the parser, which is slow.
+
+    return reads_credential(effect, view)
 
 
 def lifts_a_limit(scope: Effect, index: GrantIndex) -> bool:
