@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.algebra.restrictions import Restriction
+from planbound.base.masking import MASK, mask_credentials, masked_span
 from planbound.syntax.values import spell_name
 
 Language = Literal["plan", "effects"]
@@ -142,7 +143,7 @@ Statement = (
 class Line:
     """A parsed line. `statement` is None when it is blank, a comment, a closing brace or broken."""
 
-    __slots__ = ("comment", "ignores", "keyword", "problem", "statement", "text", "words")
+    __slots__ = ("_credential", "comment", "ignores", "keyword", "problem", "statement", "text", "words")
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -152,6 +153,16 @@ class Line:
         self.ignores: tuple[str, ...] = ()
         self.statement: Statement | None = None
         self.problem: Problem | None = None
+        self._credential: Span | Literal[False] | None = False  # False until it is looked for.
+
+    @property
+    def credential(self) -> Span | None:
+        """What masking would hide. It is kept, since an edit leaves most lines as they were."""
+        if self._credential is False:
+            masked = mask_credentials(self.text)
+            is_masked = masked.count(MASK) > self.text.count(MASK)
+            self._credential = Span(*masked_span(self.text, masked)) if is_masked else None
+        return self._credential
 
     @property
     def span(self) -> Span:

@@ -1,10 +1,7 @@
 from collections.abc import Iterator
-from functools import lru_cache
 
 from planbound.analysis.diagnostic import Diagnostic, Example, Rule
 from planbound.analysis.snapshot import PlanSnapshot
-from planbound.base.masking import MASK, mask_credentials, masked_span
-from planbound.syntax.statements import Span
 
 _MESSAGE = "this line seems to hold a credential, which whoever reads the plan or a run's log can see"
 _NOTE = "end the scope before it, or write `*` in its place after `with`; if it is real, replace it with a new one"
@@ -12,14 +9,8 @@ _NOTE = "end the scope before it, or write `*` in its place after `with`; if it 
 
 def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     for number, line in enumerate(snapshot.document.lines):
-        if span := _credential_in(line.text):
+        if span := line.credential:
             yield RULE.at(number, span, _MESSAGE, notes=(_NOTE,))
-
-
-@lru_cache(maxsize=1 << 16)  # An edit leaves most lines as they were.
-def _credential_in(text: str) -> Span | None:
-    masked = mask_credentials(text)
-    return Span(*masked_span(text, masked)) if masked.count(MASK) > text.count(MASK) else None
 
 
 RULE = Rule(
