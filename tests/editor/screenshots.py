@@ -99,6 +99,7 @@ def take_loop(browser, server, project, image):
                 command, shell=True, input=data, cwd=project, env=environment, capture_output=True, check=True
             )
     expect(window.lens("Running: 12 calls, 1 asked")).to_be_visible()
+    expect(window.lens("1 recent run: 1 question")).to_be_visible()
     expect(window.line("34 calls left")).to_be_visible()
     if window.page.locator(".part.sidebar").is_visible():
         window.command("View: Close Primary Side Bar")
