@@ -157,7 +157,10 @@ def test_copilots_tools_and_nested_sub_agents_are_one_run(project, home, tmp_pat
     session = client.run(calls, scripts=scripts)
     assert logs_in(home) == [log_of(home, session)]
     ok = ("allow", "succeeded")
-    assert answers_in(logs_in(home)[0]) == [ok, ("deny", None), *[ok] * 5, ("allow", "failed"), ("ask", "refused")]
+    *earlier, last = answers_in(logs_in(home)[0])
+    assert earlier == [ok, ("deny", None), *[ok] * 5, ("allow", "failed")]
+    # The run ends here, perhaps before the client has written the refusal. The call then stays charged.
+    assert last in (("ask", "refused"), ("ask", None))
     assert calls_in(session.recording)[-2:] == [
         "general-purpose general-purpose failed write:src/b",
         "general-purpose general-purpose refused write:src/c",
