@@ -1,6 +1,7 @@
 """Helpers that tests of several layers share."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -56,6 +57,16 @@ def commit_all(folder):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
     for arguments in (["init", "-q", "-b", "main"], ["add", "-A"], [*identity, "commit", "-qm", "Approve"]):
         subprocess.run(["git", "-C", folder, *arguments], check=True, capture_output=True)
+
+
+def copy_checkout(folder):
+    """What an install needs of this checkout, with the changes that are not committed yet."""
+    listing = ["git", "-C", ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, text=True).split("\0"):
+        if not name.startswith(("tests/", "vscode-client/")) and (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    return folder
 
 
 def shell_transcript(*commands, first=0):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -9,6 +10,7 @@ import tarfile
 import venv
 from pathlib import Path
 
+from planbound import __version__
 from planbound.actions.programs.catalogue import program_names
 from tests.support import ROOT
 
@@ -47,7 +49,13 @@ def test_a_wheel_built_from_the_source_archive_works_outside_the_checkout(tmp_pa
     assert run(python, "-c", script).stdout.split() == sorted(program_names())
 
 
-def test_the_extension_has_the_version_of_the_server_it_carries():
-    from planbound import __version__
+def test_the_version_is_the_same_wherever_it_stands():
+    def text(name):
+        return (ROOT / name).read_text("utf-8")
 
-    assert json.loads((ROOT / "vscode-client/package.json").read_text())["version"] == __version__
+    lock = json.loads(text("vscode-client/package-lock.json"))
+    packages = (json.loads(text("vscode-client/package.json")), lock, lock["packages"][""])
+    assert {package["version"] for package in packages} == {__version__}
+    assert re.search(r"(?m)^## (\d.*)", text("CHANGELOG.md"))[1] == __version__
+    for name in ("docs/guide.md", "docs/ci.md", "examples/ci/planbound.yml"):
+        assert set(re.findall(r"(?:rev: |planbound@)v([\d.]*\d)", text(name))) == {__version__}, name

@@ -1,5 +1,5 @@
 # Copy this to .github/workflows/planbound.yml, and set the repository variable PLANBOUND_SOURCE to what pip should
-# install, such as git+https://HOST/OWNER/planbound@TAG.
+# install, such as git+https://HOST/OWNER/planbound@v0.2.0.
 name: Plans
 
 on: pull_request

@@ -1,6 +1,6 @@
 """Least-authority plans for AI agents. `__all__` is the public library; every module under it is private."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The hook imports this package once per tool call, so a name is loaded only when it is used. Not even `typing` is.
 TYPE_CHECKING = False

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tarfile
@@ -12,7 +11,7 @@ import pytest
 import yaml
 
 from planbound.base import limits
-from tests.support import ROOT, commit_all, shell_transcript, write_files
+from tests.support import ROOT, commit_all, copy_checkout, shell_transcript, write_files
 
 WORKFLOW = ROOT / "examples" / "ci" / "planbound.yml"
 PATH = os.pathsep.join((os.path.dirname(sys.executable), os.environ["PATH"]))
@@ -99,11 +98,7 @@ def test_the_workflows_steps_show_the_approval_and_the_runs(tmp_path, command, s
 
 
 def test_pre_commit_formats_and_lints(tmp_path):
-    hooks, project = tmp_path / "planbound", tmp_path / "app"
-    for name in run(ROOT, "git", "ls-files", "--cached", "--others", "--exclude-standard").stdout.splitlines():
-        if not name.startswith(("tests/", "vscode-client/")) and (ROOT / name).is_file():
-            (hooks / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, hooks / name)
+    hooks, project = copy_checkout(tmp_path / "planbound"), tmp_path / "app"
     commit_all(hooks)
     revision = run(hooks, "git", "rev-parse", "HEAD").stdout.strip()
     repository = {"repo": str(hooks), "rev": revision, "hooks": [{"id": "planbound-fmt"}, {"id": "planbound-lint"}]}
