@@ -24,8 +24,7 @@ def play(project, home, settings=None):
 def test_the_hook_stops_what_the_plan_does_not_allow_and_the_recording_passes(project, home):
     (project / "shop.plan").write_text(PLAN)
     words = [sys.executable, "-m", "planbound", "hook", str(project / "shop.plan"), "--outside", "deny"]
-    # The client writes its recording a moment late, and until then a repeat is only asked about.
-    command = "sleep 0.7; " + shlex.join([*words, "--log-dir", str(home / "logs")]) + " || exit 2"
+    command = shlex.join([*words, "--log-dir", str(home / "logs")]) + " || exit 2"
     hook = {"type": "command", "command": command}
     # No event tells the hook how a call ended, so it has to find that in the client's own recording.
     session = play(project, home, {"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [hook]}]}})

@@ -1,6 +1,7 @@
 """What the hook learns of its calls, and what that does to budgets, contract lines and ceilings."""
 
 import json
+import time
 
 import pytest
 
@@ -19,6 +20,35 @@ def test_a_call_that_the_person_refused_spends_nothing(session):
     assert session.shell("make", tool_use_id="b") == "ask"  # Until the answer is known, the budget stays spent.
     session.refuse("a")
     assert [session.shell("make", tool_use_id=name) for name in "cd"] == ["allow", "ask"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "first", "second"),
+    [
+        (["allow exec:make calls 1"], "make && deploy", "make"),
+        (["allow exec:make", "once Bash"], "make && deploy", "make && deploy"),
+        (["ask read:a", "classify read:a confidential", "allow net:a.example,GET"], "cat a", "curl a.example"),
+        (['within "team.plan"', "allow exec:make calls 1"], "make all", "make"),
+    ],
+)
+def test_a_refusal_that_is_recorded_a_moment_late_still_counts(session, monkeypatch, lines, first, second):
+    session.write("team.plan", "allow exec-prefix:make calls 1\n")
+    session.under(*lines)
+    alone = session.answer("Bash", {"command": second}, session_id="two")
+    assert session.shell(first, tool_use_id="a") == "ask"
+    monkeypatch.setattr(time, "sleep", lambda _: session.refuse("a"))
+    assert session.answer("Bash", {"command": second}, tool_use_id="b") == alone
+
+
+def test_the_hook_waits_once_and_only_for_a_call_that_its_answer_rests_on(session, monkeypatch):
+    session.under("allow exec:make calls 1", "allow exec:lint")
+    assert session.shell("make", tool_use_id="a") == "allow"
+    with monkeypatch.context() as patched:
+        patched.delattr(time, "sleep")
+        assert [session.shell(line, tool_use_id=line) for line in ("deploy", "lint")] == ["ask", "allow"]
+    assert session.shell("make", tool_use_id="b") == "ask"
+    monkeypatch.delattr(time, "sleep")
+    assert [session.shell("make", tool_use_id=name) for name in "cd"] == ["ask", "ask"]
 
 
 @pytest.mark.parametrize("event", ["PostToolUse", "PostToolUseFailure"])
@@ -175,7 +205,11 @@ def test_the_state_beside_the_log_is_only_a_cache(session):
 
     def state():
         data = json.loads(file.read_bytes().split(b"\n")[0].partition(b" ")[2])
-        return data | {"plan_checksums": None, "open_calls": [call[:-1] for call in data["open_calls"]]}
+        return data | {
+            "plan_checksums": None,
+            "last_awaited": 0,
+            "open_calls": [call[:-1] for call in data["open_calls"]],
+        }
 
     kept = state()
     file.unlink()

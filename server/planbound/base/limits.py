@@ -40,6 +40,7 @@ RUNS_FOR_A_FIRST_PLAN = 10
 HOOK_SECONDS = 30  # Half of the time-out that `install` gives the host.
 FOLDERS_SEARCHED_BY_DOCTOR = 20_000
 OPEN_CALLS = 128  # Of one run, those whose outcome the hook still looks out for.
+OUTCOME_SECONDS = 1.0  # How long the hook waits for a recording to tell of a call that its answer rests on.
 RUN_IDLE_SECONDS = 24 * 3600  # After so long with no call, a run is no longer in progress.
 RUN_LOG_BYTES = 256 * MIB
 SARIF_RESULTS = 5_000  # GitHub shows no more of one run.

@@ -14,7 +14,7 @@ from planbound.base.nesting import is_shallow
 from planbound.base.text import shown
 from planbound.guard.hooked_run import HookedRun, opened
 from planbound.guard.log_names import log_path_of
-from planbound.guard.outcomes import end_of, learn_outcomes
+from planbound.guard.outcomes import end_of, learn_outcomes, wait_for_outcomes
 from planbound.guard.reasons import reasons_for
 from planbound.guard.run_log import default_folder
 from planbound.hosts.hook_events import fields_in
@@ -136,6 +136,8 @@ def _answer_call(run: HookedRun, event: HookEvent, protocol: HookProtocol, outsi
     decision = live.decide(call, action_on, learns_ending=False)
     if event.part_of and (whole := _answer_for_the_whole(run, shown(event.part_of), decision.call.action)):
         return whole
+    if wait_for_outcomes(run, protocol, decision.rulings):
+        return _answer_call(run, event, protocol, outside, observes)
     refuse_own_command(decision, live.monitor)
     answer = _answer(run, event, decision, outside, live.monitor.time)
     doubts = [shown(each.note, 300) for each in decision.rulings if _is_doubt(each)]

@@ -2,12 +2,21 @@
 
 import json
 import os
+import time
 from contextlib import suppress
 from typing import Protocol
 
+from planbound.algebra.network import DataClass
+from planbound.algebra.recharge import PastCall
+from planbound.algebra.records import Reason, Verdict
 from planbound.base import limits
+from planbound.guard.hooked_run import HookedRun
 from planbound.guard.run_state import OpenCall, RunState
 from planbound.hosts.host import HookProtocol
+from planbound.monitor.ruling import Ruling
+
+_SPENT = (Reason.CALL_BUDGET_EXHAUSTED, Reason.BYTE_BUDGET_EXHAUSTED, Reason.TOTAL_EXHAUSTED)
+_SECONDS_BETWEEN_LOOKS = 0.02
 
 
 class Learner(Protocol):
@@ -21,6 +30,40 @@ def end_of(recording: str) -> int:
         return os.path.getsize(recording)
     except (OSError, ValueError):
         return 0
+
+
+def wait_for_outcomes(run: HookedRun, protocol: HookProtocol, rulings: list[Ruling]) -> bool:
+    """Whether anything was learnt of the calls that these rulings may rest on. Each is waited for only once.
+
+    An agent writes its recording a moment late, often after it has begun its next call.
+    """
+    objections = [ruling for ruling in rulings if ruling.status]
+    awaited = {
+        call.sequence
+        for call in (run.state.open_calls if objections else ())
+        if call.recording and call.decision != "deny" and call.sequence > run.state.last_awaited
+        if any(_may_rest_on(run.past(call), ruling) for ruling in objections)
+    }
+    if not awaited:
+        return False
+    run.state.last_awaited = max(awaited)
+    left, deadline = awaited, time.monotonic() + limits.OUTCOME_SECONDS
+    while left and time.monotonic() < deadline:
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        learn_outcomes(run, protocol)
+        left = awaited.intersection(call.sequence for call in run.state.open_calls)
+    return left != awaited
+
+
+def _may_rest_on(earlier: PastCall, ruling: Ruling) -> bool:
+    details = earlier.record.details or {}
+    if ruling.breach:
+        return ruling.breach.line != "only-tools"
+    if ruling.reason in _SPENT:
+        return any(receipt.verdict is Verdict.ALLOW for receipt in earlier.receipts)
+    if ruling.effect and ruling.effect.family == "net":
+        return bool(details["reads"][1] != str(DataClass.PUBLIC))
+    return ruling.is_final and bool(details["ceiling_draws"])
 
 
 def learn_outcomes(run: Learner, protocol: HookProtocol) -> None:

@@ -44,7 +44,8 @@ class RunState:
         self.readers = [[0] * len(DataClass), [0] * len(DataClass)]  # How many calls read, or may have, each class.
         self.open_calls: list[OpenCall] = []
         self.contract: list[Json] = []
-        # These two are not in the log. Without them, the saved plan is merely read again.
+        # These are not in the log. Without them, the saved plan is merely read again, or a call awaited again.
+        self.last_awaited = 0
         self.plan_checksums: dict[str, int | None] = {}
         self.saved_plan = "in-force"  # Or `waiting` for `apply`, or `broken`.
 
