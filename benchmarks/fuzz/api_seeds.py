@@ -1,18 +1,12 @@
-"""Small traces of each format, for `readers.py` to mutate. Each seed is a list of records."""
+"""Small logs of model APIs, spans and events, for `readers.py` to mutate. Each seed is a list of records."""
 
 import json
 
 TIME = "2026-01-05T10:00:00.000Z"
-FOLDER = "/home/dev/app"
 PATCH = "*** Begin Patch\n*** Add File: a.py\n+x\n*** End Patch"
 
 
-def claude(kind, *content, **fields):
-    record = {"type": kind, "sessionId": "s", "parentUuid": "p", "uuid": str(content)[:40], "cwd": FOLDER}
-    return {**record, "timestamp": TIME, "message": {"role": kind, "content": list(content)}, **fields}
-
-
-def use(call_id, name, **arguments):
+def use(call_id, name, /, **arguments):
     return {"type": "tool_use", "id": call_id, "name": name, "input": arguments}
 
 
@@ -31,14 +25,6 @@ def function(call_id, name, **arguments):
 
 def output(call_id, text, **fields):
     return {"type": "function_call_output", "call_id": call_id, "output": text, **fields}
-
-
-def rollout(kind, payload):
-    return {"timestamp": TIME, "type": kind, "payload": payload}
-
-
-def item(stage, kind, **fields):
-    return {"type": f"item.{stage}", "item": {"id": kind, "type": kind, "status": "completed", **fields}}
 
 
 def span(span_id, parent, attributes):
@@ -92,15 +78,6 @@ ANNOTATED = [
     {**function("a", "pay", n=1), "response_id": "r", "operation_id": "bill"},
     output("a", "paid", status="completed", outcome=True),
 ]
-COMMAND = {
-    "type": "CommandExecution",
-    "id": "x",
-    "command": ["sh", "-c", "ls"],
-    "cwd": f"file://{FOLDER}",
-    "exit_code": 0,
-}
-MCP = {"type": "mcp_tool_call_end", "call_id": "m", "invocation": {"server": "s", "tool": "t"}, "result": {"Ok": {}}}
-
 PARTS = [
     {"kind": "response", "timestamp": TIME, "conversation_id": "c", "parts": [{"part_kind": "text", "content": "x"}]},
     {"kind": "response", "parts": [{"part_kind": "tool-call", "tool_name": "a", "args": {}, "tool_call_id": "1"}]},
@@ -137,47 +114,6 @@ NESTED_SPAN = {
 LOGS = {"resourceLogs": [{"scopeLogs": [{"logRecords": [{"eventName": "x.tool_call", "body": {"stringValue": "x"}}]}]}]}
 
 SEEDS = {
-    "claude-code": [
-        [
-            claude("assistant", use("a", "Grep", pattern="x", path="src"), permissionMode="bypassPermissions"),
-            claude("user", result("a", "src/a.py")),
-            claude("assistant", use("t", "Task", subagent_type="reviewer", prompt="p")),
-            claude("assistant", use("c", "mcp__db__drop", table="t"), isSidechain=True, agentId="x"),
-            {"type": "progress", "parentToolUseID": "t", "data": {"message": claude("user", result("c", "no", True))}},
-            claude("user", result("t", "done"), toolUseResult={"agentId": "x"}),
-        ],
-        [
-            {"type": "system", "subtype": "init", "session_id": "s", "cwd": FOLDER},
-            claude("assistant", use("a", "Bash", command="rm a"), parent_tool_use_id="t"),
-            claude("user", result("a", "This command requires approval", True)),
-            {"type": "result", "permission_denials": [{"tool_use_id": "a"}]},
-        ],
-    ],
-    "codex": [
-        [
-            rollout("session_meta", {"id": "s", "cwd": FOLDER, "forked_from_id": "p", "source": {"subagent": {}}}),
-            rollout("turn_context", {"turn_id": "t", "cwd": FOLDER, "approval_policy": "never"}),
-            rollout("response_item", function("a", "exec_command", cmd="rg x", workdir="src")),
-            rollout("response_item", output("a", "Wall time: 1\nProcess running with session ID 7\nOutput:\na:1:x")),
-            rollout("response_item", function("b", "write_stdin", session_id=7)),
-            rollout("response_item", output("b", '{"output": "", "metadata": {"exit_code": 1}}')),
-            rollout("response_item", {**ITEMS[2], "call_id": "c", "name": "exec", "input": "tools.exec_command(a)"}),
-            rollout("event_msg", {"type": "item_completed", "item": COMMAND}),
-            rollout("response_item", output("c", "Script completed\nOutput:\n")),
-            rollout("event_msg", MCP),
-            rollout("response_item", function("d", "spawn_agent")),
-            rollout("response_item", output("d", '{"agent_id": "c"}')),
-        ],
-        [{"session": {"id": "s"}, "items": ITEMS}],
-        [
-            {"type": "thread.started", "thread_id": "t"},
-            item("started", "command_execution", command="ls"),
-            item("completed", "command_execution", command="ls", aggregated_output="a", exit_code=0),
-            item("completed", "file_change", changes=[{"path": "a", "kind": {"type": "update", "move_path": "b"}}]),
-            item("started", "mcp_tool_call", server="db", tool="drop", arguments={}),
-            item("completed", "collab_tool_call", tool="spawn_agent", receiver_thread_ids=["c"], prompt="p"),
-        ],
-    ],
     "openai-chat": [
         [{"messages": [ASK], "response": CHUNKS}, *CHUNKS, {"role": "assistant", "content": "<tool_call>{}"}],
         CHAT,
