@@ -25,7 +25,7 @@ def answer(call_id, text):
     return rollout("response_item", output(call_id, text))
 
 
-def completed(kind, item_id, **fields):
+def completed(kind, item_id, /, **fields):
     return rollout("event_msg", {"type": "item_completed", "item": {"type": kind, "id": item_id, **fields}})
 
 
