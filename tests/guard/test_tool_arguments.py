@@ -11,6 +11,7 @@ from decimal import Decimal, localcontext
 import pytest
 
 from planbound import Budget, Grant, Guard, PermitError, Refused, audit_receipts, check_trace, load_plan, parse_effect
+from planbound.guard.hook import answer_event
 from tests.guard.host import Host
 from tests.shop import CALLS, PLAN
 
@@ -277,3 +278,28 @@ def test_a_changed_total_is_found_by_the_audit(host):
     bare = {key: value for key, value in receipt.items() if key not in ("checksum", "record", "schema_version")}
     permit = load_plan(host.plan).permit
     assert audit_receipts(permit, [bare]) and not audit_receipts(permit, [bare | {"effect": "tool:t,n=4"}])
+
+
+@pytest.mark.parametrize(
+    ("lines", "number", "decision", "status"),
+    [
+        (["allow tool:pay,amount=0..100"], "100.000000000000001", "deny", "failed"),
+        (["allow tool:pay,amount=0..100"], "-1e-999", "deny", "failed"),
+        (["allow tool:pay,amount=0..100"], "1e-99999999999999999999999", "deny", "failed"),
+        (["allow tool:pay,amount=0.."], "1e999", "deny", "failed"),
+        (["allow tool:pay", "deny tool:pay,amount=100.."], "99.999999999999999", "ask", "unproven"),
+        (["allow tool:pay total amount 100"], "100.000000000000001", "ask", "unproven"),
+        (["allow tool:pay,amount=0..100"], "100.000000000000000000", "allow", "passed"),
+        (["allow tool:pay,amount=0..100"], "0.30000000000000004", "allow", "passed"),
+        (["allow tool:pay,amount=0..100"], "1E2", "allow", "passed"),
+    ],
+)
+def test_a_decimal_that_a_float_would_round_is_no_number(host, lines, number, decision, status):
+    host.under(*lines)
+    event = host.event("pay", {"amount": "N"}).replace(b'"N"', number.encode())
+    assert answer_event(event, str(host.plan), "deny", str(host.logs)).decision == decision
+    as_object = {"content": [{"type": "tool_use", "id": "c", "name": "pay", "input": {"amount": "N"}}]}
+    as_text = {"tool_calls": [{"id": "c", "function": {"name": "pay", "arguments": f'{{"amount": {number}}}'}}]}
+    for message, indent in ((as_object, None), (as_object, 2), (as_text, None)):
+        text = json.dumps([{"role": "assistant", **message}], indent=indent).replace('"N"', number)
+        assert check_trace(load_plan(host.plan), host.write("run.json", text)).status == status

@@ -7,6 +7,7 @@ from typing import Any
 from planbound.algebra.amounts import exact_number
 from planbound.algebra.conditions import Condition, Constant, Member, Range, Text
 from planbound.algebra.tool_scopes import Conditions
+from planbound.base.json_numbers import RoundedFloat
 
 Fields = Mapping[str, object]
 
@@ -23,7 +24,7 @@ class _Marker(Enum):
 NOT_KEPT: Any = _Marker.NOT_KEPT  # Stands for a value that is not known.
 _MOST_KEPT = 2048
 _MOST_KEPT_MEMBERS = 16
-_SMALL = frozenset((int, float, bool, type(None)))
+_SMALL = frozenset((int, float, RoundedFloat, bool, type(None)))
 _PLAIN = {Constant.TRUE: True, Constant.FALSE: False, Constant.NONE: None}
 
 

@@ -25,6 +25,7 @@ from planbound.algebra.network import DataClass
 from planbound.algebra.paths import PATH_FAMILIES
 from planbound.algebra.tool_scopes import with_conditions
 from planbound.base import limits
+from planbound.base.json_numbers import RoundedFloat
 from planbound.base.text import printable
 
 Arguments = Mapping[str, object]
@@ -160,7 +161,7 @@ def _values(hole: str, arguments: Arguments) -> list[str]:
     for key in [hole] if hole in arguments else hole.split("."):
         values = [holder.get(key) if isinstance(holder, Mapping) else None for holder in found]
         found = [member for value in values for member in (value if isinstance(value, list) else (value,))]
-    if not all(isinstance(value, str | int | float | Decimal) for value in found):
+    if not all(isinstance(value, str | int | float | Decimal) and type(value) is not RoundedFloat for value in found):
         raise _UnusableValue(f"the call has no usable `{hole}` argument")
     return [_as_text(value) for value in found]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from decimal import Context, Decimal
 
 from planbound.base import limits
+from planbound.base.json_numbers import RoundedFloat
 
 Totals = tuple[tuple[str, Decimal], ...]  # By the argument's name, in order.
 
@@ -23,7 +24,7 @@ def read_number(text: str) -> Decimal | None:
 
 def exact_number(value: object) -> Decimal | None:
     """A float counts as the decimal that it prints as. None for what is no number, or has too many digits."""
-    if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
+    if isinstance(value, bool | RoundedFloat) or not isinstance(value, int | float | Decimal):
         return None
     if isinstance(value, int):
         return Decimal(value) if abs(value) < _TOO_LARGE else None

@@ -1,9 +1,9 @@
 """What the agents' hook events and answers have in common."""
 
-import json
 from typing import Any
 
 from planbound.base.errors import InputError
+from planbound.base.json_numbers import DECODER
 from planbound.base.text import shown
 from planbound.hosts.host import HookAnswer
 
@@ -12,7 +12,7 @@ EventFields = dict[str, Any]
 
 def fields_in(data: bytes) -> EventFields:
     try:
-        fields = json.loads(data.decode("utf-8-sig"))
+        fields = DECODER.decode(data.decode("utf-8-sig"))
     except (ValueError, RecursionError):
         raise InputError("standard input is not JSON in UTF-8") from None
     if not isinstance(fields, dict):

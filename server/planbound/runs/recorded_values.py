@@ -1,10 +1,10 @@
 """A call's arguments, id and time, from the many forms in which recordings have them."""
 
-import json
 from datetime import UTC, datetime
 from typing import Any
 
 from planbound.base import limits
+from planbound.base.json_numbers import LENIENT_DECODER
 from planbound.base.nesting import is_shallow
 
 _SCALARS = frozenset((str, int, float, bool, type(None)))
@@ -17,7 +17,7 @@ def parsed_arguments(arguments: object, *, free_text: bool = False) -> tuple[dic
     value = arguments
     if isinstance(arguments, str):
         try:
-            value = json.loads(arguments, strict=False)
+            value = LENIENT_DECODER.decode(arguments)
         except (ValueError, RecursionError):
             if not free_text:
                 return {}, "are not valid JSON"

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 from planbound.actions.tools import NO_TOOLS, ToolTable
 from planbound.base import limits
 from planbound.base.errors import InputError
+from planbound.base.json_numbers import DECODER, read_float
 from planbound.runs.compressed import SUFFIX, open_compressed
 
 # A line number, from 1, and what was parsed there.
@@ -22,7 +23,6 @@ _STRUCTURE = re.compile(r"[{}\n]")
 _VALUE = re.compile(r"[^\s\ufeff]")  # Files that were joined keep a byte order mark each.
 _BUFFER_BYTES = 256 * 1024
 _HEAD_LINES = 16
-_DECODER = json.JSONDecoder()
 
 
 class Broken(NamedTuple):
@@ -135,7 +135,7 @@ class Source:
         try:
             text = _text_of(data)
             del data
-            values = list(_values_in(text, json.JSONDecoder(object_hook=self._remember)))
+            values = list(_values_in(text, json.JSONDecoder(object_hook=self._remember, parse_float=read_float)))
         except (ValueError, RecursionError) as error:
             where = f" on line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
             raise InputError(f"{self.path}: this is not a JSON trace in UTF-8: {_cause_of(error)}{where}") from error
@@ -185,7 +185,7 @@ def _values_in(text: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]
 def _values_of_line(line: bytes) -> list[Any]:
     """Nearly always one. Files that were joined share a line, if one had no last line break."""
     try:
-        return [value for _, value in _values_in(_text_of(line), _DECODER)]
+        return [value for _, value in _values_in(_text_of(line), DECODER)]
     except (ValueError, RecursionError) as error:
         if isinstance(error, json.JSONDecodeError | UnicodeError) and not line.endswith(b"\n"):
             return [Broken(f"{_cause_of(error)}, perhaps because the file ends in the middle of it", cut_off=True)]

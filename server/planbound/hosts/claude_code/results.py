@@ -1,9 +1,9 @@
 """What became of a Claude Code call. Newer versions record the decision; in older ones only wording tells."""
 
-import json
 import re
 from typing import NamedTuple
 
+from planbound.base.json_numbers import DECODER
 from planbound.hosts.claude_code.tools import TOOLS
 from planbound.runs.readers.values import Fields, list_of, object_of, string_of
 from planbound.runs.run import Outcome
@@ -97,8 +97,7 @@ def rewrite_in(attachment: Fields) -> Fields | None:
     if attachment.get("type") != "hook_success" or "updatedInput" not in printed:
         return None
     try:
-        return (
-            object_of(object_of(object_of(json.loads(printed)).get("hookSpecificOutput")).get("updatedInput")) or None
-        )
+        output = object_of(object_of(DECODER.decode(printed)).get("hookSpecificOutput"))
+        return object_of(output.get("updatedInput")) or None
     except (ValueError, RecursionError):
         return None
