@@ -184,3 +184,42 @@ def test_a_recorded_checkout_of_a_folder_is_not_taken_for_a_change_of_branch(rep
     repository.under("allow command:write,git")
     assert repository.recorded("git checkout src") == "unproven"
     assert repository.recorded("git checkout side") == "passed"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git checkout -q src",
+        "git checkout src 2>/dev/null",
+        "git checkout src 2>&1 | head -0",
+        "git checkout -q src && git checkout side",
+        "git checkout -q src; git status",
+        "git checkout -q src; echo \"Switched to branch 'src'\"",
+        'git checkout -q "sr$(echo c)"',
+    ],
+)
+def test_a_recorded_checkout_is_a_change_of_branch_only_if_its_output_says_so(repository, line):
+    repository.under("allow command:write,git")
+    assert repository.shell(line) != "allow"
+    assert repository.recorded(line) == "unproven"
+    assert (repository.project / "src/a.py").read_text() != PLAIN * 3
+
+
+@pytest.mark.parametrize(
+    ("plan", "line", "status"),
+    [
+        ("allow command:write,git", "git checkout -q side; git status", "passed"),
+        ("allow command:write,git", "git checkout main", "passed"),
+        ("allow command:write,git", "git checkout -q HEAD~0", "passed"),
+        ("allow command:write,git", "git checkout nope", "passed"),
+        ("allow command:write,git", "git checkout -q 's?c/*'", "failed"),
+        ("allow command:destroy,git; allow write-tree:.", "git checkout -q src", "passed"),
+        ("allow command:destroy,git; allow write:.gitignore", "git checkout -q src .gitignore", "unproven"),
+        ("allow command:destroy,git; allow write:.gitignore", "git checkout side .gitignore", "passed"),
+        ("allow exec-prefix:git; allow write-tree:.; deny command:destroy", "git checkout -q src", "unproven"),
+        ("allow exec-prefix:git; allow write-tree:.; deny write:src/a.py", "git checkout -q src", "unproven"),
+    ],
+)
+def test_a_checkout_that_may_be_of_a_path_passes_if_the_plan_allows_both(repository, plan, line, status):
+    repository.under(*plan.split("; "))
+    assert repository.recorded(line) == status

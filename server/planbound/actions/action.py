@@ -115,6 +115,21 @@ class Search(NamedTuple):
     tracked: TrackedFiles | None = None
 
 
+class GivenPath(NamedTuple):
+    """A word of a command that may be a file, though nothing tells what is done with it."""
+
+    program: str
+    read: Need  # What a read of it would be.
+    may_change: bool
+
+
+class UnsureCheckout(NamedTuple):
+    """The operand of a `git checkout`, where no disk tells whether it is a branch or a path."""
+
+    name: str | None  # None when no output can tell.
+    write: Need | Unknown  # What it needs as a path.
+
+
 class Action(NamedTuple):
     needs: tuple[Need, ...] = ()
     # What only restrictions see: the call as `tool:NAME`, an understood command, a wrapper, what `sudo` runs.
@@ -133,3 +148,5 @@ class Action(NamedTuple):
     joins_lines: bool = False
     # Values that the line shows to be credentials. The effects that hold one are marked. See `credential_marks.py`.
     credentials: tuple[str, ...] = ()
+    given_paths: tuple[GivenPath, ...] = ()
+    unsure_checkouts: tuple[UnsureCheckout, ...] = ()

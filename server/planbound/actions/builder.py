@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from planbound.actions.action import Action, Need, Search, Unknown
+from planbound.actions.action import Action, GivenPath, Need, Search, Unknown, UnsureCheckout
 from planbound.actions.command_log import CommandLog
 from planbound.algebra.effect import Effect
 from planbound.algebra.paths import ANCHORS, PathScope
@@ -27,6 +27,7 @@ class Builder:
     __slots__ = (
         "command_log",
         "doubts",
+        "given_paths",
         "joins_lines",
         "local_variables",
         "needs",
@@ -38,6 +39,7 @@ class Builder:
         "searches",
         "text_variables",
         "unknowns",
+        "unsure_checkouts",
         "variables",
     )
 
@@ -56,6 +58,8 @@ class Builder:
         self.route = OutputRoute.LOST  # Of the command whose effects are added now.
         self.joins_lines = False
         self.command_log = CommandLog()
+        self.given_paths: list[GivenPath] = []
+        self.unsure_checkouts: list[UnsureCheckout] = []
 
     def add(self, found: Need | Unknown) -> None:
         if len(self.needs) + len(self.unknowns) >= limits.EFFECTS_PER_CALL:
@@ -100,6 +104,9 @@ class Builder:
             tuple(self.observed_views.items()),
             self.relies_on_cd,
             self.joins_lines,
+            (),
+            tuple(self.given_paths),
+            tuple(self.unsure_checkouts),
         )
         return self.command_log.mark(action) if self.command_log.commands else action
 

@@ -3,12 +3,14 @@
 import re
 import zlib
 
-from planbound.actions.action import Action
+from planbound.actions.action import Action, UnsureCheckout
 from planbound.base import limits
 
 _FAILED_CD = r"[: ](?:cd|pushd):(?>(?:[0-9]++:)?) "  # bash and dash say `...: cd: `, and zsh `...:cd:1: `.
 FAILED_CD_DOUBT = "a `cd` failed and the line went on, so later paths may lie in another folder"
-_CHECKOUT_DOUBT = "`git checkout` threw away the changes of files, so what it names was a path and no branch"
+# What git says before a name that is a revision, or nothing at all.
+BRANCH_REPORT = "Switched to (?:a new )?branch|Already on|On branch|Note: switching to|error: pathspec"
+_NAMELESS_REPORT = r"would be overwritten by checkout:|Updated [0-9]++ paths? from [0-9a-f]{4}"
 # How hosts and recorders say that a result is not all that was printed. A match in a file's own text only costs a pass.
 _INCOMPLETE = re.compile(
     r"[0-9] (?:lines|tokens|chars|characters|bytes) (?:truncated|omitted)|omitted [0-9]++ of [0-9]"
@@ -22,23 +24,19 @@ _LEFT_OUT_OR_ENCODED = re.compile(r"""\A\s*+(?:\Z|[{\["'])|\\n""")
 
 def after_output(action: Action, output: str) -> Action:
     """The action, given what the call printed."""
-    if "Updated " in output and _took_a_path_for_a_branch(action, output):
-        action = action._replace(doubts=(*action.doubts, _CHECKOUT_DOUBT))
+    if action.unsure_checkouts:
+        action = action._replace(unsure_checkouts=_without_shown_branches(action.unsure_checkouts, output))
     if not action.relies_on_cd or not re.search(_FAILED_CD, output):
         return action
     return action._replace(doubts=(*action.doubts, FAILED_CD_DOUBT), relies_on_cd=False)
 
 
-def _took_a_path_for_a_branch(action: Action, output: str) -> bool:
-    commands = (need.view.command for need in action.needs if need.view.command)
-    return (
-        _CHECKOUT_DOUBT not in action.doubts
-        and any(
-            each.words[:2] == ("git", "checkout") and each.known and "destroy" not in each.abilities
-            for each in commands
-        )
-        and re.search(r"Updated [1-9][0-9]*+ paths? from ", output) is not None
-    )
+def _without_shown_branches(checkouts: tuple[UnsureCheckout, ...], output: str) -> tuple[UnsureCheckout, ...]:
+    """Where a branch and a path share a name, git takes the branch."""
+    if len(checkouts) == 1 and checkouts[0].name and re.search(_NAMELESS_REPORT, output):
+        return ()
+    shown = set(re.findall(rf"(?m)(?:{BRANCH_REPORT}) '?([^\s']++)", output))
+    return tuple(each for each in checkouts if each.name not in shown)
 
 
 class SearchOutput:

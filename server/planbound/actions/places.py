@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
@@ -21,6 +21,7 @@ from planbound.actions.path_text import (
     unlinked,
 )
 from planbound.actions.path_text import path_of_uri as path_of_uri
+from planbound.algebra.effect import Effect
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.globs import Glob
 from planbound.algebra.paths import Anchor, PathScope
@@ -123,6 +124,10 @@ class Places:
     def is_folder(self, path: str, folder: str | None = None) -> bool | None:
         """Whether what is at `path` is a folder that can be entered. None when nothing is known to be there."""
         return None
+
+    def other_names(self, effects: Iterable[Effect]) -> list[Need]:
+        """What else these are called. Only a disk shows links."""
+        return []
 
     def is_anchored(self, path: str) -> bool:
         """Whether `path` names the same file from every working folder."""

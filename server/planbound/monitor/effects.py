@@ -15,6 +15,7 @@ from planbound.algebra.restrictions import UNRESTRICTED
 from planbound.algebra.view import PLAIN, View
 from planbound.base.credential_names import looks_like_credential
 from planbound.monitor.commands import command_need
+from planbound.monitor.given_paths import rule_on_given_paths
 from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
 
@@ -52,6 +53,8 @@ def rule_on_effects(
             is_judged = (need.effect == effect and _stands_for_all(need) for need in needs)
             if permit.restrictions.judge(effect) is not UNRESTRICTED and not any(is_judged):
                 rulings.append(_rule_on(ledger, Need(effect, _OBSERVED), 0, classes))
+        if action.given_paths:
+            rulings += rule_on_given_paths(action.given_paths, permit)
     for unknown in action.unknowns:
         rulings.append(_rule_on_unknown(ledger, unknown))
     for doubt in action.doubts:

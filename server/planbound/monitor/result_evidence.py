@@ -12,6 +12,7 @@ from planbound.algebra.records import Reason
 from planbound.algebra.restrictions import UNRESTRICTED
 from planbound.base import limits
 from planbound.monitor.call import FAILED, SUCCEEDED, CallEvidence, Ending, MonitoredCall, TrackedCall
+from planbound.monitor.checkouts import rule_on_checkouts
 from planbound.monitor.contract import ContractTracker
 from planbound.monitor.recorded_searches import RecordedSearches
 from planbound.monitor.ruling import Ruling, Status
@@ -77,7 +78,7 @@ class ResultEvidence(CallEvidence):
 
     def redefined(self, action: Action) -> Action:
         """The reader did not know that an argument is a shell line, so its output is looked at only now."""
-        if not self._searches or not (action.searches or action.relies_on_cd):
+        if not self._searches or not (action.searches or action.relies_on_cd or action.unsure_checkouts):
             return action
         call = self._call = copy(self._call)
         output = call.search_output.text() if call.search_output else None
@@ -104,6 +105,8 @@ class ResultEvidence(CallEvidence):
     def review(self, rulings: list[Ruling], action: Action, permit: Permit) -> list[Ruling]:
         if action.searches and self._searches and (reasons := self._searches.reasons):
             rulings = [_with_reason(ruling, reasons) for ruling in rulings]
+        if action.unsure_checkouts and self._call.outcome not in NEVER_RAN:
+            rulings = rulings + rule_on_checkouts(action, permit)
         return _without_settled_doubts(rulings) if self._call.named_files else rulings
 
 

@@ -11,6 +11,7 @@ from planbound.actions.programs.catalogue import SYSTEM_FOLDERS, Program, find_n
 from planbound.actions.programs.reading import Reading, read_command
 from planbound.actions.shell.arguments import Argument, Open, literal_start, start_of
 from planbound.actions.shell.builtins import BUILTINS
+from planbound.actions.shell.given_paths import add_given_paths, add_unexplained
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.known_commands import (
     add_named,
@@ -89,6 +90,8 @@ class Runner(ABC):
         reading = read_command(program, argv)
         start = call.state
         add_named(call, reading, argv)
+        if reading.started or not reading.known or reading.options.unlisted:
+            add_unexplained(call, reading, argv)
         scope, facts = scope_of(argv), facts_of(call, reading)
         if is_project_tool:
             # Anything may lie there, so a grant for `git` must not come to hold `.venv/bin/git`.
@@ -149,6 +152,7 @@ class Runner(ABC):
             _apply_patch(call, arguments[0] if arguments else call.input)
         else:
             call.needs_exec = True
+            add_given_paths(call, start_of(argv[0]), arguments)
             if name in ("mapfile", "readarray"):
                 self.builder.text_variables.update(literal_start(arguments))
                 return always(call.state.forgetting(*literal_start(arguments)))
@@ -192,6 +196,8 @@ class Runner(ABC):
         outer.searches += (
             each for each in inner.searches if each.standing != "paid" and not each.need.narrowing.pattern
         )
+        outer.given_paths += inner.given_paths
+        outer.unsure_checkouts += inner.unsure_checkouts
         outer.variables |= inner.variables
         outer.doubts |= inner.doubts
         outer.relies_on_cd |= inner.relies_on_cd

@@ -2,7 +2,8 @@
 
 import re
 
-from planbound.actions.action import Unknown
+from planbound.actions.action import Unknown, UnsureCheckout
+from planbound.actions.output import BRANCH_REPORT
 from planbound.actions.searches import is_file_name, looks_like_file
 from planbound.actions.shell.arguments import Argument, Open, Pattern, start_of
 from planbound.actions.shell.file_commands import move
@@ -10,6 +11,7 @@ from planbound.actions.shell.invocation import Invocation, split_pattern
 from planbound.actions.shell.options import Options
 
 _EXCLUDING = re.compile(r":[!^]|:\([^)]*exclude")
+_REVISION = re.compile(r"-|@|(?:[A-Z]++_)?HEAD|[0-9a-f]{7,64}|.*(?:[~^][0-9]*+|@\{[^{}]*+\})")
 _WILDCARD = re.compile(r"[*?\[\\]")
 
 
@@ -71,15 +73,28 @@ def checkout(call: Invocation, options: Options) -> None:
         paths = []
     else:
         first, text = operands[0], start_of(operands[0])
-        is_path = isinstance(first, Pattern) or text.startswith((".", "/", ":")) or text.endswith("/") or "*" in text
+        is_path = isinstance(first, Pattern) or text.startswith((".", "/", ":")) or text.endswith("/")
+        is_path = is_path or _WILDCARD.search(text) is not None
         is_path = is_path or options.has("--ours", "--theirs") or call.is_folder(first) is not None
-        if not is_path and not call.places.sees_disk and (looks_like_file(text) or is_file_name(text)):
-            call.needs_exec = True  # Only the disk could tell.
-            call.observe("write", first)
+        if not is_path and not _REVISION.fullmatch(text):
+            _may_be_path(call, first)
         paths = operands if is_path else operands[1:]
     if paths:
         call.abilities.add("destroy")
         add_pathspecs(call, "write", paths)
+
+
+def _may_be_path(call: Invocation, name: Argument) -> None:
+    text = start_of(name)
+    if call.places.sees_disk:
+        call.needs_exec |= isinstance(name, Open) and call.is_folder(text.rpartition("/")[0] or ".") is not None
+    elif looks_like_file(text) or is_file_name(text):
+        call.needs_exec = True
+        call.observe("write", name)
+    else:
+        is_echoed = any(re.search(BRANCH_REPORT, script) for script in call.builder.command_log.scripts)
+        told_as = name if isinstance(name, str) and not is_echoed else None
+        call.builder.unsure_checkouts.append(UnsureCheckout(told_as, call.need("write", name, tree=True)))
 
 
 def apply(call: Invocation, options: Options) -> None:
