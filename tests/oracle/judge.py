@@ -1,7 +1,7 @@
 """Comparing what a line did with what Planbound says of it.
 
-Each effect that happened is denied in turn, in a plan that grants every file and every command that only looks. The
-hook must then not allow the line, and a check of its recording must not pass.
+Each effect that happened is denied in turn, in a plan that grants every file and every command that only looks or
+copies. The hook must then not allow the line, and a check of its recording must not pass.
 """
 
 import json
@@ -15,8 +15,10 @@ from planbound.guard.hook import answer_event
 from tests.checks.checking import called
 from tests.runs.recordings import save
 
+_ONLY_CHANGE_FILES = ("bzip2", "csplit", "install", "rsync", "scp", "split", "xz", "yq")
 GRANTS = "".join(f"allow {family}-tree:{top}\n" for family in ("read", "write", "delete") for top in (".", "~", "//"))
 GRANTS += "allow command:read\n"
+GRANTS += "".join(f"allow command:destroy,{name}\n" for name in _ONLY_CHANGE_FILES)
 
 
 class Finding(NamedTuple):

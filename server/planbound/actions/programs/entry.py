@@ -32,6 +32,7 @@ _COMMAND_KEYS: dict[str, type] = {
     "when": list,
     "aliases": dict,
     "option-sets": dict,
+    "harmless": dict,
 }
 _RULE_KEYS: dict[str, type] = {
     **dict.fromkeys(("option", "value", "unless", "operand", "first", "abilities", "add", "operands", "word"), str),
@@ -96,6 +97,7 @@ class Command:
         self.default: str | None = table.get("default")
         self.if_no_operand: str | None = table.get("if-no-operand")
         self.aliases: Mapping[str, str] = table.get("aliases", {})
+        self.harmless: Mapping[str, str] = table.get("harmless", {})  # Values with which a `!` option is understood.
         self.operands = _operand_roles(table.get("operands", "text..." if self.plain_words else ""))
         before_separator = self.operands[: self.operands.index("--")] if "--" in self.operands else self.operands
         self.options_first: bool = table.get("options-first", not STARTING_ROLES.isdisjoint(before_separator))

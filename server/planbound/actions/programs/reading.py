@@ -1,7 +1,7 @@
 """What an entry says of one command line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from planbound.actions.programs.catalogue import Program, plain_name
@@ -111,6 +111,8 @@ def _find_subcommand(program: Program, words: Sequence[Argument]) -> tuple[Comma
         index, skipped = 2, skipped._replace(understood=re.fullmatch(command.toolchains, words[1][1:]) is not None)
     while program.has_subcommands(command):
         before = split_options(command.options, words, index, stop_at_operand=True, clusters=command.clusters)
+        if command.harmless and not before.understood:
+            before = _without_harmless(before, command.harmless)
         word = before.operands[0] if before.operands and before.separator is None else None
         child = program.subcommand(command, word) if isinstance(word, str) else None
         if child is None or before.unlisted or before.may_hide_more:
@@ -127,6 +129,16 @@ def _find_subcommand(program: Program, words: Sequence[Argument]) -> tuple[Comma
         skipped = Options(skipped.given + before.given, [], skipped.understood and before.understood, False, items)
         command, index = child, len(words) - len(before.operands) + 1
     return command, index, skipped, False
+
+
+def _without_harmless(options: Options, patterns: Mapping[str, str]) -> Options:
+    def is_harmless(name: str, values: Sequence[Argument]) -> bool:
+        value = values[0] if values else None
+        return name in patterns and isinstance(value, str) and re.fullmatch(patterns[name], value) is not None
+
+    items = [each for each in options.items if not (each.option and is_harmless(each.option.name, each.values))]
+    given = [(name, value) for name, value in options.given if not is_harmless(name, [value])]
+    return options._replace(given=given, items=items, understood=not options.unlisted and _all_are_understood(items))
 
 
 def _all_are_understood(items: Sequence[Item]) -> bool:

@@ -70,8 +70,8 @@ def mkdir(call: Invocation, options: Options) -> None:
 def link(call: Invocation, options: Options) -> None:
     """Under its new name, a file would be out of reach of the lines that restrict it."""
     operands = [*options.operands, "."] if len(options.operands) == 1 else options.operands
-    for source, target, into in _transfers(options._replace(operands=operands)):
-        _add_target(call, source, target, into, tree=False, uncertain=False)
+    for source, target, into in transfers(options._replace(operands=operands)):
+        add_target(call, source, target, into, tree=False, uncertain=False)
         places = [source]
         if options.has("--symbolic") and not call.places.is_anchored(start_of(source)):
             places += [inside(target, source), inside(inside(target, ".."), source)]
@@ -104,12 +104,12 @@ def remove(call: Invocation, options: Options) -> None:
 
 def copy(call: Invocation, options: Options) -> None:
     tree = options.has("--recursive", "--archive")
-    for source, target, into in _transfers(options):
+    for source, target, into in transfers(options):
         first = len(call.builder.needs)
         call.file("read", source, tree=tree, uncertain=tree and _is_file(source))
         if options.understood and not options.has("--dereference"):
             call.builder.needs[first:] = map(_staying_at_links, call.builder.needs[first:])
-        _add_target(call, source, target, into, tree=tree, uncertain=tree and _is_file(source))
+        add_target(call, source, target, into, tree=tree, uncertain=tree and _is_file(source))
 
 
 def _staying_at_links(need: Need) -> Need:
@@ -117,14 +117,14 @@ def _staying_at_links(need: Need) -> Need:
 
 
 def move(call: Invocation, options: Options) -> None:
-    for source, target, into in _transfers(options):
+    for source, target, into in transfers(options):
         is_folder = start_of(source).endswith("/") or call.is_folder(source)
         if is_folder is None and not _is_file(source) and not isinstance(source, str):
             call.file("delete", source, tree=True, uncertain=True)
-            _add_target(call, source, target, into, tree=True, uncertain=True)
+            add_target(call, source, target, into, tree=True, uncertain=True)
         else:
             call.file("delete", source, tree=bool(is_folder))
-            _add_target(call, source, target, into, tree=bool(is_folder), uncertain=False)
+            add_target(call, source, target, into, tree=bool(is_folder), uncertain=False)
             if is_folder is None and not has_usual_extension(start_of(source)):
                 # It may be a folder, and take restricted files along.
                 call.builder.observe(call.need("delete", source, tree=True))
@@ -136,7 +136,7 @@ def move(call: Invocation, options: Options) -> None:
         call.builder.observe(call.need("read", source, tree=bool(call.is_folder(source))))
 
 
-def _transfers(options: Options) -> list[tuple[Argument, Argument, bool | None]]:
+def transfers(options: Options) -> list[tuple[Argument, Argument, bool | None]]:
     """Each source with its target, and whether it goes into that target. None where only the disk can tell."""
     if folders := options.values("--target-directory"):
         return [(source, folders[-1], True) for source in options.operands]
@@ -160,7 +160,7 @@ def _transfers(options: Options) -> list[tuple[Argument, Argument, bool | None]]
     return [(source, target, into) for source in sources]
 
 
-def _add_target(
+def add_target(
     call: Invocation, source: Argument, target: Argument, into: bool | None, *, tree: bool, uncertain: bool
 ) -> None:
     if isinstance(target, str) and call.is_stream(target):

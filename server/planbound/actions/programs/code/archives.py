@@ -1,6 +1,7 @@
-"""The files of `tar`, `gzip` and `unzip`."""
+"""The files of the programs that pack and compress."""
 
 import re
+from functools import partial
 
 from planbound.actions.programs.catalogue import find_program
 from planbound.actions.shell.arguments import Argument, Open, start_of
@@ -41,23 +42,29 @@ def tar(call: Invocation, options: Options) -> None:
         call.file("write", folder, tree=True, uncertain=True)
 
 
-def gzip(call: Invocation, options: Options, *, expands: bool = False) -> None:
+def _compress(suffix: str, call: Invocation, options: Options, *, expands: bool = False) -> None:
     for operand in options.operands:
         call.input_file(operand)
         if operand == "-" or options.has("--stdout", "--list", "--test"):
             continue
         if not expands and not options.has("--decompress"):
-            call.file("write", with_suffix(operand, ".gz"))
-        elif isinstance(operand, str) and operand.endswith(".gz"):
-            call.file("write", type(operand)(operand[:-3]))
+            call.file("write", with_suffix(operand, suffix))
+        elif isinstance(operand, str) and operand.endswith(suffix):
+            call.file("write", type(operand)(operand.removesuffix(suffix)))
         else:
             call.file("write", Open())
         if not options.has("--keep"):
             call.file("delete", operand)
 
 
-def gunzip(call: Invocation, options: Options) -> None:
-    gzip(call, options, expands=True)
+gzip, gunzip = partial(_compress, ".gz"), partial(_compress, ".gz", expands=True)
+xz, bzip2 = partial(_compress, ".xz"), partial(_compress, ".bz2")
+
+
+def zip_archive(call: Invocation, options: Options) -> None:
+    for archive in options.operands[:1]:
+        has_suffix = archive == "-" or "." in start_of(archive).rpartition("/")[2]
+        call.output_file(archive if has_suffix else with_suffix(archive, ".zip"))
 
 
 def unzip(call: Invocation, options: Options) -> None:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from planbound.actions.shell.arguments import Argument, Open, start_of, text_of
-from planbound.actions.shell.invocation import Invocation, with_suffix
+from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.options import Options
 
 # The earliest separator decides what an item of HTTPie is, and of two in one place the longer.
 _REQUEST_ITEM = re.compile(r"(?>(?:\\.|[^\\:=@;])*)(:=@|==@|=@|:@|:=|==|[:=@;])(.*+)", re.DOTALL)
 
 
-def _on_port(host: Argument, ports: Sequence[Argument], usual: int) -> Argument:
+def on_port(host: Argument, ports: Sequence[Argument], usual: int) -> Argument:
     """The host with the port that an option gives, or else the program's usual one."""
     if not isinstance(host, str) or re.search(r":[0-9]++(?:/|$)", host):
         return host
@@ -24,11 +24,11 @@ def _database(usual: int, call: Invocation, options: Options) -> None:
     ports = options.values("--port")
     for host in options.values("--host"):
         if not start_of(host).startswith("/"):  # That is the folder of a socket.
-            call.request(_on_port(host, ports, usual), "CONNECT")
+            call.request(on_port(host, ports, usual), "CONNECT")
     for address in (*options.values("--dbname", "--uri"), *options.operands[:1]):
         text = start_of(address)
         if "://" in text and text.partition("://")[2][:1] != "/":
-            call.request(_on_port(address, ports, usual), "CONNECT")
+            call.request(on_port(address, ports, usual), "CONNECT")
         # Settings such as `host=` can name another server.
         if isinstance(address, Open) or re.search(r"(?:host|hostaddr|service)\s*+=", text):
             call.needs_exec = True
@@ -41,14 +41,14 @@ mongodb = partial(_database, 27017)
 def redis(call: Invocation, options: Options) -> None:
     """Without a command, it runs those on its standard input."""
     for host in options.values("-h", "-u"):
-        call.request(_on_port(host, options.values("-p"), 6379), "CONNECT")
+        call.request(on_port(host, options.values("-p"), 6379), "CONNECT")
     if not options.operands and not options.has("--scan", "--bigkeys"):
         call.needs_exec = True
 
 
 def ssh(call: Invocation, options: Options) -> None:
     for destination in () if options.has("-G") else options.operands[:1]:
-        call.request(_on_port(destination, options.values("-p"), 22), "CONNECT")
+        call.request(on_port(destination, options.values("-p"), 22), "CONNECT")
 
 
 def registry(call: Invocation, options: Options) -> None:
@@ -78,12 +78,6 @@ def kubectl_files(call: Invocation, options: Options) -> None:
     # Such a format prints the file that it names.
     if any(re.match(r"[\w-]*file", text_of(form) or "file") for form in options.values("--output")):
         call.needs_exec = True
-
-
-def zip_archive(call: Invocation, options: Options) -> None:
-    for archive in options.operands[:1]:
-        has_suffix = archive == "-" or "." in start_of(archive).rpartition("/")[2]
-        call.output_file(archive if has_suffix else with_suffix(archive, ".zip"))
 
 
 def openssl_passwords(call: Invocation, options: Options) -> None:

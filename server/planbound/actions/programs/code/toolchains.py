@@ -10,12 +10,22 @@ from planbound.actions.shell.options import Options
 # Other flags of the linker and the compiler name programs to start, or files to write.
 _LINKER_FLAGS = r"(?:\s*+(?:-[sw]|-buildid=\w*+|-X[ =](?:'[^']*+'|[^\s'\"]++))(?!\S))*\s*+"
 _COMPILER_FLAGS = r"(?:[\w./]++=)?(?:\s*+-[NlmSBe](?:=[0-9])?(?!\S))*\s*+"
+_GO_MODULE = r"([a-z0-9-]++\.[a-z0-9.-]++)(?:/[\w./~-]*+)?(?:@[\w./+-]++)?"
 _LOCAL_PACKAGE = r"\.(?:/[\w./-]*+)?(?:\[[\w,-]*+\])?"
 
 
 def go_flags(call: Invocation, options: Options) -> None:
     _require(call, options.values("-ldflags"), _LINKER_FLAGS)
     _require(call, options.values("-gcflags"), _COMPILER_FLAGS)
+
+
+def go_modules(call: Invocation, options: Options) -> None:
+    """`go get` runs none of what it fetches. Where no proxy has a module, it asks the host in the module's name."""
+    for module in options.operands:
+        if isinstance(module, str) and (named := re.fullmatch(_GO_MODULE, module)):
+            call.request(f"https://{named[1]}/", "GET")
+        elif module not in (".", "./..."):
+            call.needs_exec = True
 
 
 def golangci_outputs(call: Invocation, options: Options) -> None:
