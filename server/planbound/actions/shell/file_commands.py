@@ -131,7 +131,7 @@ def move(call: Invocation, options: Options) -> None:
                 call.builder.observe(
                     call.need("write", inside(target, last_name(source)) if into else target, tree=True)
                 )
-        call.replace(inside(target, last_name(source)) if into or call.is_folder(target) else target)
+        replace_target(call, source, target, into)
         # Under its new name, a file would be out of reach of a line that denies reading it.
         call.builder.observe(call.need("read", source, tree=bool(call.is_folder(source))))
 
@@ -178,6 +178,10 @@ def add_target(
         call.file("write", target, tree=tree, uncertain=uncertain)
         if not tree and (into is None or call.is_folder(target)):
             call.builder.observe(call.need("write", inside(target, last_name(source))))
+
+
+def replace_target(call: Invocation, source: Argument, target: Argument, into: bool | None) -> None:
+    call.replace(inside(target, last_name(source)) if into or call.is_folder(target) else target)
 
 
 def _is_file(argument: Argument) -> bool:

@@ -1,11 +1,11 @@
-"""The files and hosts of the programs that copy, cut up or patch files. Those of `cp` and `mv` are the shell's."""
+"""The files and hosts of the programs that copy, cut up or patch files."""
 
 import re
 
 from planbound.actions.action import Unknown
 from planbound.actions.programs.code.services import on_port
 from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of
-from planbound.actions.shell.file_commands import add_target, copy, create, transfers
+from planbound.actions.shell.file_commands import add_target, copy, create, replace_target, transfers
 from planbound.actions.shell.invocation import Invocation, inside, last_name, with_suffix
 from planbound.actions.shell.options import Options
 
@@ -22,9 +22,9 @@ def dd(call: Invocation, options: Options) -> None:
             call.file("read", Open())
             call.file("write", Open())
         elif key in ("if", "of"):
-            file = Open() if not isinstance(word, str) or re.match("~[^/]", path) else path
-            # bash expands a tilde here, as in an assignment.
-            call.file("read" if key == "if" else "write", Home(path) if file == path and path[:1] == "~" else file)
+            is_known = isinstance(word, str) and not re.match("~[^/]", path)
+            file = Home(path) if path.startswith("~") else path  # bash expands a tilde here, as in an assignment.
+            call.file("read" if key == "if" else "write", file if is_known else Open())
         elif not re.match(_DD_SETTING, start_of(word)):
             call.needs_exec = True
 
@@ -56,7 +56,7 @@ def install(call: Invocation, options: Options) -> None:
         return
     copy(call, options)
     for source, target, into in transfers(options):
-        call.replace(inside(target, last_name(source)) if into or call.is_folder(target) else target)
+        replace_target(call, source, target, into)
 
 
 def patch(call: Invocation, options: Options) -> None:
@@ -113,15 +113,14 @@ def _add_source(call: Invocation, source: Argument, tree: bool, follows_links: b
 def _add_copy(
     call: Invocation, source: Argument, target: Argument, into: bool | None, tree: bool, *, is_plain: bool
 ) -> None:
-    first = len(call.builder.needs)
     if isinstance(source, Open) or not is_plain:
         call.file("write", target, tree=True, uncertain=True)
     else:
         add_target(call, source, target, into, tree=tree, uncertain=False)
         if into is not True and not tree:  # The target may be a folder all the same.
             call.observe("write", inside(target, last_name(source)))
-        call.replace(inside(target, last_name(source)) if into or call.is_folder(target) else target)
-    if "destroy" in call.abilities and len(call.builder.needs) > first:
+        replace_target(call, source, target, into)
+    if "destroy" in call.abilities:
         is_inside = into and is_plain and isinstance(source, str) and not source.endswith("/")
         call.file("delete", inside(target, last_name(source)) if is_inside else target, tree=True, uncertain=True)
 

@@ -71,6 +71,6 @@ def _as_pattern(file: Argument) -> Argument:
 
 def _without_dots(package: Argument) -> Argument:
     """`./...` is every package under `./`."""
-    if isinstance(package, str) and start_of(package).endswith("/..."):
+    if isinstance(package, str) and package.endswith("/..."):
         return Home(package[:-3]) if isinstance(package, Home) else package[:-3]
     return package

@@ -61,6 +61,11 @@ def assets(call: Invocation, options: Options) -> None:
         call.input_file(_as_pattern(file))
 
 
+def files(call: Invocation, options: Options) -> None:
+    for operand in options.operands:
+        call.input_file(_as_pattern(operand))
+
+
 def download(call: Invocation, options: Options) -> None:
     if not options.has("--output"):
         call.file("write", (options.values("--dir") or ["."])[-1], tree=True, uncertain=True)
@@ -81,11 +86,6 @@ def _add_hosts(call: Invocation, urls: list[Argument]) -> None:
         url = url.replace(":", "/", 1) if isinstance(url, str) and url.startswith("git@") else url
         if (host_of(start_of(url)) or "").lower() not in _USUAL_HOSTS or (isinstance(url, Open) and url.splits):
             call.request(url, "GET")
-
-
-def files(call: Invocation, options: Options) -> None:
-    for operand in options.operands:
-        call.input_file(_as_pattern(operand))
 
 
 def _as_pattern(file: Argument) -> Argument:

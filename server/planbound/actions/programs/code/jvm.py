@@ -2,18 +2,18 @@
 
 import re
 
-from planbound.actions.shell.arguments import text_of
+from planbound.actions.programs.code.toolchains import require_form
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.options import Options
 
 # Maven fetches the plugin of any other goal by its name.
-_MAVEN_GOAL = re.compile(
+_MAVEN_GOAL = (
     r"clean|validate|compile|test-compile|test|package|integration-test|verify|install|deploy|site|site-deploy"
     r"|dependency:(?:tree|list|analyze|resolve|go-offline)|help:(?:effective-pom|active-profiles|system)"
     r"|(?:spotless|checkstyle|pmd|spotbugs):check|spotless:apply|jacoco:report|surefire:test|spring-boot:run"
 )
 # Other properties name programs, agents and repositories.
-_MAVEN_PROPERTY = re.compile(
+_MAVEN_PROPERTY = (
     r"(?:skip\w*+|[\w.-]+\.skip|test|it\.test|groups|excludedGroups|(?:surefire\.)?failIfNo\w++|includes|verbose"
     r"|spring\.profiles\.active|style\.color)(?:=.*+)?"
 )
@@ -23,9 +23,8 @@ _WEIGHTY_WORDS = ("publish", "upload", "deploy", "release", "push", "jib", "prop
 
 
 def maven(call: Invocation, options: Options) -> None:
-    for values, pattern in ((options.operands, _MAVEN_GOAL), (options.values("--define"), _MAVEN_PROPERTY)):
-        if not all(pattern.fullmatch(text_of(value) or "") for value in values):
-            call.needs_exec = True
+    require_form(call, options.operands, _MAVEN_GOAL)
+    require_form(call, options.values("--define"), _MAVEN_PROPERTY)
 
 
 def gradle(call: Invocation, options: Options) -> None:

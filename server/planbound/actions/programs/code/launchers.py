@@ -1,9 +1,8 @@
 """What the launchers of toolchains start, where the words alone would mislead."""
 
 import re
-import shlex
 
-from planbound.actions.shell.arguments import Open, literal_start, start_of
+from planbound.actions.shell.arguments import start_of
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.options import Options
 
@@ -89,24 +88,3 @@ def mise_exec(call: Invocation, options: Options) -> None:
     """The tools that are named before `--` are fetched."""
     if options.separator != 0:
         call.needs_exec = True
-
-
-def joined_for_shell(call: Invocation, options: Options) -> None:
-    """The words are joined by spaces, and a shell reads them again."""
-    words = literal_start(call.started)
-    if len(words) < len(call.started):
-        call.builder.doubt("the script of a shell is not literal")
-    elif words:
-        call.started, call.script, call.state = [], " ".join(words), call.state.of_new_shell()
-
-
-def split_single_word(call: Invocation, options: Options) -> None:
-    if len(call.started) == 1 and isinstance(call.started[0], str):
-        try:
-            call.started = [*shlex.split(call.started[0])]
-        except ValueError:
-            call.started = [Open()]
-
-
-def rtk_grep(call: Invocation, options: Options) -> None:
-    call.wrapped.append(["grep", "-r", *options.operands])

@@ -15,8 +15,8 @@ _LOCAL_PACKAGE = r"\.(?:/[\w./-]*+)?(?:\[[\w,-]*+\])?"
 
 
 def go_flags(call: Invocation, options: Options) -> None:
-    _require(call, options.values("-ldflags"), _LINKER_FLAGS)
-    _require(call, options.values("-gcflags"), _COMPILER_FLAGS)
+    require_form(call, options.values("-ldflags"), _LINKER_FLAGS)
+    require_form(call, options.values("-gcflags"), _COMPILER_FLAGS)
 
 
 def go_modules(call: Invocation, options: Options) -> None:
@@ -37,23 +37,24 @@ def golangci_outputs(call: Invocation, options: Options) -> None:
 def local_packages(call: Invocation, options: Options) -> None:
     """Only the project's own packages are known. Any other is code that is fetched by name."""
     packages = [*options.operands, *options.values("--editable")]
-    _require(call, packages, _LOCAL_PACKAGE)
+    require_form(call, packages, _LOCAL_PACKAGE)
     for package in packages:
         call.project_code(package)
 
 
 def python_choice(call: Invocation, options: Options) -> None:
     """A version, and not the path of a program."""
-    _require(call, options.values("--python"), r"(?:c?python|pypy)?[0-9.]*+t?|\.venv(?:/bin/python3?)?")
+    require_form(call, options.values("--python"), r"(?:c?python|pypy)?[0-9.]*+t?|\.venv(?:/bin/python3?)?")
 
 
 def ruff_configuration(call: Invocation, options: Options) -> None:
     """A file, and not a setting such as `fix = true`."""
-    _require(call, options.values("--config"), r"[^=]*+")
+    require_form(call, options.values("--config"), r"[^=]*+")
     for file in options.values("--config"):
         call.observe("read", file)
 
 
-def _require(call: Invocation, values: Iterable[Argument], pattern: str) -> None:
+def require_form(call: Invocation, values: Iterable[Argument], pattern: str) -> None:
+    """The line is known only if every value is literal, and matches."""
     if not all(text is not None and re.fullmatch(pattern, text) for text in map(text_of, values)):
         call.needs_exec = True

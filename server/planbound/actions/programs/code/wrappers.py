@@ -1,6 +1,7 @@
 """Programs that change the surroundings of the command that they pass on, and those that print the environment."""
 
-from planbound.actions.programs.code.launchers import joined_for_shell
+import shlex
+
 from planbound.actions.shell.arguments import Open, literal_start, start_of
 from planbound.actions.shell.builtins import assign
 from planbound.actions.shell.folders import change_folder
@@ -55,6 +56,27 @@ def xargs(call: Invocation, options: Options) -> None:
         command = [Open(start_of(word).partition(marker)[0]) if marker in start_of(word) else word for word in command]
     # A later `-n` or `-L` makes GNU's xargs forget the marker, and add its input at the end after all.
     call.started = [*command, Open(splits=True)] if not markers or options.has("--max-args", "-L") else command
+
+
+def joined_for_shell(call: Invocation, options: Options) -> None:
+    """The words are joined by spaces, and a shell reads them again."""
+    words = literal_start(call.started)
+    if len(words) < len(call.started):
+        call.builder.doubt("the script of a shell is not literal")
+    elif words:
+        call.started, call.script, call.state = [], " ".join(words), call.state.of_new_shell()
+
+
+def split_single_word(call: Invocation, options: Options) -> None:
+    if len(call.started) == 1 and isinstance(call.started[0], str):
+        try:
+            call.started = [*shlex.split(call.started[0])]
+        except ValueError:
+            call.started = [Open()]
+
+
+def rtk_grep(call: Invocation, options: Options) -> None:
+    call.wrapped.append(["grep", "-r", *options.operands])
 
 
 def watch(call: Invocation, options: Options) -> None:
