@@ -70,7 +70,8 @@ def patch(call: Invocation, options: Options) -> None:
 
 
 def scp(call: Invocation, options: Options) -> None:
-    ports = [Open()] if options.has("-o", "-F", "-J", "-S") else options.values("-P")  # These may lead anywhere.
+    may_lead_anywhere = options.has("-o", "-F", "-J", "-S")
+    ports: list[Argument] = [Open()] if may_lead_anywhere else options.values("-P")
     _transfer(call, options, ports, tree=options.has("-r"), follows_links=True)
 
 
