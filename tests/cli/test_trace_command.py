@@ -9,6 +9,7 @@ from planbound import check_trace, load_plan
 from planbound.cli.ci_formats import Annotation, print_github
 from planbound.cli.main import main
 from planbound.cli.sarif import print_sarif
+from planbound.runs import compressed
 from tests.checks.checking import called, shell
 from tests.runs.recordings import save
 from tests.support import shell_transcript, write_files
@@ -311,3 +312,14 @@ def test_a_suggestion_takes_the_limit_that_lets_it_fit_the_ceiling(trace, tmp_pa
     files = {"team.plan": "allow exec-prefix:make calls 5\n", "agent.plan": 'within "team.plan"\n'}
     write_files(tmp_path, {**files, "one.jsonl": shell_transcript("make all")})
     assert "help  add `allow command:run,make,all calls 5`\n" in trace("one.jsonl")[1]
+
+
+def test_a_folder_takes_in_its_compressed_runs_once(trace, tmp_path):
+    (tmp_path / "runs").mkdir()
+    (tmp_path / "runs/good.jsonl").write_bytes((tmp_path / "good.jsonl").read_bytes())
+    for name in ("good", "bad"):
+        with compressed._zstd().open(tmp_path / f"runs/{name}.jsonl.zst", "wb") as packed:
+            packed.write((tmp_path / f"{name}.jsonl").read_bytes())
+    status, out, _ = trace("runs", "--format", "json")
+    checked = [(run["path"], run["status"]) for run in json.loads(out)["traces"]]
+    assert (status, checked) == (1, [("runs/bad.jsonl.zst", "failed"), ("runs/good.jsonl", "passed")])

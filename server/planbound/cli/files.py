@@ -13,9 +13,12 @@ from planbound.base.text import printable
 from planbound.plans.disk import expand
 from planbound.plans.foreign_files import is_foreign_file
 from planbound.plans.source import is_under
+from planbound.runs import compressed
 from planbound.syntax.document import Document
 
-TRACE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".effects")
+_RECORDING_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_PLAIN_SUFFIXES = (*_RECORDING_SUFFIXES, ".effects")
+TRACE_SUFFIXES = (*_PLAIN_SUFFIXES, *(suffix + compressed.SUFFIX for suffix in _RECORDING_SUFFIXES))
 
 
 class GivenFiles(NamedTuple):
@@ -64,10 +67,12 @@ def is_surely_ours(path: str, document: Document) -> bool:
 def traces_named_by(name: str) -> list[str]:
     """A file, the traces under a folder, or the matches of a pattern that the shell left as it was."""
     if os.path.isdir(name):
-        files = expand("**/*", os.path.join(os.path.abspath(name), "."))
-        files = [file for file in files if file.lower().endswith(TRACE_SUFFIXES)]
+        found = set(expand("**/*", os.path.join(os.path.abspath(name), ".")))
+        # A recording that is there both ways counts once, as it does under a pattern.
+        twins = {file + compressed.SUFFIX for file in found}
+        files = sorted(file for file in found - twins if file.lower().endswith(TRACE_SUFFIXES))
         if not files:
-            raise InputError(f"{name} holds no trace ({', '.join(TRACE_SUFFIXES)})")
+            raise InputError(f"{name} holds no trace ({', '.join(_PLAIN_SUFFIXES)})")
         return files
     if glob.escape(name) != name and not os.path.lexists(name):
         return expand(name, os.path.join(os.getcwd(), ".")) or [name]
