@@ -210,3 +210,25 @@ def test_a_line_of_a_plan(rule, folder, run):
     shown += [navigation.outline(snapshot.document), *annotations.hints(snapshot, 0, 2)]
     shown += [(each.message, each.notes, [fix.title for fix in each.fixes()]) for each in lint(snapshot)]
     assert_clean(str(shown), "editor")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("deny exec-prefix:mysql -pS", "allow exec:sshpass -p S ssh", "allow exec:mysql,-u,root, -pS"),
+        *("deny command:write,mysql -pS", "deny exec:zip,-P S"),
+        *(f'{keyword} "https://me:S@a.example/a"' for keyword in ("within", "use", "trace")),
+    ],
+)
+def test_a_mistyped_line_of_a_plan(line, folder, run):
+    write_files(folder, {"a.plan": line.replace("S", SECRET) + "\n"})
+    for form in ("text", "json", "sarif", "github"):
+        assert "credential-in-plan" in run("lint", "a.plan", "--format", form)
+        run("trace", "a.plan", "--format", form)
+
+
+def test_a_grant_whose_limit_is_too_low(folder, run):
+    calls = shell_transcript(*[f"mysql -p{SECRET}"] * 3)
+    write_files(folder, {"a.plan": f"allow exec:mysql,-p{SECRET} calls 1\n", "t.jsonl": calls})
+    for form in ("text", "json"):
+        assert "past the limit" in run("runs", "a.plan", "t.jsonl", "--format", form)

@@ -4,18 +4,17 @@ from unicodedata import combining, east_asian_width
 
 from planbound.analysis.diagnostic import Diagnostic, Fix
 from planbound.analysis.snapshot import FileSnapshot
-from planbound.base.masking import mask_credentials
 from planbound.base.terminal import SEVERITY_STYLES, shown_path
 from planbound.base.text import printable
 from planbound.cli.output import paint
-from planbound.syntax.statements import Span
+from planbound.syntax.statements import Line, Span
 
 _CONTEXT = 80
 
 
 def render(snapshot: FileSnapshot, diagnostic: Diagnostic, fix: Fix | None) -> str:
     style, number = SEVERITY_STYLES[diagnostic.severity], str(diagnostic.line + 1)
-    before, marked, after = _pieces(snapshot.document.lines[diagnostic.line].text, diagnostic.span)
+    before, marked, after = _pieces(snapshot.document.lines[diagnostic.line], diagnostic.span)
     margin = " " * len(number)
     notes = list(diagnostic.notes)
     for (path, line, _), message in diagnostic.related:
@@ -35,9 +34,9 @@ def render(snapshot: FileSnapshot, diagnostic: Diagnostic, fix: Fix | None) -> s
     )
 
 
-def _pieces(text: str, span: Span) -> list[str]:
+def _pieces(line: Line, span: Span) -> list[str]:
     """The text before, under and after the mark, safe to print."""
-    masked = mask_credentials(text)
+    text, masked = line.text, line.masked
     if masked != text:
         # Masking moves what follows it, and a credential that is cut in two would not be recognised.
         head, tail = text[: span.start], text[span.end :]

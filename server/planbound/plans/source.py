@@ -6,6 +6,7 @@ import os
 from typing import NamedTuple, Protocol
 
 from planbound.base.errors import InputError
+from planbound.base.text import shown
 
 
 class Source(Protocol):
@@ -36,6 +37,9 @@ def locate(name: str, holder: str) -> str:
     """Where a file name in the file `holder` points. Raises `InputError`."""
     if "\0" in name:
         raise InputError("a file name cannot hold a NUL character")
+    scheme, slashes, _ = name.partition("://")
+    if slashes and len(scheme) > 1 and scheme.replace("+", "").isalpha():  # One letter is a drive.
+        raise InputError(f"`{shown(name)}` is a URL, and only a file on this machine can be named")
     path = os.path.expanduser(name) if name.startswith(("~/", "~\\")) else name
     if not os.path.isabs(path):
         if not os.path.isabs(holder):

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from planbound.algebra.items import quote
 from planbound.base import limits
+from planbound.base.masking import MASK
 from planbound.base.text import listing, near_miss, shown
 from planbound.syntax.grammar import END_OF_LINE, VALUES, follow, keyword_of, loose_words, scan, split_code
 from planbound.syntax.meaning import statement_of
@@ -40,7 +41,7 @@ def _parse_code(line: Line, code: str, language: Language) -> None:
     line.keyword = code.split(maxsplit=1)[0].lower()
     if not complete:
         rest = loose_words(code, line.words[-1].span.end if line.words else 0)
-        line.problem = _unexpected(line.words, rest, follow(code, language)[1])
+        line.problem = _unexpected(line.words, rest, follow(code, language)[1], line.credential)
         line.words += rest
     try:
         if complete:
@@ -52,10 +53,12 @@ def _parse_code(line: Line, code: str, language: Language) -> None:
         line.problem = invalid.problem
         first = line.words[0]
         if first.kind == "EFFECT" and ":" not in first.text:
-            line.problem = _unexpected((), line.words, follow("", language)[1])
+            line.problem = _unexpected((), line.words, follow("", language)[1], line.credential)
 
 
-def _unexpected(good: tuple[Word, ...], rest: tuple[Word, ...], expected: frozenset[str]) -> Problem:
+def _unexpected(
+    good: tuple[Word, ...], rest: tuple[Word, ...], expected: frozenset[str], credential: Span | None
+) -> Problem:
     if len(good) > 1 and not good[1].text.lower().startswith("tool:"):
         expected -= {"TOTAL"}
     keywords = sorted(filter(None, map(keyword_of, expected)))
@@ -68,7 +71,10 @@ def _unexpected(good: tuple[Word, ...], rest: tuple[Word, ...], expected: frozen
         replacement = f"{good[-1].text} {{" if expected == {"OPEN"} else None
         return Problem("syntax", f"expected {wanted} after `{shown(good[-1].text, 40)}`", good[-1].span, replacement)
     found, last = rest[0], good[-1] if good else None
-    message = f"expected {wanted}, found `{shown(found.text, 40)}`"
+    spelled = shown(found.text, 40)
+    if credential and credential.start < found.span.end and found.span.start < credential.end and MASK not in spelled:
+        spelled = MASK  # Only the rest of the line shows that the word is one.
+    message = f"expected {wanted}, found `{spelled}`"
     if last and found.text.lower() in map(str.lower, UNITS.get(last.kind, ())):
         joined = last.text + found.text
         message = f"a unit follows its number without a space: `{shown(joined, 40)}`"

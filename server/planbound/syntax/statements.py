@@ -1,5 +1,6 @@
 """What one line says. Nothing here knows its line number, so a parsed line can be reused wherever its text stands."""
 
+import re
 from typing import Literal, NamedTuple
 
 from planbound.algebra.budget import Grant
@@ -9,6 +10,7 @@ from planbound.base.masking import MASK, mask_credentials, masked_span
 from planbound.syntax.values import spell_name
 
 Language = Literal["plan", "effects"]
+_COMMAND_KIND = re.compile(r"\b(?:exec(?:-prefix)?:|command:[\w+]*+,)", re.IGNORECASE)
 
 
 class Span(NamedTuple):
@@ -156,10 +158,22 @@ class Line:
         self._credential: Span | Literal[False] | None = False  # False until it is looked for.
 
     @property
+    def masked(self) -> str:
+        masked = mask_credentials(self.text)
+        if self.statement is None and (kind := _COMMAND_KIND.search(masked)):
+            # A broken line may have a command as a shell takes it, as in `deny exec:mysql -pSECRET`.
+            lead, command = masked[: kind.end()], masked[kind.end() :]
+            spaced = command.replace(",", " ")
+            if (hidden := mask_credentials(spaced)) != spaced:
+                start, end = masked_span(spaced, hidden)
+                return lead + command[:start] + MASK + command[end:]
+        return masked
+
+    @property
     def credential(self) -> Span | None:
         """What masking would hide. It is kept, since an edit leaves most lines as they were."""
         if self._credential is False:
-            masked = mask_credentials(self.text)
+            masked = self.masked
             is_masked = masked.count(MASK) > self.text.count(MASK)
             self._credential = Span(*masked_span(self.text, masked)) if is_masked else None
         return self._credential

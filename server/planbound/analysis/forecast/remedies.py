@@ -48,7 +48,8 @@ def lines_for(cause: Cause, snapshot: PlanSnapshot) -> list[NewLine]:
     """Empty where no grant would do, or none should be offered: a restriction is there because somebody wants it."""
     rulings = [ruling for instance in cause.instances for ruling in instance.rulings]
     if cause.kind == "limit":
-        return _with_higher_limit(cause, rulings[0].permit.grants[rulings[0].position or 0])
+        grant = rulings[0].permit.grants[rulings[0].position or 0]
+        return _with_higher_limit(cause, grant) if can_be_written(grant.effect) else []
     if cause.kind != "not-granted":
         return []
     permits = snapshot.plan.plan.permit.family()

@@ -8,7 +8,7 @@ from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rul
 from planbound.analysis.edits import replace
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot, location_of
 from planbound.base.errors import InputError
-from planbound.base.text import near_miss, printable
+from planbound.base.text import near_miss, printable, shown
 from planbound.monitor.effect_steps import steps_of
 from planbound.plans.resolver import referenced_name
 from planbound.plans.shipped_sets import set_meant, set_names
@@ -34,7 +34,7 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
         if scenario.files or scenario.errors:
             yield from (RULE.at(number, span, printable(error)) for error in scenario.errors[:_MOST_FILES])
         elif said.required:
-            message = f"no file matches `{printable(said.pattern)}`; if that is fine, add `optional`"
+            message = f"no file matches `{shown(said.pattern, None)}`; if that is fine, add `optional`"
             yield RULE.at(number, span, message, fixes=partial(_make_optional, snapshot, number))
 
 
