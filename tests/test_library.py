@@ -125,10 +125,17 @@ def test_the_references_examples(tmp_path, monkeypatch):
     assert failed == 0 and attempted >= REFERENCE.count(">>> ") > 0
 
 
-def test_a_plan_in_place_of_its_permit_or_a_path_in_place_of_a_plan_is_named():
+def test_a_plan_in_place_of_its_permit_or_the_reverse_is_named():
     plan = planbound.load_plan(ROOT / "examples" / "team.plan")
     for misuse in (planbound.Runtime, lambda plan: planbound.diff_permits(plan, plan)):
         with pytest.raises(TypeError, match="expected a Permit"):
             misuse(plan)
     with pytest.raises(TypeError, match="expected a Plan"):
-        planbound.check_trace("a.plan", "run.jsonl")
+        planbound.check_trace(plan.permit, "run.jsonl")
+
+
+@pytest.mark.parametrize("spell", [str, lambda path: path], ids=["text", "path"])
+def test_a_check_takes_the_path_of_a_plan(spell):
+    plan, runs = spell(ROOT / "examples" / "fix-parser.plan"), ROOT / "examples" / "runs"
+    assert planbound.check_trace(plan, runs / "sums.jsonl").status == "passed"
+    assert planbound.check_trace(plan, runs / "rejected" / "overreach.jsonl").status == "failed"

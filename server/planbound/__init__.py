@@ -16,10 +16,9 @@ if TYPE_CHECKING:
     from planbound.algebra.records import Check, CheckStatus, Delegation, Proof, Reason, Receipt, Verdict
     from planbound.algebra.runtime import Runtime
     from planbound.algebra.witness import Witness
-    from planbound.analysis.assertion import assert_passes
     from planbound.analysis.loading import PlanError, load_plan
+    from planbound.analysis.trace_checks import assert_passes, check_trace
     from planbound.base.errors import InputError, PlanboundError
-    from planbound.checks.check import check_trace
     from planbound.checks.contracts import Evaluation, evaluate
     from planbound.checks.listing import read_trace
     from planbound.checks.replay import Replay
@@ -93,10 +92,9 @@ _NAMES_BY_MODULE = {
     "algebra.witness": ("Witness",),
     "analysis.loading": ("PlanError", "load_plan"),
     "base.errors": ("InputError", "PlanboundError"),
-    "analysis.assertion": ("assert_passes",),
+    "analysis.trace_checks": ("assert_passes", "check_trace"),
     "guard.guard": ("Guard", "Question", "Refused"),
     "plans.plan": ("Plan",),
-    "checks.check": ("check_trace",),
     "checks.contracts": ("Evaluation", "evaluate"),
     "runs.trace": ("Trace",),
     "checks.listing": ("read_trace",),
