@@ -12,7 +12,8 @@ from planbound.actions.argument_values import value_of
 from planbound.checks.store import TraceStore
 from planbound.checks.timeline import timeline
 from planbound.cli.main import main
-from planbound.monitor.effect_steps import decide_steps, local_places
+from planbound.monitor.effect_steps import decide_steps
+from planbound.monitor.local_places import local_places
 from planbound.monitor.monitor import Monitor
 from planbound.syntax.document import Document
 from tests import shop

@@ -7,7 +7,7 @@ import pytest
 from planbound.analysis.fixing import fix_all
 from planbound.analysis.lint import lint
 from planbound.hosts.registry import HOSTS
-from planbound.monitor.effect_steps import local_places
+from planbound.monitor.local_places import local_places
 from planbound.plans import used_files
 from planbound.plans.changes import diff_plans, loosens
 from planbound.plans.shipped_sets import description_of, set_document, set_names, set_path

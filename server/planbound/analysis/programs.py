@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from planbound.actions.declared_commands import declared_need
 from planbound.actions.programs.catalogue import Program, find_program
 from planbound.actions.programs.entry import Command
 from planbound.actions.programs.reading import read_command
@@ -118,6 +117,8 @@ def _examples_of(program: Program, command: Command) -> Iterator[ExampleLine]:
 
 class _Catalogue(Programs):
     def view_of(self, command: CommandScope) -> View:
+        from planbound.actions.declared_commands import declared_need  # It loads the shell's parser, which is slow.
+
         return declared_need(command).view
 
     def commands(self, words: Words) -> list[CommandScope]:

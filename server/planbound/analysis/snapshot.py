@@ -12,8 +12,7 @@ from planbound.actions.places import Places
 from planbound.algebra.diff import Pairing, pair_agents
 from planbound.analysis.diagnostic import Location
 from planbound.analysis.programs import CATALOGUE
-from planbound.monitor.effect_steps import StepResult, decide_steps, local_places
-from planbound.monitor.monitor import Monitor
+from planbound.monitor.local_places import local_places
 from planbound.plans.changes import files_without_history
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver, referenced_name
@@ -24,6 +23,7 @@ from planbound.syntax.statements import Line
 if TYPE_CHECKING:
     from planbound.analysis.seen_tools import SeenTools
     from planbound.analysis.usage import Checked
+    from planbound.monitor.effect_steps import StepResult
 
 NEW_PLAN = "the plan is new"
 
@@ -120,6 +120,9 @@ class EffectsSnapshot:
 
     @cached_property
     def results(self) -> list[StepResult]:
+        from planbound.monitor.effect_steps import decide_steps  # A plan's diagnostics do not wait for the monitor.
+        from planbound.monitor.monitor import Monitor
+
         return list(decide_steps(Monitor(self.against.plan, self.places), self.document)) if self.against else []
 
     def with_text(self, text: str) -> EffectsSnapshot:

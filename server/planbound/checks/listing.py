@@ -10,7 +10,8 @@ from planbound.checks.effect_files import NAME, EffectFile, call_of_step
 from planbound.checks.receipt_logs import ReceiptLog
 from planbound.checks.store import Loaded, TraceStore
 from planbound.hosts.reading import read_messages
-from planbound.monitor.effect_steps import local_places, steps_of
+from planbound.monitor.effect_steps import steps_of
+from planbound.monitor.local_places import local_places
 from planbound.runs.recorder import operation_id_of, succeeded, unreadable_record
 from planbound.runs.run import Call, Event, Run
 from planbound.runs.trace import Trace

@@ -1,10 +1,8 @@
 """What `check` and `explain` share: the request that their flags describe, and printing its receipt and proof."""
 
 import argparse
-import os
 from collections.abc import Iterable, Iterator
 
-from planbound.actions.places import Places, places_for
 from planbound.algebra.amounts import show_number
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
@@ -16,6 +14,7 @@ from planbound.base.errors import InputError
 from planbound.base.text import count, listing, shown
 from planbound.cli.permits import add_budget_flags, add_format_flag, painted, quantity
 from planbound.monitor.effect_steps import action_of_step
+from planbound.monitor.local_places import local_places
 from planbound.monitor.tool_arguments import as_call
 from planbound.plans.plan import Plan
 from planbound.syntax.statements import Step
@@ -41,16 +40,12 @@ def acting_permit(plan: Plan, agent: str | None) -> Permit:
     return plan.permit if agent is None else named[agent]
 
 
-def places_of(plan: Plan) -> Places:
-    return places_for(plan.project, os.path.expanduser("~"))
-
-
 def prepare(plan: Plan, effect: Effect, arguments: argparse.Namespace) -> tuple[Runtime, list[Request]]:
     """A fresh runtime, and one request for each repeat."""
     permit = acting_permit(plan, arguments.agent)
     effect = as_call(effect, permit)
     # As in an effect file, a `deny` on `~/.ssh` also sees that folder spelled from the machine's root.
-    view = action_of_step(Step(effect), places_of(plan)).needs[0].view
+    view = action_of_step(Step(effect), local_places(plan.project)).needs[0].view
     if not view.command and permit.restrictions.judge(effect, view) == permit.restrictions.judge(effect):
         view = PLAIN
     numbers = range(1, arguments.repeat + 1)

@@ -1,6 +1,5 @@
 """An effect file, decided line by line as a live guard would: a line that is not allowed spends nothing."""
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from planbound.actions.action import Action, Need
 from planbound.actions.argument_values import fields_of
 from planbound.actions.declared_commands import declared_need
 from planbound.actions.identity import identity_of
-from planbound.actions.places import Places, places_for
+from planbound.actions.places import Places
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.names import NameScope
@@ -48,11 +47,6 @@ class StepResult(NamedTuple):
 def decide_steps(monitor: Monitor, document: Document) -> Iterator[StepResult]:
     for number, step in steps_of(document):
         yield decide_step(monitor, number, step)
-
-
-def local_places(project: str) -> Places:
-    """An effect file is about this machine: the plan's project, and the user's home folder wherever that is."""
-    return places_for(project if os.path.isabs(project) else None, os.path.expanduser("~"))
 
 
 def steps_of(document: Document) -> list[tuple[int, Step]]:

@@ -12,7 +12,8 @@ from planbound.analysis.inference.scripts import commands_to_ask_for, script_kin
 from planbound.analysis.inference.uses import refused_uses, uses_of_steps
 from planbound.checks.effect_files import EffectFile
 from planbound.checks.report import RunReport
-from planbound.monitor.effect_steps import local_places, steps_of
+from planbound.monitor.effect_steps import steps_of
+from planbound.monitor.local_places import local_places
 from planbound.plans.plan import Plan
 
 __all__ = ["Missing", "missing_asks", "missing_lines", "over_ceiling"]

@@ -10,7 +10,7 @@ from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import listing, shown
 from planbound.hosts.host import SettingsFile
 from planbound.hosts.registry import HOSTS
-from planbound.monitor.effect_steps import local_places
+from planbound.monitor.local_places import local_places
 from planbound.syntax.document import Document
 
 _CONTROLS = (

@@ -1,17 +1,23 @@
 """The two rules that make an effect file a test of its plan."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Related, Rule
 from planbound.analysis.edits import replace
 from planbound.analysis.snapshot import EffectsSnapshot, origin_in
-from planbound.monitor.effect_steps import StepResult
-from planbound.monitor.ruling import deciding_line, describe
 from planbound.syntax.statements import Line, Span
+
+if TYPE_CHECKING:
+    from planbound.monitor.effect_steps import StepResult
 
 
 def _check(stated: bool, snapshot: EffectsSnapshot) -> Iterator[Diagnostic]:
+    from planbound.monitor.ruling import deciding_line, describe  # A plan's diagnostics do not wait for the monitor.
+
     for result in snapshot.results:
         if snapshot.against is None or result.as_expected or (result.step.expect is not None) != stated:
             continue

@@ -9,10 +9,8 @@ from planbound.algebra.names import NameScope, tool
 from planbound.algebra.revision import shared_ends
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import replace
-from planbound.analysis.seen_tools import matching
 from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import quoted
-from planbound.hosts import model_apis
 from planbound.syntax.statements import Line, Span, Word
 from planbound.syntax.tool_lines import read_keyed_tool
 from planbound.syntax.values import spell_name
@@ -30,9 +28,13 @@ class _Mention(NamedTuple):
 
 def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     lines = [(at, snapshot.document.lines[at]) for at in _lines_about_tools(snapshot)]
-    seen = snapshot.seen_tools if lines else {}
+    if not lines or not (seen := snapshot.seen_tools):
+        return
+    from planbound.analysis.seen_tools import matching  # The first diagnostics come before any run is read.
+    from planbound.hosts import model_apis
+
     arguments_of: dict[NameScope, Collection[str]] = {}
-    for number, line in lines if seen else ():
+    for number, line in lines:
         for scope, span, argument, is_in_effect in _mentions(line):
             name = argument or scope.name[0]
             if argument is not None:

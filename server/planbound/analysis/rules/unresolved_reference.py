@@ -9,11 +9,10 @@ from planbound.analysis.edits import replace
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot, location_of
 from planbound.base.errors import InputError
 from planbound.base.text import near_miss, printable, shown
-from planbound.monitor.effect_steps import steps_of
 from planbound.plans.resolver import referenced_name
 from planbound.plans.shipped_sets import set_meant, set_names
 from planbound.plans.source import locate
-from planbound.syntax.statements import Span, Use
+from planbound.syntax.statements import Span, Step, Use
 from planbound.syntax.values import spell_name
 
 _MOST_FILES = 5
@@ -42,10 +41,10 @@ def _check_effects(snapshot: EffectsSnapshot) -> Iterator[Diagnostic]:
     yield from _unusable(snapshot, "against", "plan", snapshot.against_error)
     # Any type may act, with its parent's permit. One that is nearly a delegate's name would test the wrong one.
     names = {name.lower(): name for name in snapshot.against.top.permit.nearest_delegates} if snapshot.against else {}
-    for number, step in steps_of(snapshot.document):
-        span = snapshot.document.lines[number].clause("AS")
-        if span and step.agent and step.agent not in names.values() and (meant := near_miss(step.agent, names)):
-            message = f"the plan has no delegate `{printable(step.agent)}`; did you mean `{printable(names[meant])}`?"
+    for number, step in snapshot.document.statements:
+        agent, span = step.agent if isinstance(step, Step) else None, snapshot.document.lines[number].clause("AS")
+        if span and agent and agent not in names.values() and (meant := near_miss(agent, names)):
+            message = f"the plan has no delegate `{printable(agent)}`; did you mean `{printable(names[meant])}`?"
             fixes = partial(_change, number, span, f"as {spell_name(names[meant])}")
             yield RULE.at(number, span, message, fixes=fixes)._replace(severity="warning")
 

@@ -8,10 +8,11 @@ from planbound.algebra.records import Check, Verdict
 from planbound.base.errors import InputError
 from planbound.base.terminal import shown_path
 from planbound.base.text import shown
-from planbound.cli.decisions import acting_permit, add_request_flags, check_lines, places_of, prepare, receipt_line
+from planbound.cli.decisions import acting_permit, add_request_flags, check_lines, prepare, receipt_line
 from planbound.cli.output import print_json
 from planbound.cli.permits import budget_of, masked, painted, read_expression, read_operand
 from planbound.monitor.effect_steps import decide_once, decide_step
+from planbound.monitor.local_places import local_places
 from planbound.monitor.monitor import Monitor
 from planbound.monitor.proofs import checks_behind
 from planbound.monitor.ruling import Ruling, Status, deciding_line, describe, worst
@@ -85,7 +86,7 @@ def _explain_line(plan: Plan, arguments: argparse.Namespace) -> Verdict:
 
 def _decide_line(plan: Plan, step: Step) -> list[tuple[Ruling, tuple[Check, ...]]]:
     """The last repeat, as an effect file's `run` line would be decided."""
-    monitor = Monitor(plan, places_of(plan))
+    monitor = Monitor(plan, local_places(plan.project))
     decide_step(monitor, 0, step, stop_before_last=True)
     decision = decide_once(monitor, step)
     return list(zip(decision.rulings, checks_behind(monitor, decision), strict=True))

@@ -23,7 +23,7 @@ from planbound.cli.files import traces_named_by
 from planbound.cli.output import progress
 from planbound.cli.trace_formats import shorten_paths
 from planbound.hosts.discovery import looks_like_a_part, parts_among
-from planbound.monitor.effect_steps import local_places
+from planbound.monitor.local_places import local_places
 from planbound.plans.disk import DiskSource, work_tree_of
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver
