@@ -9,6 +9,7 @@ import pytest
 
 from planbound.analysis.file_search import find_plan_files
 from planbound.cli.main import main
+from planbound.cli.rewriting import rewrite
 from planbound.plans.disk import expand
 from tests.permissions import as_ordinary_user, unreadable
 from tests.support import commit_all, write_files
@@ -186,3 +187,14 @@ def test_a_pattern_matches_what_glob_does(tmp_path, pattern):
     whole = f"{tmp_path}/{pattern}"
     wanted = sorted(map(os.path.normpath, filter(os.path.isfile, glob.glob(whole, recursive=True))))
     assert expand(pattern, str(tmp_path / "a.plan")) == expand(whole, "") == wanted
+
+
+def test_an_interrupted_write_loses_nothing(tmp_path, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    write_files(tmp_path, {"a.plan": "old"})
+    monkeypatch.setattr("os.fsync", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        rewrite(str(tmp_path / "a.plan"), "old", "new")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.plan", "old")]

@@ -3,8 +3,9 @@
 import json
 import os
 
-from planbound.analysis.forecast.overview import forecast
+from planbound.analysis.forecast.overview import overview_of
 from planbound.analysis.forecast.recorded_runs import named_run, read_recorded_runs
+from planbound.analysis.forecast.replay import Replayer
 from planbound.analysis.loading import usable
 from planbound.analysis.snapshot import PlanSnapshot
 from planbound.checks.store import TraceStore
@@ -53,7 +54,9 @@ class Project:
         return read_recorded_runs(str(self.folder), [named_run(str(path)) for path in self.runs], TraceStore())
 
     def forecast(self, plan):
-        return forecast(self.snapshot(plan), self.recorded())
+        snapshot, recorded, replayer = self.snapshot(plan), self.recorded(), Replayer()
+        replayer.hold(recorded.runs)
+        return overview_of(snapshot, replayer, replayer.replay(snapshot.plan.plan), recorded.unreadable)
 
     def answers(self, plan):
         return [each.word for run in self.forecast(plan).replay.runs for each in run.answers]

@@ -3,7 +3,7 @@ import pytest
 from planbound.analysis.loading import PlanError, load_plan
 from planbound.base import limits
 from planbound.base.errors import InputError
-from planbound.plans.disk import expand, work_tree_of, write_atomically
+from planbound.plans.disk import expand, work_tree_of
 from tests.support import write_files
 
 PLAN = "# é\nplan p\n\nallow read-tree:café  calls 3\ndeny read:**/.env\n"
@@ -74,17 +74,6 @@ def test_only_the_line_itself_is_a_pattern(tmp_path, monkeypatch):
         == [str(runs / "1.jsonl"), str(runs / "[2].jsonl")]
     )
     assert expand("runs/[2].jsonl", holder) == [str(runs / "[2].jsonl")]
-
-
-def test_an_interrupted_write_loses_nothing(tmp_path, monkeypatch):
-    def interrupt(_):
-        raise KeyboardInterrupt
-
-    write_files(tmp_path, {"a.plan": "old"})
-    monkeypatch.setattr("os.fsync", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        write_atomically(str(tmp_path / "a.plan"), b"new")
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.plan", "old")]
 
 
 def test_an_empty_git_folder_does_not_hide_the_work_tree_around_it(tmp_path):

@@ -7,7 +7,8 @@ from planbound.algebra.commands import AbilityScope
 from planbound.algebra.effect import Effect
 from planbound.analysis.diagnostic import Edit, Fix
 from planbound.analysis.edits import allow_line, apply_edits, insert_into, rewrite_grant
-from planbound.analysis.inference.missing import Missing, missing_lines
+from planbound.analysis.inference.amendment import Missing
+from planbound.analysis.inference.missing import missing_lines
 from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base.text import count, shown
 from planbound.checks import effect_files

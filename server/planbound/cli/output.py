@@ -11,9 +11,9 @@ from planbound.base.text import printable
 _STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "1;32", "yellow": "1;33", "blue": "1;34", "cyan": "1;36"}
 
 
-def print_json(document: Mapping[str, object], *, one_line: bool = False) -> None:
+def print_json(document: Mapping[str, object]) -> None:
     # ASCII only, so that no control character from a trace reaches the terminal.
-    print(json.dumps({"schema_version": 1, **document}, indent=None if one_line else 2))
+    print(json.dumps({"schema_version": 1, **document}, indent=2))
 
 
 def paint(text: str, style: str) -> str:

@@ -109,20 +109,6 @@ def expand(pattern: str, holder: str) -> list[str]:
     return sorted(files)
 
 
-def write_atomically(path: str, data: bytes) -> None:
-    """Replace a file so that an interruption leaves the old content or the new, and nothing between."""
-    import shutil
-
-    target = os.path.realpath(path)
-    try:
-        with draft_beside(target, data) as draft:
-            if os.path.exists(target):
-                shutil.copymode(target, draft)
-            os.replace(draft, target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {str(error.strerror).lower()}") from None
-
-
 @contextmanager
 def draft_beside(path: str, data: bytes) -> Iterator[str]:
     """A file with this data safely on disk, ready to take the place of `path`. If it does not, it is removed."""

@@ -24,13 +24,12 @@ def inferred(*calls, budgets=False, **fields):
 
 def test_the_layout():
     run = run_with("git commit -m x", "cat ~/notes.md src/a.py > out/b", ("git log", by("code reviewer")))
-    assert least_plan("my app", [run], heading=["Why."], ending=['trace "r"']) == (
+    assert least_plan("my app", [run], heading=["Why."]) == (
         '# Why.\nplan "my app"\n\n'
         "# Reads\nallow read-tree:src\nallow read:~/notes.md\n\n"
         "# Changes\nallow write-tree:out\n\n"
         '# Commands\nallow command:read,git  # for "code reviewer"\nallow command:write,git,commit\n\n'
-        'delegate "code reviewer" {\n  allow command:read,git\n}\n\n'
-        'trace "r"\n'
+        'delegate "code reviewer" {\n  allow command:read,git\n}\n'
     )
 
 

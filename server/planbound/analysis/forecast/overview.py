@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from planbound.analysis.diagnostic import Edit
 from planbound.analysis.forecast.causes import Cause, causes_of
-from planbound.analysis.forecast.recorded_runs import Progress, RecordedRuns, UnreadableRun
+from planbound.analysis.forecast.recorded_runs import Progress, UnreadableRun
 from planbound.analysis.forecast.remedies import NewLine, edited, is_routine, lines_for
 from planbound.analysis.forecast.replay import Replay, Replayer
 from planbound.analysis.snapshot import PlanSnapshot
@@ -28,13 +28,6 @@ class Overview(NamedTuple):
     causes: list[Cause]
     remedies: dict[str, Remedy]  # By the key of a cause.
     best: Remedy | None  # The routine lines that save most, together.
-
-
-def forecast(snapshot: PlanSnapshot, recorded: RecordedRuns, log_folder: str | None = None) -> Overview:
-    """For a plan without errors, once."""
-    replayer = Replayer(log_folder)
-    replayer.hold(recorded.runs)
-    return overview_of(snapshot, replayer, replayer.replay(snapshot.plan.plan), recorded.unreadable)
 
 
 def overview_of(

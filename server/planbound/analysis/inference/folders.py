@@ -39,12 +39,12 @@ def _settle(folder: Segments, scopes: list[PathScope]) -> list[PathScope]:
     if least is None:
         return _by_extension(folder, scopes) if anchor == "." and not folder else scopes
     files = [scope for scope in scopes if not scope.is_set and len(scope.segments) == len(folder) + 1]
-    own_files = _files_worth_a_tree(family, anchor, folder, least)
+    own_files = _files_worth_a_tree(family, anchor, least)
     names_a_credential = any(mask_credentials(scope.text) != scope.text for scope in scopes)
     return [tree] if len(scopes) >= least or len(files) >= own_files or names_a_credential else scopes
 
 
-def _files_worth_a_tree(family: str, anchor: Anchor, folder: Segments, least: int) -> int:
+def _files_worth_a_tree(family: str, anchor: Anchor, least: int) -> int:
     if family == "delete" or least > 3:
         return least
     return 1 if anchor == "." else 2

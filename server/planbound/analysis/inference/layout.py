@@ -33,15 +33,13 @@ _STAND_INS = "The trace does not show what these were about. Put the real thing 
 _EXPECTED = "Expected to be asked for or denied"
 _ORDER = (*dict.fromkeys(_FAMILIES.values()), _ASKED, _CREDENTIALS, _EXPECTED, _STAND_INS, _INPUT, _INLINE)
 
-Restrictions = Sequence[tuple[tuple[str, ...], str]]  # Further lines, each with the chain of its block.
+_BlockLines = Sequence[tuple[Chain, str]]  # Further lines, each with the chain of its block.
 
 
-def plan_text(
-    draft: Draft, name: str, heading: Sequence[str] = (), restrictions: Restrictions = (), ending: Sequence[str] = ()
-) -> str:
+def plan_text(draft: Draft, name: str, heading: Sequence[str], restrictions: _BlockLines) -> str:
     lines = [*(f"# {printable(line)}" for line in heading), f"plan {spell_name(name.strip() or 'inferred')}", ""]
     lines += _block(draft, restrictions) or ["# Nothing was done that needs a grant."]
-    return format_text("\n".join((*lines, "", *ending, "")), "plan")
+    return format_text("\n".join((*lines, "")), "plan")
 
 
 def missing_text(
@@ -71,7 +69,7 @@ def missing_text(
     return format_text("".join(f"{line}\n" for line in block(plan.top)), "plan")
 
 
-def _block(draft: Draft, restrictions: Restrictions) -> list[str]:
+def _block(draft: Draft, restrictions: _BlockLines) -> list[str]:
     groups: defaultdict[str, list[str]] = defaultdict(list)
     for grant in sorted(draft.grants, key=lambda grant: _place_in_group(grant.effect)):
         groups[_group_of(grant.effect, draft)].append(f"allow {grant}{_remark(grant.effect, draft)}")

@@ -16,8 +16,6 @@ from planbound.monitor.effect_steps import steps_of
 from planbound.monitor.local_places import local_places
 from planbound.plans.plan import Plan
 
-__all__ = ["Missing", "missing_asks", "missing_lines", "over_ceiling"]
-
 
 def missing_lines(
     plan: Plan,

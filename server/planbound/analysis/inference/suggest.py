@@ -21,14 +21,14 @@ from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
 
 
-def line_for(ruling: Ruling, now: int = 0) -> str | None:
-    """None when no line would do, or none that should be offered. `now` is the run's time, for an expired grant."""
-    grant = _grant_for(ruling, now)
+def line_for(ruling: Ruling) -> str | None:
+    """None when no line would do, or none that should be offered."""
+    grant = _grant_for(ruling, 0)
     return f"allow {grant}" if grant else None
 
 
 def line_within_ceiling(plan: Plan, agent: tuple[str, ...], ruling: Ruling, now: int = 0) -> str | None:
-    """The same, or a narrower line, such that `plan` still fits its ceiling with it."""
+    """The same, or a narrower line, such that `plan` still fits its ceiling. `now` is the run's time, for an expiry."""
     grant = grant_within_ceiling(plan, agent, ruling, now)
     return f"allow {grant}" if grant else None
 

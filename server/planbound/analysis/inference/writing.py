@@ -30,9 +30,8 @@ def least_plan(
     *,
     budgets: bool = False,
     heading: Sequence[str] = (),
-    ending: Sequence[str] = (),
 ) -> str:
-    """`heading` is comment text, and `ending` further lines of the plan."""
+    """`heading` is comment text."""
     uses = [use for number, run in enumerate(runs) for use in uses_of_run(run, number)]
     unwanted: list[Use] = []
     agents = set()
@@ -48,7 +47,7 @@ def least_plan(
     def text_with(repairs: Repairs) -> str:
         limiter = repairs.limiter(roomy_limits if budgets else no_limits)
         draft = draft_of(uses, limiter, asks=asks, avoided=avoided, agents=agents)
-        return plan_text(draft, name, heading, repairs.restrictions, ending)
+        return plan_text(draft, name, heading, repairs.restrictions)
 
     if not unwanted:
         return text_with(Repairs())
