@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
+from tests.algebra.model import spell_rule
+
 BRINGS = {"publish": "fetch", "destroy": "write"}
 NAMES = ("write", "run", "fetch", "publish", "destroy")
 
@@ -55,10 +57,7 @@ class Rule(NamedTuple):
     argument: str | None = None
     exceptions: tuple = ()
 
-    @property
-    def text(self):
-        clauses = [f"with {self.argument}"] * bool(self.argument) + [f"except {each.text}" for each in self.exceptions]
-        return " ".join([self.verb, self.scope.text, *clauses])
+    text = property(spell_rule)
 
     def reaches(self, line):
         scope = self.scope

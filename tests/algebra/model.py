@@ -124,6 +124,11 @@ class Name(NamedTuple):
         return member.family == self.family and bool(re.fullmatch(_glob(self.name), member.where[0]))
 
 
+def spell_rule(rule):
+    clauses = [f"with {rule.argument}"] * bool(rule.argument) + [f"except {each.text}" for each in rule.exceptions]
+    return " ".join([rule.verb, rule.scope.text, *clauses])
+
+
 class Rule(NamedTuple):
     """A `deny` or an `ask` line."""
 
@@ -132,10 +137,7 @@ class Rule(NamedTuple):
     argument: str | None = None
     exceptions: tuple = ()
 
-    @property
-    def text(self):
-        clauses = [f"with {self.argument}"] * bool(self.argument) + [f"except {each.text}" for each in self.exceptions]
-        return " ".join([self.verb, self.scope.text, *clauses])
+    text = property(spell_rule)
 
     def has(self, member):
         if not self.scope.has(member, "restriction") or any(each.has(member, "exception") for each in self.exceptions):

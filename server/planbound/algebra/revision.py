@@ -17,7 +17,7 @@ from planbound.algebra.name_patterns import CROWDED
 from planbound.algebra.permit import index_grants
 from planbound.algebra.restrictions import Restrictions
 
-S = TypeVar("S", str, list[Grant])
+S = TypeVar("S", str, list[str], list[Grant])
 _ORDER = attrgetter("order")
 _SCOPE = attrgetter("effect.text")
 _MOST_CHANGES = 50  # Past this, starting afresh is as quick.

@@ -50,6 +50,10 @@ class Diagnostic(NamedTuple):
     notes: tuple[str, ...] = ()
     fixes: Callable[[], Iterable[Fix]] = tuple  # Made only when asked for, which typing does not.
 
+    @property
+    def can_be_ignored(self) -> bool:
+        return self.severity != "error" and self.rule.name != "needs-approval"
+
 
 class Example(NamedTuple):
     """A file for the rule's page, with the files around it. `baseline` is its approved version."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from planbound.algebra.amounts import spell_total
 from planbound.algebra.budget import KEYWORDS, Grant, spell_clause
 from planbound.algebra.items import quote
+from planbound.algebra.revision import shared_ends
 from planbound.analysis.diagnostic import Edit
 from planbound.plans.source import name_from
 from planbound.syntax.document import LINE_END, Block, Document, split_lines
@@ -28,9 +29,7 @@ def difference(old: str, new: str) -> list[Edit]:
     if old == new:
         return []
     before, after = (re.findall(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++", text) for text in (old, new))
-    shared = min(len(before), len(after))
-    head = next((index for index in range(shared) if before[index] != after[index]), shared)
-    tail = next((index for index in range(shared - head) if before[~index] != after[~index]), shared - head)
+    head, tail = shared_ends(before, after)
     lines, end = split_lines(old), len(before) - tail
     last = (end, 0) if end < len(lines) else (end - 1, len(lines[-1]))
     return [Edit(head, 0, *last, "".join(after[head : len(after) - tail]))]

@@ -6,7 +6,6 @@ from itertools import islice
 
 from planbound.analysis.dependents import Dependents, is_worse
 from planbound.analysis.diagnostic import Diagnostic, Edit, Fix, Rule
-from planbound.analysis.edits import apply_edits
 from planbound.analysis.lint import RULES, run_rule
 from planbound.analysis.rules import unused_grant, wider_than_used
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
@@ -34,7 +33,7 @@ def fixes_for(snapshot: FileSnapshot, diagnostic: Diagnostic, dependents: Depend
         if fix.unsafe and not _has_all_evidence(snapshot, dependents):
             continue
         if fix.narrows:
-            after, is_valid = snapshot.with_text(apply_edits(text, fix.edits)).plan, snapshot.plan.first_error is None
+            after, is_valid = snapshot.with_edits(fix.edits).plan, snapshot.plan.first_error is None
             harmed = is_valid and dependents.harmed(text, after.document.text, with_traces=False)
             if (is_valid and after.first_error is not None) or (harmed and fix.unsafe):
                 continue
@@ -58,7 +57,7 @@ def fix_all(
     """The text after every fix that narrows, and what each did. `recheck` checks the traces against a new version."""
     if is_shipped(snapshot.path):
         return snapshot.document.text, []
-    if snapshot.plan.form_problems or snapshot.plan.ceiling_error:
+    if not snapshot.plan.is_understood:
         return snapshot.document.text, []  # What a broken line was meant to say is not known, so nothing is proved.
     fixer = _Fixer(snapshot, recheck, dependents or Dependents(snapshot))
     for _ in range(_MOST_ROUNDS):
@@ -103,7 +102,7 @@ class _Fixer:
 
     def _attempt(self, fixes: Sequence[Fix]) -> PlanSnapshot | None:
         before, edits = self.current, dict.fromkeys(edit for fix in fixes for edit in fix.edits)
-        after = before.with_text(apply_edits(before.document.text, edits))
+        after = before.with_edits(edits)
         was_valid, is_valid = before.plan.first_error is None, after.plan.first_error is None
         if loosens(self._original.plan, after.plan) or (was_valid and not is_valid):
             return None
@@ -133,5 +132,5 @@ def _apart(fixes: Iterable[Fix]) -> list[Fix]:
 def _described(snapshot: PlanSnapshot, fix: Fix) -> str:
     edit = fix.edits[0]
     line = snapshot.document.lines[edit.line]
-    about = f" (`{shown(' '.join(word.text for word in line.words))}`)" if line.words and edit[:2] != edit[2:4] else ""
+    about = f" (`{shown(line.code)}`)" if line.words and edit[:2] != edit[2:4] else ""
     return fix.title[0].lower() + fix.title[1:] + about

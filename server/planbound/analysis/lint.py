@@ -28,8 +28,9 @@ from planbound.analysis.rules import (
     unused_grant,
     wider_than_used,
 )
-from planbound.analysis.rules.unused_ignore import can_be_ignored, diagnostics_of, rule_for
+from planbound.analysis.rules.unused_ignore import rule_for
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
+from planbound.analysis.used_lines import diagnostics_of
 from planbound.plans.disk import DiskSource
 from planbound.plans.resolved import ResolvedPlan
 from planbound.plans.resolver import Resolver
@@ -63,6 +64,7 @@ _RULES_ON_STATEMENTS = (
 )
 RULES = (*_RULES_ON_STATEMENTS, rule_for(_RULES_ON_STATEMENTS))
 SEVERITIES = ("error", "warning", "info", "hint")
+_MOST_ERRORS = 10
 
 
 def lint(snapshot: FileSnapshot, most: int | None = None) -> list[Diagnostic]:
@@ -88,7 +90,12 @@ def errors_of(plan: ResolvedPlan) -> list[Diagnostic]:
     return sorted(errors, key=lambda diagnostic: diagnostic.line)
 
 
+def error_lines(path: str, errors: list[Diagnostic]) -> list[str]:
+    listed = [f"{path}:{each.line + 1}: {each.message} [{each.rule.name}]" for each in errors[:_MOST_ERRORS]]
+    return listed + [f"and {len(errors) - len(listed):,} more"] * (len(errors) > len(listed))
+
+
 def run_rule(rule: Rule, snapshot: FileSnapshot) -> Iterator[Diagnostic]:
     for diagnostic in diagnostics_of(rule, snapshot):
-        if not (rule.name in snapshot.document.lines[diagnostic.line].ignores and can_be_ignored(diagnostic)):
+        if not (rule.name in snapshot.document.lines[diagnostic.line].ignores and diagnostic.can_be_ignored):
             yield diagnostic

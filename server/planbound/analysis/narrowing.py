@@ -25,7 +25,7 @@ def span_at_fault(line: Line, misfit: Misfit) -> Span:
         return line.clause(KEYWORDS[index].upper()) or line.subject
     if misfit.argument:
         return line.total(misfit.argument) or line.subject
-    items = line.text[slice(*line.subject)].split(",")
+    items = line.subject_text.split(",")
     item = {"method": 1, "class": 2}.get(misfit.dimension)
     if item is None or item >= len(items):
         return line.subject

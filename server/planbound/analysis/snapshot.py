@@ -1,16 +1,18 @@
 """A snapshot of one file with all that bears on it. Every feature is a function of one of these.
 
-A snapshot never changes, so any thread may read it while the user types. `with_text` and `with_checked` make new ones.
+A snapshot never changes, so any thread may read it while the user types. Its `with_` methods make new ones.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from planbound.actions.places import Places
 from planbound.algebra.diff import Pairing, pair_agents
-from planbound.analysis.diagnostic import Location
+from planbound.analysis.diagnostic import Edit, Location
+from planbound.analysis.edits import apply_edits
 from planbound.analysis.programs import CATALOGUE
 from planbound.monitor.local_places import local_places
 from planbound.plans.changes import files_without_history
@@ -89,6 +91,9 @@ class PlanSnapshot:
         """The same file, with other results of its traces."""
         return PlanSnapshot(self.resolver, self.plan, self.approved, checked)
 
+    def with_edits(self, edits: Iterable[Edit]) -> PlanSnapshot:
+        return self.with_text(apply_edits(self.document.text, edits))
+
     def with_text(self, text: str) -> PlanSnapshot:
         """What this file would be after an edit."""
         document = Document(text, "plan", self.document)
@@ -124,6 +129,9 @@ class EffectsSnapshot:
         from planbound.monitor.monitor import Monitor
 
         return list(decide_steps(Monitor(self.against.plan, self.places), self.document)) if self.against else []
+
+    def with_edits(self, edits: Iterable[Edit]) -> EffectsSnapshot:
+        return self.with_text(apply_edits(self.document.text, edits))
 
     def with_text(self, text: str) -> EffectsSnapshot:
         return EffectsSnapshot(self.resolver, self.path, Document(text, "effects", self.document))

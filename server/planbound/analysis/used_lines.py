@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 
 from planbound.algebra.items import quote
-from planbound.analysis.diagnostic import Diagnostic, Fix, Related
-from planbound.analysis.edits import apply_edits, rewrite
-from planbound.analysis.snapshot import PlanSnapshot, location_of
+from planbound.analysis.diagnostic import Diagnostic, Fix, Related, Rule
+from planbound.analysis.edits import rewrite
+from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot, location_of
 from planbound.base.text import shown
 from planbound.plans.changes import loosens
 from planbound.plans.used_files import UsedLine, UseLineNumber
@@ -17,7 +17,15 @@ _NO_FAULT_OF_A_USED_LINE = ("duplicate-grant", "redundant-grant", "wider-than-us
 _FIXED_BY_ADDING_A_LINE = ("can-edit-own-plan",)
 
 
-def on_use_lines(snapshot: PlanSnapshot, diagnostics: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+def diagnostics_of(rule: Rule, snapshot: FileSnapshot) -> Iterable[Diagnostic]:
+    """All that a rule finds, silenced or not."""
+    if isinstance(snapshot, PlanSnapshot):
+        found = rule.check(snapshot) if rule.check else ()
+        return _on_use_lines(snapshot, found) if snapshot.plan.uses else found
+    return rule.check_effects(snapshot) if rule.check_effects else ()
+
+
+def _on_use_lines(snapshot: PlanSnapshot, diagnostics: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
     """Each one about a used line links to it, and loses the fixes that were meant for a line of this file."""
     for diagnostic in diagnostics:
         number, rule = diagnostic.line, diagnostic.rule
@@ -25,22 +33,18 @@ def on_use_lines(snapshot: PlanSnapshot, diagnostics: Iterable[Diagnostic]) -> I
             yield diagnostic
             continue
         used = number.used
-        is_ignored = rule.name in used.line.ignores and diagnostic.severity != "error" and rule.name != "needs-approval"
+        is_ignored = rule.name in used.line.ignores and diagnostic.can_be_ignored
         if rule.name not in _NO_FAULT_OF_A_USED_LINE and not is_ignored:
             yield diagnostic._replace(
                 line=int(number),
                 span=snapshot.document.lines[number].subject,
-                message=f"`{shown(spelled(used), 120)}` in {name_of(used)}: {diagnostic.message}",
+                message=f"`{shown(used.line.code, 120)}` in {_name_of(used)}: {diagnostic.message}",
                 related=(Related(location_of(used), "the line that is used"), *diagnostic.related),
                 fixes=diagnostic.fixes if rule.name in _FIXED_BY_ADDING_A_LINE else tuple,
             )
 
 
-def spelled(used: UsedLine) -> str:
-    return " ".join(word.text for word in used.line.words)
-
-
-def name_of(used: UsedLine) -> str:
+def _name_of(used: UsedLine) -> str:
     name = os.path.basename(used.file.path)
     return f"the set `{name.removesuffix('.plan')}`" if used.file.is_set else f"`{shown(name)}`"
 
@@ -54,8 +58,8 @@ def writing_out(snapshot: PlanSnapshot, number: int) -> Fix | None:
     lines = [each.line.text[each.line.span.start :].rstrip() for each in used.lines]
     # The comment of the `use` line stays after the last line, and must not end up inside another.
     if snapshot.document.lines[number].comment and used.lines[-1].line.comment:
-        lines[-1] = spelled(used.lines[-1])
+        lines[-1] = used.lines[-1].line.code
     edits = (rewrite(snapshot.document, number, lines),)
-    after = snapshot.with_text(apply_edits(snapshot.document.text, edits)).plan
+    after = snapshot.with_edits(edits).plan
     # Written in a plan, the `ask` of a set also permits after a yes.
     return Fix(f"Write out the lines of `{shown(name)}`" + " (needs approval)" * loosens(snapshot.plan, after), edits)

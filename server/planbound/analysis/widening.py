@@ -6,7 +6,7 @@ from planbound.algebra.abilities import ONLY_READ
 from planbound.algebra.commands import AbilityScope
 from planbound.algebra.effect import Effect
 from planbound.analysis.diagnostic import Edit, Fix
-from planbound.analysis.edits import allow_line, apply_edits, insert_into, rewrite_grant
+from planbound.analysis.edits import allow_line, insert_into, rewrite_grant
 from planbound.analysis.inference.amendment import Missing
 from planbound.analysis.inference.missing import missing_lines
 from planbound.analysis.snapshot import PlanSnapshot
@@ -85,5 +85,5 @@ def _asking(snapshot: PlanSnapshot, line: Missing, group: Sequence[Missing], *, 
 
 
 def _valid(snapshot: PlanSnapshot, edits: Sequence[Edit]) -> tuple[Edit, ...]:
-    after = snapshot.with_text(apply_edits(snapshot.document.text, edits))
+    after = snapshot.with_edits(edits)
     return tuple(edits) if after.plan.first_error is None else ()

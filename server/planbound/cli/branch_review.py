@@ -6,27 +6,22 @@ from collections.abc import Iterator, Sequence
 
 from planbound.algebra.diff import Diff, DiffVerdict, Loosening
 from planbound.analysis.approval import LINK_OUT, approved_version, empty_plan
-from planbound.analysis.lint import errors_of
+from planbound.analysis.lint import error_lines, errors_of
 from planbound.analysis.programs import CATALOGUE
 from planbound.base.errors import InputError
 from planbound.cli.output import progress
 from planbound.cli.review import Review
 from planbound.hosts import settings_changes as hook_settings_changes
-from planbound.plans.branch import Branch, ChangedPlan, work_tree_around
+from planbound.plans.branch import Branch, ChangedPlan, branch_from, work_tree_around
 from planbound.plans.changes import diff_plans
-from planbound.plans.git import CommitSource, find_baseline
 from planbound.plans.git_runner import GitError
 from planbound.plans.resolver import Resolver
 from planbound.plans.source import Source, is_under
 from planbound.plans.sparse_checkout import WholeWorkTree
 
-_MOST_ERRORS = 10
-
 
 def review_branch(base: str, paths: Sequence[str], *, from_top: bool) -> list[Review]:
     """Files are named from the working folder, or with `from_top` from that of their repository."""
-    if not base:
-        raise InputError("the base is empty; name a branch or a commit")
     reviews = []
     with progress() as line:
         for work_tree in dict.fromkeys(map(work_tree_around, paths or [os.getcwd()])):
@@ -41,11 +36,7 @@ def review_branch(base: str, paths: Sequence[str], *, from_top: bool) -> list[Re
 
 
 def _review_work_tree(work_tree: str, base: str, paths: Sequence[str]) -> list[Review]:
-    disk = WholeWorkTree(work_tree)
-    baseline = find_baseline(work_tree, base, disk)
-    if baseline is None or not isinstance(baseline.source, CommitSource):
-        raise GitError(baseline and baseline.problem)
-    branch = Branch(baseline.label, baseline.source, Resolver(disk))
+    branch = branch_from(work_tree, base, Resolver(WholeWorkTree(work_tree)))
     changes = branch.changed_plans(paths, is_other=hook_settings_changes.is_settings_file)
     reviews = _each_edit_once(branch, [_review(branch, change) for change in changes])
     return [*reviews, *_review_settings(branch, paths)]
@@ -87,9 +78,8 @@ def _review(branch: Branch, change: ChangedPlan) -> Review:
     if requested.first_error is None:
         return review(diff_plans(approved.plan, requested, moved=approved.moved, programs=CATALOGUE), doubts)
     errors = errors_of(requested)
-    listed = [f"{change.path}:{each.line + 1}: {each.message} [{each.rule.name}]" for each in errors[:_MOST_ERRORS]]
-    listed += [f"and {len(errors) - len(listed):,} more"] * (len(errors) > len(listed))
-    if requested.form_problems or requested.ceiling_error:
+    listed = error_lines(change.path, errors)
+    if not requested.is_understood:
         return review(nothing, [*doubts, "it has errors, so it cannot be reviewed"], "\n".join(listed))
     # Every line is understood, so what it asks for can be shown. Nothing in it is covered.
     diff = diff_plans(approved.plan, requested, moved=approved.moved, programs=CATALOGUE)

@@ -82,7 +82,7 @@ async def execute(session: Session, params: types.ExecuteCommandParams) -> objec
 async def approval(session: Session, params: FileParams) -> Json:
     session.follow(params.uri)
     snapshot = _plan_snapshot(session, params.uri)
-    is_unknown = snapshot.approved is not None and bool(snapshot.plan.form_problems or snapshot.plan.ceiling_error)
+    is_unknown = snapshot.approved is not None and not snapshot.plan.is_understood
     markdown = baseline_markdown(snapshot, _MOST_CHANGES)
     return {"requires_approval": is_unknown or bool(changes_of(snapshot)), "markdown": markdown}
 
@@ -154,7 +154,7 @@ async def check(session: Session, params: CheckParams) -> Json:
 
         result = await _in_worker(session, work)
     except InputError as error:
-        return {"schema_version": 1, "status": "error", "message": str(error), "traces": []}
+        return _not_checked(error)
     # The click also asks for the results in the editor, however large the traces are.
     has_traces = isinstance(snapshot, PlanSnapshot) and snapshot.plan.scenarios
     if has_traces and file.checks.checked is None and session.tracks(file):
@@ -169,8 +169,12 @@ async def _check_run(session: Session, uri: str) -> Json:
     try:
         log = await newest_log(uri)
     except InputError as error:
-        return {"schema_version": 1, "status": "error", "message": str(error), "traces": []}
+        return _not_checked(error)
     return await check(session, CheckParams(uri, path=log)) | {"log": log}
+
+
+def _not_checked(error: InputError) -> Json:
+    return {"schema_version": 1, "status": "error", "message": str(error), "traces": []}
 
 
 async def _in_worker(session: Session, work: Callable[[Task], T]) -> T:
@@ -197,7 +201,7 @@ def _plan_snapshot(session: Session, uri: str) -> PlanSnapshot:
 
 def _changes_in_brief(snapshot: PlanSnapshot) -> str:
     changes = changes_of(snapshot)
-    if not changes or snapshot.plan.form_problems or snapshot.plan.ceiling_error:
+    if not changes or not snapshot.plan.is_understood:
         return plain_text(baseline_markdown(snapshot))
     listed = "; ".join(f"{change} ({change.explanation})" for change in changes[:_MOST_CHOICES])
     return f"{changes_headline(len(changes))}. {listed}"

@@ -120,7 +120,7 @@ def _described(
 ) -> tuple[Overview, Json]:
     from planbound.analysis.forecast.causes import causes_of
     from planbound.analysis.forecast.overview import Overview
-    from planbound.analysis.forecast.wording import overview_json, shift_between, shift_json
+    from planbound.analysis.forecast.wording import base_json, overview_json
 
     if known is None and with_fixes:
         known = work.overview(results, progress)
@@ -128,8 +128,7 @@ def _described(
     document = overview_json(found._replace(causes=found.causes[:_MOST_CAUSES]), str)
     document["more_causes"] = len(found.causes[_MOST_CAUSES:])
     if (approved := results.snapshot.approved) and (before := work.under_baseline(results, progress)):
-        figures = {"ref": shown(approved.label), "asked": before.asked, "denied": before.denied}
-        document["base"] = figures | shift_json(shift_between(before, results.replay))
+        document["base"] = base_json(shown(approved.label), before, results.replay)
     return found, document
 
 

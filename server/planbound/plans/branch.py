@@ -10,8 +10,8 @@ from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.plans.disk import work_tree_of
 from planbound.plans.foreign_files import is_foreign, is_foreign_file
-from planbound.plans.git import CommitSource
-from planbound.plans.git_runner import list_files, run_git
+from planbound.plans.git import CommitSource, find_baseline
+from planbound.plans.git_runner import GitError, list_files, run_git
 from planbound.plans.resolver import Resolver, named_files, referenced_name
 from planbound.plans.source import MissingFile, is_under, locate
 from planbound.plans.sparse_checkout import WholeWorkTree
@@ -149,6 +149,16 @@ class Branch:
                 renames[path] = previous
                 del earlier[previous]
         return renames
+
+
+def branch_from(work_tree: str, base: str, after: Resolver) -> Branch:
+    """Raises `InputError` for an empty name, and `GitError`."""
+    if not base:
+        raise InputError("the base is empty; name a branch or a commit")
+    baseline = find_baseline(work_tree, base, after.source)
+    if baseline is None or not isinstance(baseline.source, CommitSource):
+        raise GitError(baseline and baseline.problem)
+    return Branch(baseline.label, baseline.source, after)
 
 
 def work_tree_around(path: str) -> str:

@@ -48,7 +48,7 @@ def other_loosenings(approved: ResolvedPlan, requested: ResolvedPlan, *, moved: 
     yield from _traces(approved, requested, moved)
     yield from _ceiling(approved, requested)
     yield from files_without_history(approved, requested)
-    yield from freed_secrets(_named_secrets(approved) - _named_secrets(requested), requested.top.permit)
+    yield from freed_secrets(approved.named_secrets - requested.named_secrets, requested.top.permit)
     if any("ignore[" in document.text.lower() for document in requested.documents.values()):
         before, after = (Counter(key for _, key in ignores(plan)) for plan in (approved, requested))
         for rule, subject in after - before:
@@ -74,7 +74,7 @@ def ignores(plan: ResolvedPlan) -> list[tuple[int, tuple[str, str]]]:
 
 
 def _subject(line: Line) -> str:
-    kind, colon, scope = line.text[slice(*line.subject)].partition(":")
+    kind, colon, scope = line.subject_text.partition(":")
     return f"{line.keyword} {kind.lower() if colon else kind}{colon}{scope}"
 
 
@@ -145,9 +145,7 @@ def _ceiling(approved: ResolvedPlan, requested: ResolvedPlan) -> Iterator[Loosen
             yield Loosening(subject, f"no longer stands under `{old.ceiling.name}`")
         if [each.text for each in old.documents.values()] == [each.text for each in new.documents.values()]:
             continue
-        # A ceiling counts by its top-level grants, whatever its own delegates reserve.
-        tops = (Permit(each.id, each.top.permit.index, each.top.permit.restrictions) for each in (old, new))
-        diff = diff_permits(*tops)
+        diff = diff_permits(old.as_ceiling, new.as_ceiling)
         for entry in diff.entries:
             if entry.verdict is DiffVerdict.NEEDS_APPROVAL:
                 yield Loosening(subject, f"the ceiling now allows `{entry}`", entry.witness)
@@ -173,8 +171,3 @@ def freed_secrets(dropped: Iterable[Effect], requested: Permit) -> Iterator[Loos
         is_freed = not requested.restrictions.names(scope) and not looks_like_credential(name)
         if name.isidentifier() and is_freed:
             yield Loosening(f"allow {scope}", f"removed, so `${name}` no longer counts as a secret")
-
-
-def _named_secrets(plan: ResolvedPlan) -> set[Effect]:
-    permits = (each.top.permit for each in plan.chain)
-    return {permit.grants[at].effect for permit in permits for at in permit.index.of_family("secret")}

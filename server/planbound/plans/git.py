@@ -7,7 +7,7 @@ from planbound.base.errors import InputError
 from planbound.base.text import shown
 from planbound.plans.disk import decode, work_tree_of
 from planbound.plans.git_runner import GitError, run_git
-from planbound.plans.source import Baseline, MissingFile, Source
+from planbound.plans.source import Baseline, MissingFile, Source, is_under
 
 _DEFAULT_BRANCHES = ("HEAD", "main", "master")
 _MOST_LINKS = 8
@@ -137,7 +137,7 @@ class CommitSource:
         raise MissingFile(f"cannot read {path}: no such file in commit {self.commit[:10]}")
 
     def entries(self, folder: str) -> list[str]:
-        if not os.path.join(folder, "").startswith(os.path.join(self.work_tree, "")):
+        if not is_under(folder, self.work_tree):
             return self._outside.entries(folder)
         listed = run_git(self.work_tree, "ls-tree", "-z", self.commit, "--", f"{self._name(folder)}/")
         rows = (os.fsdecode(row).partition("\t") for row in listed.split(b"\0") if row)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from planbound.algebra.budget import UNBOUNDED
+from planbound.algebra.effect import Effect
 from planbound.algebra.fitting import Fit, fit_index
 from planbound.algebra.names import tool
 from planbound.algebra.permit import Permit
@@ -96,6 +97,22 @@ class ResolvedPlan:
             if each.error
         ]
 
+    @property
+    def is_understood(self) -> bool:
+        """Whether all that it says is known. It may still exceed its ceiling or a parent."""
+        return not (self.form_problems or self.ceiling_error)
+
+    @property
+    def named_secrets(self) -> set[Effect]:
+        """Those that this plan or a ceiling grants."""
+        permits = (each.top.permit for each in self.chain)
+        return {permit.grants[at].effect for permit in permits for at in permit.index.of_family("secret")}
+
+    @property
+    def as_ceiling(self) -> Permit:
+        """Its top-level grants, whatever its own delegates reserve."""
+        return Permit(self.id, self.top.permit.index, self.top.permit.restrictions)
+
     @cached_property
     def unapproved_defines(self) -> list[tuple[int, Define]]:
         """A `define` could hide what the ceiling forbids, unless that has the same or allows the tool outright."""
@@ -129,8 +146,6 @@ class ResolvedPlan:
         """The plan as plain data. Decide nothing with it unless `first_error` is None."""
         origins: dict[str, Mapping[str, Origin]] = {}
         self._place(self.top, ChainMap(self._inherited_origins()), origins)
-        permits = [each.top.permit for each in self.chain]
-        secrets = (permit.grants[at] for permit in permits for at in permit.index.of_family("secret"))
         return Plan(
             path=self.path,
             project=self.project,
@@ -139,9 +154,9 @@ class ResolvedPlan:
             origins=origins,
             scenarios=tuple((number + 1, line) for number, line in self.scenarios),
             ceilings=tuple(each.path for each in self.chain[1:]),
-            ceiling_permits=tuple(Permit(each.id, each.index, each.restrictions) for each in permits[1:]),
+            ceiling_permits=tuple(each.as_ceiling for each in self.chain[1:]),
             used_files=self.used_paths,
-            named_secrets=frozenset(grant.effect.text for grant in secrets),
+            named_secrets=frozenset(secret.text for secret in self.named_secrets),
         )
 
     def agent_at(self, number: int) -> Agent | None:

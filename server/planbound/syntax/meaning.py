@@ -18,9 +18,9 @@ from planbound.base.errors import InputError
 from planbound.base.text import near_miss
 from planbound.syntax import statements as said
 from planbound.syntax.look_alikes import slip_in
-from planbound.syntax.statements import Invalid, Span, Statement, Word
+from planbound.syntax.statements import Invalid, Span, Statement, Word, name_in
 from planbound.syntax.tool_lines import read_keyed_tool, read_require, read_shell_template, read_totals
-from planbound.syntax.values import quantity_meant, read_name, read_quantity
+from planbound.syntax.values import quantity_meant, read_quantity
 
 T = TypeVar("T")
 Clauses = dict[str, list[Word]]
@@ -44,15 +44,15 @@ def statement_of(words: Sequence[Word]) -> Statement | None:
         case "CLASSIFY":
             return _classification(*rest)
         case "PLAN":
-            return said.Header(_text(rest[0]))
+            return said.Header(name_in(rest[0]))
         case "WITHIN" | "AGAINST":
-            return said.Reference(_text(rest[0]))
+            return said.Reference(name_in(rest[0]))
         case "USE":
-            return said.Use(_text(rest[0]), rest[0].kind == "NAME")
+            return said.Use(name_in(rest[0]), rest[0].kind == "NAME")
         case "DELEGATE":
-            return said.Delegate(_text(rest[0]))
+            return said.Delegate(name_in(rest[0]))
         case "DEFINE":
-            return said.Define(_text(rest[0]), tuple(_template(word) for word in rest[2:] if word.kind == "TEMPLATE"))
+            return said.Define(name_in(rest[0]), tuple(_template(word) for word in rest[2:] if word.kind == "TEMPLATE"))
         case "ONCE":
             tools = list(map(read_keyed_tool, rest))
             return said.Once(
@@ -61,9 +61,9 @@ def statement_of(words: Sequence[Word]) -> Statement | None:
         case "REQUIRE":
             return read_require(rest[0], rest[2])
         case "ONLY_TOOLS":
-            return said.OnlyTools(tuple(map(_text, rest)))
+            return said.OnlyTools(tuple(map(name_in, rest)))
         case "FAILS_WHEN":
-            return said.FailsWhen(_text(rest[0]))
+            return said.FailsWhen(name_in(rest[0]))
         case "ATTEMPTS":
             return said.Attempts(_quantity(rest[0], 0))
         case "GATE":
@@ -71,13 +71,13 @@ def statement_of(words: Sequence[Word]) -> Statement | None:
             return said.Gate(*(_number(clauses, kind) for kind in map(str.upper, said.Gate._fields)))
         case "TRACE":
             clauses = _clauses(rest[1:])
-            tags = tuple(dict.fromkeys(map(_text, clauses.get("TAG", ()))))
+            tags = tuple(dict.fromkeys(map(name_in, clauses.get("TAG", ()))))
             root = _name(clauses, "ROOT")
             if "OPTIONAL" in clauses and "REQUIRED" in clauses:
                 raise Invalid("syntax", "a line cannot be both `optional` and `required`", clauses["REQUIRED"][0].span)
-            return said.TraceLine(_text(rest[0]), root, tags, "OPTIONAL" not in clauses, "EXPECT" in clauses)
+            return said.TraceLine(name_in(rest[0]), root, tags, "OPTIONAL" not in clauses, "EXPECT" in clauses)
         case "RUN":
-            return _step(_text(rest[0]), _clauses(rest[1:]))
+            return _step(name_in(rest[0]), _clauses(rest[1:]))
         case "EFFECT":
             return _step(_scope(parse_effect, first), _clauses(rest))
     return None
@@ -174,18 +174,8 @@ def _reads(read: Callable[[str], object], text: str) -> bool:
     return True
 
 
-def _text(word: Word) -> str:
-    try:
-        text = read_name(word.text)
-    except ScopeError as error:
-        raise Invalid("syntax", error.message, word.span) from None
-    if not text.strip():
-        raise Invalid("syntax", "the string is empty", word.span)
-    return text
-
-
 def _name(clauses: Clauses, kind: str) -> str | None:
-    return _text(clauses[kind][0]) if kind in clauses else None
+    return name_in(clauses[kind][0]) if kind in clauses else None
 
 
 def _number(clauses: Clauses, kind: str, lowest: int = 0) -> int | None:

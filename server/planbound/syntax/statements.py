@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
+from planbound.algebra.errors import ScopeError
 from planbound.algebra.restrictions import Restriction
 from planbound.base.masking import MASK, mask_credentials, masked_span
-from planbound.syntax.values import spell_name
+from planbound.syntax.values import read_name, spell_name
 
 Language = Literal["plan", "effects"]
 _COMMAND_KIND = re.compile(r"\b(?:exec(?:-prefix)?:|command:[\w+]*+,)", re.IGNORECASE)
@@ -36,6 +37,17 @@ class Problem(NamedTuple):
 class Invalid(Exception):
     def __init__(self, rule: str, message: str, span: Span, replacement: str | None = None) -> None:
         self.problem = Problem(rule, message, span, replacement)
+
+
+def name_in(word: Word) -> str:
+    """A name or a string. Raises `Invalid`."""
+    try:
+        text = read_name(word.text)
+    except ScopeError as error:
+        raise Invalid("syntax", error.message, word.span) from None
+    if not text.strip():
+        raise Invalid("syntax", "the string is empty", word.span)
+    return text
 
 
 class Header(NamedTuple):
@@ -189,6 +201,15 @@ class Line:
         if len(self.words) < 2:
             return self.span
         return self.words[self.words[0].kind != "EFFECT"].span
+
+    @property
+    def subject_text(self) -> str:
+        return self.text[slice(*self.subject)]
+
+    @property
+    def code(self) -> str:
+        """The words with one space between them, without the comment."""
+        return " ".join(word.text for word in self.words)
 
     def clause(self, kind: str) -> Span | None:
         """A keyword with its value, such as `calls 5`."""

@@ -7,11 +7,9 @@ from decimal import Decimal
 from planbound.algebra.amounts import ARGUMENT, ZERO, Totals, read_number, spell_number
 from planbound.algebra.conditions import INFINITY, Condition, Range
 from planbound.algebra.effect import Effect
-from planbound.algebra.errors import ScopeError
 from planbound.algebra.tool_scopes import conditions_of
 from planbound.base import limits
-from planbound.syntax.statements import Invalid, KeyedTool, Require, Span, Word
-from planbound.syntax.values import read_name
+from planbound.syntax.statements import Invalid, KeyedTool, Require, Span, Word, name_in
 
 _COUNTABLE = Condition([Range(ZERO, INFINITY)])
 
@@ -40,12 +38,7 @@ def read_totals(scope: Effect, words: Sequence[Word]) -> Totals:
 def read_keyed_tool(word: Word) -> KeyedTool:
     """A tool's name, with the arguments in brackets after it if it has any. Raises `Invalid`."""
     spelled, _, rest = word.text.rpartition("(") if word.kind == "KEYED_TOOL" else (word.text, "", "")
-    try:
-        tool = read_name(spelled)
-    except ScopeError as error:
-        raise Invalid("syntax", error.message, word.span) from None
-    if not tool.strip():
-        raise Invalid("syntax", "the string is empty", word.span)
+    tool = name_in(word._replace(text=spelled))
     if word.kind != "KEYED_TOOL":
         return KeyedTool(tool)
     arguments = tuple(each.strip() for each in rest.removesuffix(")").split(","))

@@ -74,7 +74,7 @@ def _approval(snapshot: PlanSnapshot) -> str | None:
     if snapshot.approved and snapshot.approved.problem:
         return "Cannot be compared with its baseline"
     changes = changes_of(snapshot)
-    if not (snapshot.plan.form_problems or snapshot.plan.ceiling_error):
+    if snapshot.plan.is_understood:
         return changes_headline(len(changes)) if changes else None
     # A line that is being typed is not yet a line that was removed, but what the others ask for needs approval.
     wider = sum(isinstance(change, DiffEntry) for change in changes)

@@ -10,7 +10,7 @@ from planbound.algebra.items import quote
 from planbound.analysis.diagnostic import Edit
 from planbound.analysis.edits import replace
 from planbound.base.errors import InputError
-from planbound.plans.source import locate, name_from
+from planbound.plans.source import is_under, locate, name_from
 from planbound.syntax.document import Document
 from planbound.syntax.statements import Reference, TraceLine, Use
 
@@ -50,6 +50,6 @@ def _new_name(name: str, holder: str, moves: Mapping[str, str], *, is_pattern: b
 
 def _moved(path: str, moves: Mapping[str, str]) -> str:
     for old, new in moves.items():
-        if path == old or path.startswith(os.path.join(old, "")):
+        if is_under(path, old):
             return new + path[len(old) :]
     return path

@@ -120,7 +120,7 @@ def outline(document: Document, block: Block | None = None) -> tuple[Symbol, ...
         if child:
             symbols.append(Symbol(shown(child.name), "delegate", number, last, outline(document, child)))
         elif line.statement is not None:
-            symbols.append(Symbol(shown(" ".join(word.text for word in line.words)), line.keyword, number, last))
+            symbols.append(Symbol(shown(line.code), line.keyword, number, last))
         number = last + 1
     return tuple(symbols)
 

@@ -9,7 +9,7 @@ from planbound.algebra.ledger import Decision, Ledger
 from planbound.algebra.recharge import PastCall, recharged
 from planbound.algebra.records import Reason, Receipt, Verdict
 from planbound.analysis.diagnostic import Edit, Fix
-from planbound.analysis.edits import allow_line, apply_edits, difference, insert_into, rewrite_grant
+from planbound.analysis.edits import allow_line, difference, insert_into, rewrite_grant
 from planbound.analysis.inference.scopes import can_be_written
 from planbound.analysis.inference.suggest import grant_within_ceiling
 from planbound.analysis.snapshot import PlanSnapshot, first_statement
@@ -187,7 +187,7 @@ def _with_grant(snapshot: PlanSnapshot, agent: Agent, grant: Grant, replaced: Gr
     while parent and not parent.permit.index.containing(grant.effect):  # A delegate has only what its parent has.
         edits.append(insert_into(document, parent.block, [allow_line(grant)]))
         parent = snapshot.plan.parent_of(parent)
-    after = snapshot.with_text(apply_edits(document.text, edits))
+    after = snapshot.with_edits(edits)
     return None if after.has_errors else after
 
 
@@ -199,7 +199,7 @@ def _denying(snapshot: PlanSnapshot, agent: Agent, refusals: list[_Obstacle], en
             and MASK not in receipt.effect.text
         ):
             edit = insert_into(snapshot.document, agent.block, [f"deny  {receipt.effect}"])
-            if not snapshot.with_text(apply_edits(snapshot.document.text, [edit])).has_errors:
+            if not snapshot.with_edits([edit]).has_errors:
                 yield Fix(f"Deny `{shown(receipt.effect)}`{ending}", (edit,))
 
 

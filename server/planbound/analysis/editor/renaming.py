@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from planbound.algebra.errors import ScopeError
 from planbound.analysis.diagnostic import Edit
-from planbound.analysis.edits import apply_edits, replace
+from planbound.analysis.edits import replace
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base.errors import InputError
 from planbound.base.text import quoted
@@ -115,7 +115,7 @@ def _tool_uses(
 
 
 def _refuse_new_problems(file: FileSnapshot, edits: list[Edit]) -> None:
-    after = file.with_text(apply_edits(file.document.text, edits))
+    after = file.with_edits(edits)
     before, now = (
         dict(each.plan.form_problems if isinstance(each, PlanSnapshot) else each.document.problems)
         for each in (file, after)

@@ -40,7 +40,7 @@ def baseline_markdown(snapshot: PlanSnapshot, most: int = _MOST_ROWS) -> str:
     against, changes = code(snapshot.approved.label), changes_of(snapshot)
     if snapshot.approved.problem:
         return f"**Cannot be compared** with {against}: {prose(snapshot.approved.problem)}"
-    if snapshot.plan.form_problems or snapshot.plan.ceiling_error:
+    if not snapshot.plan.is_understood:
         return f"**Cannot be compared** with {against} while line {(snapshot.plan.first_error or 0) + 1} has an error."
     if not changes:
         return f"Nothing needs approval against {against}."

@@ -1,7 +1,6 @@
 """The hover of a `use` line."""
 
 from planbound.analysis.editor.markdown import code, paragraphs, prose
-from planbound.analysis.used_lines import spelled
 from planbound.plans.shipped_sets import description_of
 from planbound.plans.used_files import Used
 from planbound.syntax.statements import Use
@@ -14,7 +13,7 @@ def use_markdown(use: Use, used: Used) -> str:
         return f"**Cannot be used**: {prose(used.error)}"
     if not used.files:
         return f"An earlier line of this block has brought in {code(use.name)} already."
-    lines = [f"- {code(spelled(each))}" for each in used.lines[:_MOST_LINES]]
+    lines = [f"- {code(each.line.code)}" for each in used.lines[:_MOST_LINES]]
     more = len(used.lines) - len(lines)
     asks = any(each.file.is_set and each.line.keyword == "ask" for each in used.lines)
     return paragraphs(

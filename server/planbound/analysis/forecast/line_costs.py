@@ -7,7 +7,7 @@ from difflib import SequenceMatcher, get_close_matches
 from planbound.algebra.budget import Grant
 from planbound.algebra.restrictions import Restriction
 from planbound.analysis.editor.markdown import code, paragraphs
-from planbound.analysis.edits import apply_edits, remove_line, rewrite
+from planbound.analysis.edits import remove_line, rewrite
 from planbound.analysis.forecast.replay import Answer, Replay, Replayer
 from planbound.analysis.forecast.subjects import risk_of
 from planbound.analysis.forecast.wording import commonest, questions_changed, shift_between, times
@@ -31,7 +31,7 @@ class LineCost:
 
 def key_of_line(snapshot: PlanSnapshot, number: int) -> LineKey | None:
     agent, line = snapshot.plan.agent_at(number), snapshot.document.lines[number]
-    return (agent.chain, _words(snapshot.document, number)) if agent and line.statement is not None else None
+    return (agent.chain, line.code) if agent and line.statement is not None else None
 
 
 def line_costs(snapshot: PlanSnapshot, replay: Replay) -> dict[LineKey, LineCost]:
@@ -85,7 +85,7 @@ def line_markdown(
         return None
     is_changed, was = _earlier_form(document, number, earlier)
     edit = remove_line(document, number) if was is None else rewrite(document, number, [was])
-    other = snapshot.with_text(apply_edits(document.text, [edit]))
+    other = snapshot.with_edits([edit])
     if other.has_errors:
         return None
     without, runs = replayer.replay(other.plan.plan, replay), count(len(replay.runs), "recent run")
@@ -111,7 +111,7 @@ def _earlier_form(document: Document, number: int, earlier: Document | None) -> 
     """Whether the line has changed, and the one that it replaces, if any."""
     if earlier is None:
         return False, None
-    old, new = ([_words(each, at) for at in range(len(each.lines))] for each in (earlier, document))
+    old, new = ([line.code for line in each.lines] for each in (earlier, document))
     for tag, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes():
         if first <= number < last:
             if tag == "equal" or old.count(new[number]) >= new.count(new[number]):
@@ -119,8 +119,3 @@ def _earlier_form(document: Document, number: int, earlier: Document | None) -> 
             gone = [words for words in old[start:end] if words and words not in new]
             return True, next(iter(get_close_matches(new[number], gone, 1)), None)
     return False, None
-
-
-def _words(document: Document, number: int) -> str:
-    line = document.lines[number]
-    return " ".join(line.text[word.span.start : word.span.end] for word in line.words)

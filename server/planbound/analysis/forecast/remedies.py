@@ -14,15 +14,15 @@ from planbound.algebra.paths import PathScope
 from planbound.algebra.records import Reason
 from planbound.algebra.tool_scopes import amounts_of
 from planbound.analysis.diagnostic import Edit
-from planbound.analysis.edits import allow_line, apply_edits, insert_into, rewrite_grant
+from planbound.analysis.edits import allow_line, insert_into, rewrite_grant
 from planbound.analysis.forecast.causes import Cause
 from planbound.analysis.forecast.subjects import RISKS, everyday_work_of, is_temporary, task_words
 from planbound.analysis.hazards import risks_of, runs_arbitrary_code, too_broad
-from planbound.analysis.inference.commands import least_scope
+from planbound.analysis.inference.commands import least_scope, script_kind
 from planbound.analysis.inference.credentials import reads_credential
+from planbound.analysis.inference.draft import Chain
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
 from planbound.analysis.inference.scopes import can_be_written, generalize
-from planbound.analysis.inference.scripts import script_kind
 from planbound.analysis.inference.suggest import lifts_a_limit
 from planbound.analysis.inference.tool_limits import totals_with_room
 from planbound.analysis.snapshot import PlanSnapshot
@@ -31,7 +31,6 @@ from planbound.monitor.ruling import Ruling
 _MOST_LINES = 3
 _LONGEST_SCOPE = 160
 _RISKY_TASKS = ("publish", "deploy", "release", "push", "upload", "destroy", "drop", "reset", "migrate")
-Chain = tuple[str, ...]
 
 
 class NewLine(NamedTuple):
@@ -77,7 +76,7 @@ def edited(snapshot: PlanSnapshot, lines: Sequence[NewLine]) -> tuple[list[Edit]
                 edits.append(rewrite_grant(document, number, [line.grant]))
         if added := [line.text for line in own if line.replaces is None]:
             edits.append(insert_into(document, agent.block, added))
-    after = snapshot.with_text(apply_edits(document.text, edits))
+    after = snapshot.with_edits(edits)
     return None if after.has_errors or not edits else (edits, after)
 
 

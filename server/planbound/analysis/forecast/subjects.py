@@ -11,7 +11,7 @@ from planbound.algebra.names import NameScope
 from planbound.algebra.network import NetworkScope
 from planbound.algebra.paths import PathScope
 from planbound.algebra.tool_scopes import with_conditions
-from planbound.analysis.inference.commands import ability_scope, job_length, least_scope
+from planbound.analysis.inference.commands import ability_scope, job_length, least_scope, script_kind
 from planbound.base.masking import MarkedText
 from planbound.base.text import shown
 from planbound.monitor.ruling import Ruling, Status
@@ -91,7 +91,7 @@ def task_words(effect: CommandScope, ruling: Ruling) -> tuple[str, ...]:
 
 def _of_command(effect: CommandScope, ruling: Ruling) -> str:
     launch = launch_of(effect.argv)
-    if launch.kind in ("inline", "input"):
+    if script_kind(effect):
         return f"inline code for `{shown(effect.argv[launch.start], 60)}`"
     is_launched = launch.kind in ("file", "program") and 0 < launch.target < len(effect.argv)
     words = task_words(effect, ruling)

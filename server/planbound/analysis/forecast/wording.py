@@ -112,9 +112,10 @@ def unattended_questions(replay: Replay) -> int:
     return sum(each.word == "ask" and each.call.prompts_bypassed for run in replay.runs for each in run.objected)
 
 
-def shift_json(shift: Shift) -> Json:
+def base_json(ref: str, before: Replay, after: Replay) -> Json:
+    shift = shift_between(before, after)
     groups = {"let_through": shift.let_through, "now_asked": shift.now_asked, "now_denied": shift.now_denied}
-    return {
+    return {"ref": ref, "asked": before.asked, "denied": before.denied} | {
         name: {
             "calls": len(answers),
             "examples": [{"summary": text, "times": each} for text, each in commonest(answers, _MOST_EXAMPLES)],

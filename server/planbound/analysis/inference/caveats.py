@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from planbound.algebra.budget import Grant
 from planbound.algebra.effect import Effect
 from planbound.analysis.hazards import runs_arbitrary_code, too_broad
-from planbound.analysis.inference.commands import least_scope
+from planbound.analysis.inference.commands import least_scope, script_kind
 from planbound.analysis.inference.scopes import can_be_written, generalize
-from planbound.analysis.inference.scripts import script_kind
 from planbound.base.text import count, shown
 from planbound.checks.report import Evidence, RunReport
 from planbound.monitor.ruling import Status

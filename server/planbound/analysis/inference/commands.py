@@ -34,6 +34,12 @@ def least_scope(effect: Effect, view: View) -> Effect:
     return AbilityScope(facts.abilities, facts.words)
 
 
+def script_kind(effect: Effect) -> str | None:
+    """`inline` for a script in an argument, `input` for one on standard input, as a here-document is."""
+    kind = launch_of(effect.argv).kind if isinstance(effect, CommandScope) else None
+    return kind if kind in ("inline", "input") else None
+
+
 def ability_scope(command: AbilityScope) -> AbilityScope:
     """Every look of its program if it only looks, and else these abilities of its subcommand and task."""
     program = find_program(command.argv[0]) if command.argv else None

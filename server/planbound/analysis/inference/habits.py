@@ -12,9 +12,8 @@ from planbound.algebra.expressions import parse_effect
 from planbound.algebra.network import DataClass, NetworkScope
 from planbound.algebra.paths import PathScope
 from planbound.analysis.hazards import risks_of, runs_arbitrary_code, too_broad
-from planbound.analysis.inference.commands import ability_scope, command_scope
+from planbound.analysis.inference.commands import ability_scope, command_scope, script_kind
 from planbound.analysis.inference.scopes import can_be_written
-from planbound.analysis.inference.scripts import script_kind
 from planbound.analysis.inference.uses import Use
 from planbound.hosts.own_files import MEMORY
 

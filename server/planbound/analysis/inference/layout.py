@@ -7,8 +7,8 @@ from planbound.algebra.commands import AbilityScope
 from planbound.algebra.effect import Effect
 from planbound.analysis.hazards import too_broad
 from planbound.analysis.inference.amendment import Missing
+from planbound.analysis.inference.commands import script_kind
 from planbound.analysis.inference.draft import Chain, Draft
-from planbound.analysis.inference.scripts import script_kind
 from planbound.analysis.inference.uses import NOT_RECORDED
 from planbound.base.text import listing, printable, shorten
 from planbound.plans.agents import Agent

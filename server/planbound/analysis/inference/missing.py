@@ -6,9 +6,10 @@ from planbound.algebra.effect import Effect
 from planbound.algebra.fitting import fit
 from planbound.algebra.permit import Permit, index_grants
 from planbound.analysis.inference.amendment import Amendment, Demand, Missing
+from planbound.analysis.inference.commands import script_kind
 from planbound.analysis.inference.credentials import credentials_to_ask_for
 from planbound.analysis.inference.draft import Chain
-from planbound.analysis.inference.scripts import commands_to_ask_for, script_kind
+from planbound.analysis.inference.scripts import commands_to_ask_for
 from planbound.analysis.inference.uses import refused_uses, uses_of_steps
 from planbound.checks.effect_files import EffectFile
 from planbound.checks.report import RunReport

@@ -8,8 +8,8 @@ from planbound.algebra.abilities import ONLY_READ
 from planbound.algebra.commands import AbilityScope
 from planbound.algebra.paths import PathScope
 from planbound.algebra.permit import Permit
+from planbound.analysis.inference.commands import script_kind
 from planbound.analysis.inference.habits import habits_in
-from planbound.analysis.inference.scripts import script_kind
 from planbound.analysis.inference.toolchains import toolchains_of
 from planbound.analysis.inference.uses import Use, uses_of_run
 from planbound.analysis.inference.writing import plan_of_text

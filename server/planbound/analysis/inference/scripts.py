@@ -6,15 +6,9 @@ from planbound.actions.programs.catalogue import plain_name
 from planbound.actions.programs.launches import launch_of
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
-from planbound.analysis.inference.commands import before_credential, command_scope
+from planbound.analysis.inference.commands import before_credential, command_scope, script_kind
 from planbound.analysis.inference.scopes import can_be_written, outermost
 from planbound.analysis.inference.uses import Use
-
-
-def script_kind(effect: Effect) -> str | None:
-    """`inline` for a script in an argument, `input` for one on standard input, as a here-document is."""
-    kind = launch_of(effect.argv).kind if isinstance(effect, CommandScope) else None
-    return kind if kind in ("inline", "input") else None
 
 
 def commands_to_ask_for(uses: Sequence[Use]) -> list[Effect]:

@@ -1,7 +1,6 @@
 """The line that would permit a refused effect."""
 
 from planbound.actions.action import Action, Need
-from planbound.actions.programs.launches import launch_of
 from planbound.algebra.budget import UNBOUNDED, Budget, Grant
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
@@ -12,7 +11,7 @@ from planbound.algebra.records import Reason
 from planbound.algebra.tool_scopes import amounts_of
 from planbound.algebra.view import View
 from planbound.analysis.hazards import runs_arbitrary_code, too_broad
-from planbound.analysis.inference.commands import least_scope
+from planbound.analysis.inference.commands import least_scope, script_kind
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.analysis.inference.tool_limits import totals_with_room
@@ -66,7 +65,7 @@ def _grant_for(ruling: Ruling, now: int) -> Grant | None:
 
 def _is_never_offered(effect: Effect, view: View) -> bool:
     if isinstance(effect, CommandScope):
-        return launch_of(effect.argv).kind == "inline" or bool(own_command_in(Action((Need(effect),))))
+        return script_kind(effect) == "inline" or bool(own_command_in(Action((Need(effect),))))
     if effect.family != "read":
         return False
     from planbound.analysis.inference.credentials import reads_credential  # It loads the parser, which is slow.

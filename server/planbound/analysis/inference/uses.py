@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from planbound.actions.action import Action, Unknown
 from planbound.actions.places import Places
-from planbound.actions.programs.launches import launch_of
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.index import GrantIndex
@@ -15,7 +14,7 @@ from planbound.algebra.permit import Permit, index_grants
 from planbound.algebra.records import Reason
 from planbound.algebra.view import PLAIN, View
 from planbound.analysis.hazards import too_broad
-from planbound.analysis.inference.commands import job_length, least_scope
+from planbound.analysis.inference.commands import job_length, least_scope, script_kind
 from planbound.checks.report import RunReport
 from planbound.monitor.call import CallEvidence, MonitoredCall
 from planbound.monitor.effect_steps import action_of_step, agent_of_step
@@ -126,7 +125,7 @@ def _use_of_unknown(run: int, agent: tuple[str, ...], unknown: Unknown) -> Use:
 
 def _stand_ins(effect: Effect) -> Iterator[Effect]:
     if isinstance(effect, CommandScope):
-        if job_length(effect) is None and launch_of(effect.argv).kind != "inline":
+        if job_length(effect) is None and script_kind(effect) != "inline":
             yield CommandScope((*effect.argv, NOT_RECORDED))
     elif isinstance(effect, PathScope) and effect.is_tree:
         is_whole_project = not effect.segments and effect.family != "read"

@@ -42,7 +42,7 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
     for agent in snapshot.plan.agents:
         for number, restriction in agent.restrictions:
             line = number.used.line if isinstance(number, UseLineNumber) else snapshot.document.lines[number]
-            if slip := _slip(restriction, agent.permit, line.text[slice(*line.subject)]):
+            if slip := _slip(restriction, agent.permit, line.subject_text):
                 yield RULE.at(
                     number, line.subject, slip.message, fixes=partial(_fixes, number, line.subject, slip.meant)
                 )

@@ -38,7 +38,7 @@ def _check(snapshot: PlanSnapshot) -> Iterator[Diagnostic]:
                 number = agent.line_of[next(asks).text]
                 yield RULE.at(number, lines[number].subject, f"{lead}: {entry.explanation}")
     # A line that is being typed is not yet a line that was removed.
-    if plan.form_problems or plan.ceiling_error:
+    if not plan.is_understood:
         return
     for loosening in (
         *lost_restrictions(snapshot.pairings),
@@ -70,7 +70,7 @@ def _place(snapshot: PlanSnapshot, agent: Agent, loosening: Loosening) -> tuple[
     keyword, *named = loosening.subject.split()[:2]
     for number in [number for number, _ in (*agent.block.restrictions, *document.statements)]:
         line = document.lines[number]
-        same_subject = named == [line.text[slice(*line.subject)]]
+        same_subject = named == [line.subject_text]
         if line.keyword == keyword and (same_subject or keyword in ("within", "attempts", "gate", "only-tools")):
             return number, line.span
     for number, used in snapshot.plan.uses.items():

@@ -1,14 +1,14 @@
 """Ignore comments that silence nothing."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
 from planbound.analysis.edits import remove_line, replace
 from planbound.analysis.rules import needs_approval, unresolved_reference, unused_grant, wider_than_used
 from planbound.analysis.snapshot import FileSnapshot, PlanSnapshot
-from planbound.analysis.used_lines import on_use_lines
+from planbound.analysis.used_lines import diagnostics_of
 from planbound.base.text import near_miss, quoted
 from planbound.syntax.document import Document
 from planbound.syntax.lines import IGNORE_COMMENT
@@ -20,22 +20,10 @@ _ITEM = re.compile(r"[^,\s](?:[^,]*[^,\s])?")
 _ON_RUNS = (unused_grant.RULE, wider_than_used.RULE, unresolved_reference.RULE)
 
 
-def diagnostics_of(rule: Rule, snapshot: FileSnapshot) -> Iterable[Diagnostic]:
-    """Silenced or not."""
-    if isinstance(snapshot, PlanSnapshot):
-        found = rule.check(snapshot) if rule.check else ()
-        return on_use_lines(snapshot, found) if snapshot.plan.uses else found
-    return rule.check_effects(snapshot) if rule.check_effects else ()
-
-
-def can_be_ignored(diagnostic: Diagnostic) -> bool:
-    return diagnostic.severity != "error" and diagnostic.rule is not needs_approval.RULE
-
-
 def _check(rules: Mapping[str, Rule], snapshot: FileSnapshot) -> Iterator[Diagnostic]:
     @cache
     def silenced_lines(name: str) -> set[int]:
-        return {each.line for each in diagnostics_of(rules[name], snapshot) if can_be_ignored(each)}
+        return {each.line for each in diagnostics_of(rules[name], snapshot) if each.can_be_ignored}
 
     document = snapshot.document
     for number, line in enumerate(document.lines) if "planbound" in document.text.lower() else ():

@@ -53,13 +53,17 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.project:
         _print_project_plan(arguments)
     elif arguments.against is None:
-        _print_plan(_load(arguments, work_tree_of(os.getcwd()) or os.getcwd(), {}), arguments.budgets)
+        _print_plan(_load(arguments, _project_here(), {}), arguments.budgets)
     else:
         resolved = usable(Resolver(DiskSource()).resolve(os.path.abspath(arguments.against)))
         _print_missing(
             resolved, _load(arguments, resolved.plan.project, roots_of_files(resolved.plan)), arguments.budgets
         )
     return 0
+
+
+def _project_here() -> str:
+    return work_tree_of(os.getcwd()) or os.getcwd()
 
 
 def _load(arguments: argparse.Namespace, project: str, roots: dict[str, str]) -> list[Loaded]:
@@ -88,7 +92,7 @@ def _load(arguments: argparse.Namespace, project: str, roots: dict[str, str]) ->
 def _print_project_plan(arguments: argparse.Namespace) -> None:
     if arguments.against or arguments.budgets:
         raise InputError("`--project` writes a whole plan without limits, so it takes no `--against` or `--budgets`")
-    loaded = _load(arguments, work_tree_of(os.getcwd()) or os.getcwd(), {})
+    loaded = _load(arguments, _project_here(), {})
     if any(isinstance(file, EffectFile) for file in loaded):
         raise InputError("`--project` reads recorded runs, and an effect file is none; leave the option out for it")
     text, notes = project_plan("project", [run for file in loaded if isinstance(file, Recording) for run in file.runs])
@@ -98,7 +102,7 @@ def _print_project_plan(arguments: argparse.Namespace) -> None:
 
 def _print_plan(loaded: list[Loaded], budgets: bool) -> None:
     runs = [run for file in loaded if isinstance(file, Recording) for run in file.runs]
-    project = work_tree_of(os.getcwd()) or os.getcwd()
+    project = _project_here()
     effect_files = [(file.document, local_places(project)) for file in loaded if isinstance(file, EffectFile)]
     sources = count(len(runs) + len(effect_files), "run")
     heading = [f"Inferred from {sources}. It allows what was done: remove what you would not."]

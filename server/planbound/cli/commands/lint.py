@@ -129,7 +129,7 @@ def _print_excerpts(snapshot: FileSnapshot, found: list[Diagnostic], references:
 
 def _annotation(snapshot: FileSnapshot, diagnostic: Diagnostic) -> Annotation:
     line, (start, end) = diagnostic.line + 1, diagnostic.span
-    words = shown(" ".join(word.text for each in snapshot.document.lines[line - 1 : line] for word in each.words))
+    words = shown(snapshot.document.lines[diagnostic.line].code)
     said = diagnostic.severity, diagnostic.rule.name, diagnostic.message, words
     return Annotation(snapshot.path, line, start + 1, line, end + 1, *said)
 

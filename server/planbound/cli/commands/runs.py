@@ -8,7 +8,7 @@ from planbound.analysis.approval import approved_for
 from planbound.analysis.forecast.overview import overview_of
 from planbound.analysis.forecast.recorded_runs import Progress, named_run, read_recorded_runs
 from planbound.analysis.forecast.replay import Replayer
-from planbound.analysis.forecast.wording import overview_json, shift_between, shift_json
+from planbound.analysis.forecast.wording import base_json, overview_json, shift_between
 from planbound.analysis.loading import usable
 from planbound.analysis.snapshot import Approved, PlanSnapshot
 from planbound.base.errors import InputError
@@ -23,9 +23,9 @@ from planbound.cli.last_run import print_last_run
 from planbound.cli.trace_formats import shorten_paths
 from planbound.guard.recent_runs import MOST_RECENT_RUNS, recent_runs_of
 from planbound.guard.run_log import default_folder
-from planbound.plans.branch import Branch, work_tree_around
+from planbound.plans.branch import branch_from, work_tree_around
 from planbound.plans.disk import DiskSource
-from planbound.plans.git import CommitSource, find_baseline
+from planbound.plans.git_runner import GitError
 from planbound.plans.resolver import Resolver
 
 EXAMPLE = """\
@@ -83,8 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
     elif arguments.format == "json":
         document = overview_json(overview, shown_path)
         if approved and before:
-            figures = {"ref": arguments.base, "asked": before.asked, "denied": before.denied}
-            document["base"] = figures | shift_json(shift_between(before, replay))
+            document["base"] = base_json(arguments.base, before, replay)
         output.print_json(document)
     else:
         print_overview(overview, everything=arguments.all)
@@ -97,12 +96,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _approved(snapshot: PlanSnapshot, base: str) -> Approved:
-    if not base:
-        raise InputError("the base is empty; name a branch or a commit")
-    baseline = find_baseline(work_tree_around(snapshot.path), base, snapshot.source)
-    problem = baseline and baseline.problem
-    if baseline and isinstance(baseline.source, CommitSource):
-        approved = approved_for(Branch(baseline.label, baseline.source, snapshot.resolver), snapshot.plan)
+    try:
+        approved = approved_for(branch_from(work_tree_around(snapshot.path), base, snapshot.resolver), snapshot.plan)
         if (problem := approved.problem) is None:
             return approved
+    except GitError as error:
+        problem = str(error)
     raise InputError(f"cannot compare {shown_path(snapshot.path)} with `{base}`: {problem}")
