@@ -1,4 +1,4 @@
-// Shared by the extension and the report view.
+// Shared by the extension and its views.
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;

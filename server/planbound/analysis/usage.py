@@ -21,7 +21,7 @@ _MOST_PIECES = 3
 
 
 @dataclass
-class Use:
+class GrantUse:
     runs: int = 0
     most_calls: int = 0  # In one run.
     most_bytes: int = 0
@@ -36,7 +36,7 @@ class Checked:
     def __init__(self, resolved: ResolvedPlan, report: SuiteReport, earlier: "Checked | None" = None) -> None:
         self.resolved = resolved
         self.report = report
-        self.uses: dict[tuple[str, str], Use] = {}
+        self.uses: dict[tuple[str, str], GrantUse] = {}
         self._scopes: dict[object, tuple[list[Effect], list[Effect]]] = {}
         self._earlier_scopes: dict[object, tuple[list[Effect], list[Effect]]] = earlier._scopes if earlier else {}
         self._tighter: dict[tuple[object, ...], list[Grant]] = {}
@@ -49,13 +49,13 @@ class Checked:
         }
         for run in report.traces:
             for key, usage in run.usage.items():
-                use = self.uses.setdefault(key, Use())
+                use = self.uses.setdefault(key, GrantUse())
                 use.runs += 1
                 use.most_calls, use.most_bytes = max(use.most_calls, usage.calls), max(use.most_bytes, usage.bytes)
                 use.most_totals = dict(sorted((*use.most_totals.items(), *usage.totals.items())))
                 use.effects = usage.effects | use.effects
             for key in run.maybe_used:
-                self.uses.setdefault(key, Use()).in_doubt = True
+                self.uses.setdefault(key, GrantUse()).in_doubt = True
         # What a file that is missing, or a record that could not be read, would have used is not known.
         unread = any(scenario.errors or not scenario.reports for scenario in report.scenarios) or any(
             map(_has_gaps, report.traces)
@@ -74,11 +74,11 @@ class Checked:
             self._seen_tools = tools_seen_in(self._runs)
         return self._seen_tools
 
-    def use_of(self, agent: Agent, text: str) -> Use | None:
+    def use_of(self, agent: Agent, text: str) -> GrantUse | None:
         """None when the line was not in the version that was checked."""
         if text not in self.resolved.plan.origins.get(agent.permit.id, ()):
             return None
-        return self.uses.get((agent.permit.id, text)) or Use()
+        return self.uses.get((agent.permit.id, text)) or GrantUse()
 
     def tighter(self, agent: Agent, grant: Grant, loans: Sequence[Grant]) -> list[Grant]:
         """What would do in this grant's place, if that is much less. `loans` are what delegates draw from it."""
@@ -92,7 +92,7 @@ class Checked:
 
     def scopes_used(self, agent: Agent, grant: Grant, loans: Sequence[Grant] = ()) -> list[Effect]:
         """What the grant paid for, as a person would write it. Slow, and most edits leave it as it was."""
-        use = self.uses.get((agent.permit.id, grant.text)) or Use()
+        use = self.uses.get((agent.permit.id, grant.text)) or GrantUse()
         key, effects = (agent.permit.id, grant.effect, len(loans)), [*use.effects, *(loan.effect for loan in loans)]
         known = self._scopes.get(key) or self._earlier_scopes.get(key)
         if known is None or known[0] != effects:
@@ -110,7 +110,7 @@ def _has_gaps(run: RunReport) -> bool:
     )
 
 
-def _tighten(grant: Grant, use: Use, loans: Sequence[Grant], scopes: list[Effect]) -> list[Grant]:
+def _tighten(grant: Grant, use: GrantUse, loans: Sequence[Grant], scopes: list[Effect]) -> list[Grant]:
     if not scopes or not all(map(can_be_written, scopes)):
         scopes = [grant.effect]
     # Each piece would have the whole budget, so a counted grant is never split.

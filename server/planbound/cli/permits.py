@@ -14,9 +14,8 @@ from planbound.algebra.expressions import KINDS, parse_effect
 from planbound.algebra.permit import Permit, compile_plan, name_grant
 from planbound.analysis.loading import usable
 from planbound.base.errors import InputError
-from planbound.base.masking import mask_credentials
 from planbound.base.text import shown
-from planbound.cli.output import paint, print_json
+from planbound.cli.output import masked_json, paint, print_json
 from planbound.plans.contract import NO_CONTRACT
 from planbound.plans.disk import DiskSource
 from planbound.plans.plan import Plan
@@ -99,20 +98,11 @@ def add_format_flag(parser: argparse.ArgumentParser, default: str, *others: str)
 
 def print_permit_json(data: dict[str, Any]) -> None:
     """A permit that is masked is another permit, and says so."""
-    hidden = masked(data)
+    hidden = masked_json(data)
     if hidden != data:
         hidden["masked"] = True
         print("note: credentials are masked, so this is not the exact permit", file=sys.stderr)
     print_json(hidden)
-
-
-def masked(data: Any) -> Any:
-    """JSON data with the credentials in its strings masked."""
-    if isinstance(data, dict):
-        return {key: masked(value) for key, value in data.items()}
-    if isinstance(data, list | tuple):
-        return [masked(item) for item in data]
-    return mask_credentials(data) if isinstance(data, str) else data
 
 
 def painted(word: str, width: int = 0) -> str:

@@ -1,6 +1,5 @@
 """A check of traces for the terminal and for CI: as text, as annotations and as test cases."""
 
-import os
 from collections.abc import Iterator
 
 from planbound.analysis.trace_text import (
@@ -18,7 +17,7 @@ from planbound.base.terminal import shown_path
 from planbound.base.text import shown
 from planbound.checks.report import RunReport, ScenarioReport, SuiteReport
 from planbound.cli.ci_formats import Annotation, Case, path_in_repository
-from planbound.cli.output import paint
+from planbound.cli.output import paint, shorten_paths
 
 
 def print_report(suite: SuiteReport, *, everything: bool = False) -> None:
@@ -73,11 +72,6 @@ def keep_only_what_is_shown(output_format: str, everything: bool, report: RunRep
         settled.details = details.get(id(each))
     for usage in report.usage.values():
         usage.effects = {}
-
-
-def shorten_paths(message: str) -> str:
-    here = os.path.join(os.getcwd(), "")
-    return message.replace(f" {here}", " ").removeprefix(here) if len(here) > 1 else message
 
 
 def _name(report: RunReport) -> str:

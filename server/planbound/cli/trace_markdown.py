@@ -6,7 +6,7 @@ from planbound.analysis.trace_text import GROUPS_ALONE, RUNS_LISTED, causes_of, 
 from planbound.base.text import count
 from planbound.checks.report import SuiteReport
 from planbound.cli.markdown import code, sentence
-from planbound.cli.trace_formats import shorten_paths
+from planbound.cli.output import shorten_paths
 
 
 def heading_of(plan_path: str) -> str:

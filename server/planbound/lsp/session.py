@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from lsprotocol import types
 
 from planbound.analysis.analyzer import Analyzer
-from planbound.analysis.editor.half_typed import steadied
+from planbound.analysis.editor.half_typed import with_earlier_verdicts
 from planbound.analysis.lint import lint
 from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnapshot
 from planbound.base import limits
@@ -199,7 +199,7 @@ class Session:
         file.last_valid = file.last_valid if snapshot.has_errors else snapshot
         file.diagnostics = lint(snapshot, limits.DIAGNOSTICS_PER_FILE + 1)
         if isinstance(snapshot, EffectsSnapshot) and isinstance(file.last_valid, EffectsSnapshot):
-            file.diagnostics = steadied(file.diagnostics, snapshot, file.last_valid)
+            file.diagnostics = with_earlier_verdicts(file.diagnostics, snapshot, file.last_valid)
         file.encoded = [encoder.diagnostic(snapshot.path, diagnostic) for diagnostic in file.diagnostics]
         return True
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
+import { createPage, openPlace } from "../page";
 import { messageOf } from "../plainText";
-import { createPage, openPlace } from "../report/page";
 import type { ReportPanel } from "../report/panel";
 import type { Server } from "../server";
 import { fileName } from "../wording";

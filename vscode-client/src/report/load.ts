@@ -9,7 +9,7 @@ import type { Place, RunSummary, ToView } from "./messages";
 type RunIdentity = Pick<RunSummary, "path" | "run" | "expect_fail">;
 
 /** What the report view is about. Loading keeps it up to date. */
-export interface Subject {
+export interface ReportTarget {
   uri: vscode.Uri;
   /** One `trace` line, from 0, and its pattern, by which it is found again when the lines above it change. */
   line?: number;
@@ -25,7 +25,11 @@ export interface Subject {
 
 const MOST_GROUPS = 200;
 
-export async function loadReport(server: Server, subject: Subject, token: vscode.CancellationToken): Promise<ToView> {
+export async function loadReport(
+  server: Server,
+  subject: ReportTarget,
+  token: vscode.CancellationToken,
+): Promise<ToView> {
   const uri = subject.uri.toString();
   const plan = fileName(subject.uri.path);
   const started = subject.result;
@@ -79,7 +83,7 @@ function isSameRun(run: RunSummary, other: RunIdentity | undefined): boolean {
   return run.path === other?.path && run.run === other.run && run.expect_fail === other.expect_fail;
 }
 
-async function followLine(server: Server, subject: Subject): Promise<void> {
+async function followLine(server: Server, subject: ReportTarget): Promise<void> {
   const { line, pattern } = subject;
   if (line === undefined) {
     return;

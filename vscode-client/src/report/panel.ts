@@ -1,16 +1,16 @@
 import * as vscode from "vscode";
+import { createPage, openPlace } from "../page";
 import { messageOf } from "../plainText";
 import type { CheckResult } from "../protocol";
 import type { Server } from "../server";
 import { fileName } from "../wording";
-import { loadReport, type Subject } from "./load";
+import { loadReport, type ReportTarget } from "./load";
 import type { FromView, Place, ToView } from "./messages";
-import { createPage, openPlace } from "./page";
 
 /** The one report view. It follows its plan's results while it is visible. */
 export class ReportPanel {
   private panel: vscode.WebviewPanel | undefined;
-  private subject: Subject | undefined;
+  private subject: ReportTarget | undefined;
   private latest: ToView | undefined;
   private isListening = false;
   private isStale = false;
@@ -42,7 +42,7 @@ export class ReportPanel {
     this.showSubject({ uri, log: run.path, chosen, call: run.call }, column);
   }
 
-  private showSubject(subject: Subject, column?: vscode.ViewColumn): void {
+  private showSubject(subject: ReportTarget, column?: vscode.ViewColumn): void {
     const plan = fileName(subject.uri.path);
     this.subject = subject;
     this.panel ??= this.createPanel(column);
@@ -67,7 +67,7 @@ export class ReportPanel {
     }
   }
 
-  private async load(subject: Subject): Promise<void> {
+  private async load(subject: ReportTarget): Promise<void> {
     const loading = (this.loading = new vscode.CancellationTokenSource());
     this.isStale = false;
     const message = await loadReport(this.server, subject, loading.token).catch((error: unknown): ToView => ({

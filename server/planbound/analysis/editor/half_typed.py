@@ -9,7 +9,9 @@ from planbound.analysis.snapshot import EffectsSnapshot
 _VERDICTS = (NOT_PERMITTED, EXPECTATION_FAILED)
 
 
-def steadied(found: list[Diagnostic], snapshot: EffectsSnapshot, earlier: EffectsSnapshot) -> list[Diagnostic]:
+def with_earlier_verdicts(
+    found: list[Diagnostic], snapshot: EffectsSnapshot, earlier: EffectsSnapshot
+) -> list[Diagnostic]:
     """A broken line may be one that spends a budget, so the lines under it keep what `earlier` said of them."""
     if not snapshot.document.problems or snapshot.against not in (None, earlier.against):
         return found

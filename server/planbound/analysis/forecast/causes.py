@@ -89,7 +89,7 @@ def causes_of(replay: Replay) -> list[Cause]:
     tasks: dict[int, set[str | None]] = {}
     for number, run in enumerate(replay.runs):
         for answer in run.objected:
-            for ruling in _telling(answer.objections):
+            for ruling in _without_started_commands(answer.objections):
                 kind = _kind_of(ruling)
                 subject, risk, work, task = _about(ruling._replace(permit=NO_PLAN.permit, need=None, byte_cost=0))
                 # A sub-agent inherits restrictions, so one line is one cause whoever meets it.
@@ -119,7 +119,7 @@ def _about(ruling: Ruling) -> tuple[str, str | None, Effect | None, str | None]:
     return subject_of(ruling), risk_of(ruling), everyday_work_of(ruling), task_of(ruling)
 
 
-def _telling(rulings: list[Ruling]) -> list[Ruling]:
+def _without_started_commands(rulings: list[Ruling]) -> list[Ruling]:
     """What a launcher starts is part of the launcher's cause, unless a line objects to it."""
     refused = {ruling.effect for ruling in rulings if _kind_of(ruling) == "not-granted"} - {None}
     return [

@@ -8,12 +8,11 @@ from planbound.algebra.permit import Permit, name_grant
 from planbound.algebra.restrictions import Restrictions
 from planbound.algebra.runtime import Runtime
 from planbound.base.text import shown
-from planbound.cli.output import paint, print_json
+from planbound.cli.output import masked_json, paint, print_json
 from planbound.cli.permits import (
     add_budget_flags,
     add_format_flag,
     budget_of,
-    masked,
     permit_lines,
     print_permit_json,
     quantity,
@@ -41,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         child = _delegate(parent, wanted, arguments.now)
     except PermitError as error:
         if arguments.format == "json":
-            print_json(masked({"granted": False, "code": error.code, "message": error.message}))
+            print_json(masked_json({"granted": False, "code": error.code, "message": error.message}))
         else:
             print(f"{paint(error.code, 'red')}: {shown(error, None)}")
         return 1

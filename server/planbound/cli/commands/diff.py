@@ -9,8 +9,8 @@ from planbound.analysis.programs import CATALOGUE
 from planbound.base.errors import InputError
 from planbound.base.text import shown
 from planbound.cli.branch_review import review_branch
-from planbound.cli.output import print_json
-from planbound.cli.permits import add_format_flag, is_expression, masked, read_expression, read_plan_file
+from planbound.cli.output import masked_json, print_json
+from planbound.cli.permits import add_format_flag, is_expression, read_expression, read_plan_file
 from planbound.cli.review import Review, markdown_lines, text_lines
 from planbound.plans.changes import diff_plans
 from planbound.plans.resolved import ResolvedPlan
@@ -48,10 +48,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.format != "json":
         print("\n".join((text_lines if arguments.format == "text" else markdown_lines)(reviews, arguments.base)))
     elif arguments.base is None:
-        print_json(masked(reviews[0].diff.to_json()))
+        print_json(masked_json(reviews[0].diff.to_json()))
     else:
         plans = [review.to_json() for review in reviews]
-        print_json(masked({"base": arguments.base, "requires_approval": requires_approval, "plans": plans}))
+        print_json(masked_json({"base": arguments.base, "requires_approval": requires_approval, "plans": plans}))
     errors = [review.error for review in reviews if review.error]
     for error in errors:
         print("error: " + "\n".join(shown(line, None) for line in error.split("\n")), file=sys.stderr)

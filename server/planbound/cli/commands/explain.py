@@ -9,8 +9,8 @@ from planbound.base.errors import InputError
 from planbound.base.terminal import shown_path
 from planbound.base.text import shown
 from planbound.cli.decisions import acting_permit, add_request_flags, check_lines, prepare, receipt_line
-from planbound.cli.output import print_json
-from planbound.cli.permits import budget_of, masked, painted, read_expression, read_operand
+from planbound.cli.output import masked_json, print_json
+from planbound.cli.permits import budget_of, painted, read_expression, read_operand
 from planbound.monitor.effect_steps import decide_once, decide_step
 from planbound.monitor.local_places import local_places
 from planbound.monitor.monitor import Monitor
@@ -58,7 +58,7 @@ def _explain_effect(plan: Plan, arguments: argparse.Namespace) -> Verdict:
     if arguments.format == "json":
         if receipt.view.command:
             receipt = receipt._replace(view=masked_view(receipt.view, receipt.effect))
-        print_json(masked({"receipt": receipt.to_json(), "proof": proof.to_json()}))
+        print_json(masked_json({"receipt": receipt.to_json(), "proof": proof.to_json()}))
     else:
         print("\n".join([receipt_line(receipt), *check_lines(proof.checks)]))
     return receipt.verdict
@@ -72,7 +72,9 @@ def _explain_line(plan: Plan, arguments: argparse.Namespace) -> Verdict:
     verdict = _VERDICTS[worst(ruling for ruling, _ in decided)]
     if arguments.format == "json":
         effects = [_ruling_json(plan, ruling, checks) for ruling, checks in decided]
-        print_json(masked({"command": arguments.run, "permit_id": permit.id, "verdict": verdict, "effects": effects}))
+        print_json(
+            masked_json({"command": arguments.run, "permit_id": permit.id, "verdict": verdict, "effects": effects})
+        )
         return verdict
     print(f"{painted(verdict)} {shown(arguments.run, None)}")
     for ruling, _ in decided:

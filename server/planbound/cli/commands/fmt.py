@@ -1,3 +1,5 @@
+"""`planbound fmt`: format plans and effect files."""
+
 import argparse
 import sys
 

@@ -20,8 +20,7 @@ from planbound.checks.judging import Recording
 from planbound.checks.store import INPUT_FORMATS, Loaded, TraceStore
 from planbound.checks.suite import roots_of_files
 from planbound.cli.files import traces_named_by
-from planbound.cli.output import progress
-from planbound.cli.trace_formats import shorten_paths
+from planbound.cli.output import progress, shorten_paths
 from planbound.hosts.discovery import looks_like_a_part, parts_among
 from planbound.monitor.local_places import local_places
 from planbound.plans.disk import DiskSource, work_tree_of

@@ -1,3 +1,5 @@
+"""`planbound lint`: the editor's diagnostics, and their fixes."""
+
 import argparse
 import os
 import sys

@@ -15,12 +15,11 @@ from planbound.base.errors import InputError
 from planbound.base.terminal import shown_path
 from planbound.base.text import printable
 from planbound.checks.store import TraceStore
-from planbound.cli import output
 from planbound.cli.enforcement_report import plan_in
 from planbound.cli.files import TRACE_SUFFIXES, traces_named_by
 from planbound.cli.forecast_report import print_overview, print_shift
 from planbound.cli.last_run import print_last_run
-from planbound.cli.trace_formats import shorten_paths
+from planbound.cli.output import print_json, progress, shorten_paths
 from planbound.guard.recent_runs import MOST_RECENT_RUNS, recent_runs_of
 from planbound.guard.run_log import default_folder
 from planbound.plans.branch import branch_from, work_tree_around
@@ -61,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
     plan, log_folder = snapshot.plan.plan, os.path.abspath(arguments.log_dir or default_folder())
     approved = None if arguments.base is None else _approved(snapshot, arguments.base)
     replayer = Replayer(log_folder, arguments.outside)
-    with output.progress() as line:
+    with progress() as line:
 
         def step(name: str) -> Progress:
             return lambda done, total: line.show(f"{name} {done + 1:,} of {total:,}")
@@ -84,7 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
         document = overview_json(overview, shown_path)
         if approved and before:
             document["base"] = base_json(arguments.base, before, replay)
-        output.print_json(document)
+        print_json(document)
     else:
         print_overview(overview, everything=arguments.all)
         if approved and before and replay.runs:

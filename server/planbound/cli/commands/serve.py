@@ -1,3 +1,5 @@
+"""`planbound serve`: the language server."""
+
 import argparse
 import gc
 

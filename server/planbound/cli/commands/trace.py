@@ -17,8 +17,8 @@ from planbound.checks.report import SuiteReport
 from planbound.checks.store import INPUT_FORMATS, TraceStore
 from planbound.checks.suite import Job, Result, check_plan, run_job
 from planbound.cli.files import TRACE_SUFFIXES, or_stdin, traces_named_by
-from planbound.cli.output import Progress, print_json, progress
-from planbound.cli.trace_formats import annotations_of, cases_of, keep_only_what_is_shown, print_report, shorten_paths
+from planbound.cli.output import Progress, print_json, progress, shorten_paths
+from planbound.cli.trace_formats import annotations_of, cases_of, keep_only_what_is_shown, print_report
 from planbound.plans.plan import Plan
 
 EXAMPLE = """\

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { Place } from "./messages";
+import type { Place } from "./report/messages";
 
 /** A panel with an empty page: nothing from a plan or a trace is ever part of its markup. */
 export function createPage(
