@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -323,7 +324,11 @@ def test_a_kill_while_the_program_is_copied_leaves_the_old_one(project, plan, tm
 
 def killed_at(moment, work):
     """Whether a child that does `work` came to that many changes to the disk, and died there."""
-    if child := os.fork():
+    with warnings.catch_warnings():
+        # The test runner has threads of its own, whose locks the child never takes.
+        warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
+        child = os.fork()
+    if child:
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         assert status in (0, -9)
         return status == -9
