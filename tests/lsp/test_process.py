@@ -117,3 +117,18 @@ def test_a_message_that_is_not_json_is_survived(serve):
     server = serve()
     server.process.stdin.write(b"Content-Length: 3\r\n\r\n{{{")
     assert server.open('allow read:"\ud800\x00"  calls\n')[0]["code"] == "syntax"
+
+
+def test_a_plans_first_diagnostics_need_neither_the_monitor_nor_the_shells_parser(tmp_path):
+    (tmp_path / "a.plan").write_text("allow read-tree:.\nallow exec-prefix:make\nallow tool:pay\ndeny read:.env\n")
+    program = """
+import sys, planbound.lsp.server
+from planbound.analysis.analyzer import Analyzer
+from planbound.analysis.lint import lint
+from planbound.plans.disk import DiskSource
+lint(Analyzer(DiskSource()).snapshot(sys.argv[1], "plan"))
+print(*sys.modules)
+"""
+    loaded = set(subprocess.check_output([sys.executable, "-c", program, tmp_path / "a.plan"], text=True).split())
+    assert "planbound.analysis.rules.broad_grant" in loaded
+    assert loaded.isdisjoint({"planbound.monitor.monitor", "planbound.actions.shell.parser", "planbound.runs.run"})

@@ -14,9 +14,9 @@ from planbound.monitor.effect_steps import (
     action_of_step,
     agent_of_step,
     decide_steps,
-    local_places,
     steps_of,
 )
+from planbound.monitor.local_places import local_places
 from planbound.monitor.monitor import Monitor
 from planbound.monitor.ruling import describe
 from planbound.plans.plan import Plan

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from planbound.actions.places import places_for
 from planbound.analysis.hazards import runs_arbitrary_code
 from planbound.analysis.inference.caveats import causes_of_failure, wide_grants
-from planbound.analysis.inference.scripts import script_kind
+from planbound.analysis.inference.commands import script_kind
 from planbound.analysis.inference.writing import least_plan, plan_for_steps, plan_of_text
 from planbound.checks.check import check_run
 from planbound.checks.effect_files import EffectFile, check_effect_file

@@ -7,13 +7,11 @@ from planbound.actions.programs.catalogue import find_program
 from planbound.algebra.abilities import CommandFacts
 from planbound.algebra.command_patterns import AbilityPattern, CommandPattern
 from planbound.algebra.commands import AbilityScope, CommandScope, longer_words, spell_command
-from planbound.algebra.ledger import Ledger
 from planbound.algebra.network import METHODS
 from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.paths import PathScope
 from planbound.algebra.patterns import HostPattern
 from planbound.algebra.permit import Permit
-from planbound.algebra.records import Verdict
 from planbound.algebra.restrictions import Restriction
 from planbound.algebra.view import View
 from planbound.analysis.diagnostic import Diagnostic, Example, Fix, Rule
@@ -60,6 +58,9 @@ def _other_spelling(restriction: Restriction, permit: Permit) -> _Slip | None:
     denied = read_prefix(pattern.argv)
     if denied is None or not any("publish" in command.most for command in denied.commands):
         return None
+    from planbound.algebra.ledger import Ledger  # Few plans come this far, and the first diagnostics would wait.
+    from planbound.algebra.records import Verdict
+
     whole = read_prefix(denied.canonical[:1])
     for command in (command for command in (whole.commands if whole else ()) if command.entry.general):
         view = View(command=CommandFacts(command.words, frozenset(("publish",)), names_host=True))
