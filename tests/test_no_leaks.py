@@ -220,11 +220,12 @@ def test_a_line_of_a_plan(rule, folder, run):
         *(f'{keyword} "https://me:S@a.example/a"' for keyword in ("within", "use", "trace")),
     ],
 )
-def test_a_mistyped_line_of_a_plan(line, folder, run):
+def test_a_mistyped_line_of_a_plan(line, folder, run, capsys):
     write_files(folder, {"a.plan": line.replace("S", SECRET) + "\n"})
     for form in ("text", "json", "sarif", "github"):
         assert "credential-in-plan" in run("lint", "a.plan", "--format", form)
-        run("trace", "a.plan", "--format", form)
+        assert main(["trace", "a.plan", "--format", form]) == 2
+        assert_clean("".join(capsys.readouterr()), "trace")
 
 
 def test_a_grant_whose_limit_is_too_low(folder, run):
