@@ -224,7 +224,7 @@ def test_a_mistyped_line_of_a_plan(line, folder, run, capsys):
     write_files(folder, {"a.plan": line.replace("S", SECRET) + "\n"})
     for form in ("text", "json", "sarif", "github"):
         assert "credential-in-plan" in run("lint", "a.plan", "--format", form)
-        assert main(["trace", "a.plan", "--format", form]) == 2
+        assert main(["trace", "a.plan", "--format", form]) != 0
         assert_clean("".join(capsys.readouterr()), "trace")
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from planbound.base.errors import InputError
+from planbound.base.masking import mask_credentials
 from planbound.base.text import listing
 from planbound.checks.check import check_loaded
 from planbound.checks.report import RunReport, ScenarioReport, SuiteReport
@@ -59,7 +60,7 @@ def check_plan(
         work.append((ScenarioReport(None, " ".join(paths or ())), False, jobs))
     else:
         for number, said in selected:
-            scenario = ScenarioReport(number, said.pattern, required=said.required, tags=said.tags)
+            scenario = ScenarioReport(number, mask_credentials(said.pattern), required=said.required, tags=said.tags)
             files = _expanded(plan, said, scenario) if given is None else given
             jobs = [Job(path, root or said.root, input_format, strict) for path in files]
             work.append((scenario, said.expect_fail, jobs))

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.plans.file_patterns import matching_files
-from planbound.plans.source import Baseline, MissingFile, locate
+from planbound.plans.source import Baseline, MissingFile, is_url, locate
 
 
 class DiskSource:
@@ -92,6 +92,8 @@ def work_tree_of(path: str) -> str | None:
 
 def expand(pattern: str, holder: str) -> list[str]:
     """The files that a `trace` line of the plan `holder` names, in order. Raises `InputError`."""
+    if is_url(pattern):
+        return []
     whole = locate(pattern, holder)
     if os.path.isfile(whole):
         return [whole]

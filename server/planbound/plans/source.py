@@ -37,8 +37,7 @@ def locate(name: str, holder: str) -> str:
     """Where a file name in the file `holder` points. Raises `InputError`."""
     if "\0" in name:
         raise InputError("a file name cannot hold a NUL character")
-    scheme, slashes, _ = name.partition("://")
-    if slashes and len(scheme) > 1 and scheme.replace("+", "").isalpha():  # One letter is a drive.
+    if is_url(name):  # As a path it would lose a slash, and its password would no longer be masked.
         raise InputError(f"`{shown(name)}` is a URL, and only a file on this machine can be named")
     path = os.path.expanduser(name) if name.startswith(("~/", "~\\")) else name
     if not os.path.isabs(path):
@@ -46,6 +45,11 @@ def locate(name: str, holder: str) -> str:
             raise InputError(f"`{name}` is relative to this file, which has not been saved yet")
         path = os.path.join(os.path.dirname(holder), path)
     return os.path.normpath(path)
+
+
+def is_url(name: str) -> bool:
+    scheme, slashes, _ = name.partition("://")
+    return bool(slashes) and len(scheme) > 1 and scheme.replace("+", "").isalpha()  # One letter is a drive.
 
 
 def is_under(path: str | None, folder: str) -> bool:
