@@ -128,6 +128,14 @@ def test_streams_list_their_denials_and_may_follow_one_another(tmp_path):
     assert runs[0].calls[0].time is None
 
 
+@pytest.mark.parametrize("line", ["cd secrets", r"c\d secrets", "x=c; ${x}d secrets"])
+def test_a_stream_follows_a_cd_however_it_is_spelled(tmp_path, line):
+    records = [use("a", "Bash", {"command": line}), answer("a"), use("b", "Bash", {"command": "cat key"}), answer("b")]
+    stream = [{"type": each["type"], "message": each["message"], "session_id": "s"} for each in records]
+    start = {"type": "system", "subtype": "init", "session_id": "s", "cwd": "/srv/app"}
+    assert effects(run_of(tmp_path, [start, *stream])) == ["read:secrets/key"]
+
+
 def test_a_commands_summary_is_masked_before_and_after_pickling(tmp_path):
     run = run_of(tmp_path, [use("a", "Bash", {"command": "API_TOKEN=abc make\nmake test"})])
     for call in (run.calls[0], pickle.loads(pickle.dumps(run)).calls[0]):

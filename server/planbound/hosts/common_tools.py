@@ -1,12 +1,14 @@
 """Kinds of tool that several agents and model APIs have, each under a name of its own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from planbound.actions.action import Unknown
 from planbound.actions.builder import byte_size
 from planbound.actions.places import path_of_uri
 from planbound.actions.tools import OddArgument, Tool, ToolCall
 from planbound.actions.urls import request_need, scheme_of
+from planbound.algebra.commands import CommandScope
+from planbound.algebra.effect import Effect
 
 _PATH_KEYS = ("file_path", "notebook_path", "path")
 
@@ -46,6 +48,11 @@ def run_shell(call: ToolCall) -> None:
         add_command(call.builder, command, call.places, call.folder, variables)
     if call.fields.get("run_in_background") or call.fields.get("max_output_length"):
         call.builder.lose_output()
+
+
+def has_cd(observed: Iterable[Effect]) -> bool:
+    """Whether a shell line changes its folder, however it spells the command."""
+    return any(isinstance(each, CommandScope) and each.argv[0] in ("cd", "pushd", "popd") for each in observed)
 
 
 def _is_vector(command: list[object]) -> bool:

@@ -7,7 +7,7 @@ from planbound.actions.builder import byte_size
 from planbound.actions.tools import OddArgument, Tool, ToolCall, ToolTable
 from planbound.hosts.claude_code import tools as claude_code
 from planbound.hosts.codex import tools as codex
-from planbound.hosts.common_tools import FETCHER, fetch, run_shell
+from planbound.hosts.common_tools import FETCHER, fetch, has_cd, run_shell
 
 # It errs towards a match. Only a `cd` that opens a subshell is known not to last.
 _CHANGES_FOLDER = re.compile(r"(?<![\w./(-])(?:cd|pushd|popd)(?![\w./-])")
@@ -20,8 +20,19 @@ def _bash(call: ToolCall) -> None:
     if command is None and call.fields.get("restart") is True:
         return
     run_shell(call)
-    if isinstance(command, str) and _CHANGES_FOLDER.search(command):
+    if isinstance(command, str) and _may_leave_its_folder(call, command):
         call.builder.doubt("`bash` keeps its folder for later calls, whose paths are then not known; use `(cd ...)`")
+
+
+def _may_leave_its_folder(call: ToolCall, line: str) -> bool:
+    from planbound.actions.shell.effects import folder_after  # Calls of file tools do not pay for the import.
+
+    if _CHANGES_FOLDER.search(line):
+        return True
+    if not has_cd(call.builder.observed):
+        return False
+    # The `:` succeeds, so that every way through the line counts.
+    return "(cd" not in line or folder_after(f"{line}\n:", call.places, ".") != "."
 
 
 def _text_editor(call: ToolCall) -> None:

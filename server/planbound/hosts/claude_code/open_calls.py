@@ -73,7 +73,7 @@ class OpenCalls:
 
     def _follow(self, line: int, call: Call, arguments: Fields, details: Fields) -> None:
         before = call.folder or "."
-        after = folder_in_stream(call.tool, arguments, details, self._recorder.run.places, before)
+        after = folder_in_stream(call, arguments, details, self._recorder.run.places, before)
         if after is None:
             self._recorder.missing(line, "the working folder changes here, and a stream does not record to what")
         elif after != before:

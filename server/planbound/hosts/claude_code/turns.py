@@ -8,7 +8,9 @@ from planbound.actions.action import Action
 from planbound.actions.places import Places
 from planbound.actions.shell.effects import folder_after
 from planbound.hosts.claude_code.tools import TOOLS
+from planbound.hosts.common_tools import has_cd
 from planbound.runs.readers.values import Fields, string_of
+from planbound.runs.run import Call
 
 _MOVES = re.compile(r"\b(?:cd|pushd|popd)\b")
 _RESET = re.compile(r"^Shell cwd was reset to (.+)\Z", re.MULTILINE)
@@ -63,12 +65,14 @@ def action_in_any(tool: str, arguments: Fields, places: Places, folders: Sequenc
     return action
 
 
-def folder_in_stream(tool: str, arguments: Fields, details: Fields, places: Places, folder: str) -> str | None:
+def folder_in_stream(call: Call, arguments: Fields, details: Fields, places: Places, folder: str) -> str | None:
     """Where the main agent is after a call that succeeded; None if that is not known. A stream does not say."""
-    if tool in ("EnterWorktree", "ExitWorktree"):
+    if (tool := call.tool) in ("EnterWorktree", "ExitWorktree"):
         return string_of(details.get("worktreePath" if tool == "EnterWorktree" else "originalCwd")) or None
     command = string_of(arguments.get("command"))
-    if tool != "Bash" or arguments.get("run_in_background") or not _MOVES.search(command):
+    if tool != "Bash" or arguments.get("run_in_background"):
+        return folder
+    if not (_MOVES.search(command) or has_cd(call.action.observed)):
         return folder
     reset = _RESET.search(string_of(details.get("stderr")))
     return reset[1] if reset else folder_after(command, places, folder)
