@@ -20,13 +20,15 @@ _ECHOES = ("hook.", "permission.", "model.", "assistant.", "tool.execution_p", "
 
 
 def recognises(value: Any) -> bool:
-    is_event = isinstance(value, dict) and {"data", "id", "parentId", "timestamp"} <= value.keys()
-    return is_event and string_of(value.get("type")).startswith(_KINDS)
+    return any(
+        {"data", "id", "parentId", "timestamp"} <= record.keys() and string_of(record.get("type")).startswith(_KINDS)
+        for record in map(object_of, value if isinstance(value, list) else [value])
+    )
 
 
 def read(source: Source) -> Iterator[Run]:
     session = _Session(source)
-    for line, record in source.records:
+    for line, record in source.items():
         if is_object(session.recorder, line, record):
             session.take(line, record)
     yield session.finish()
@@ -38,15 +40,20 @@ class _Session:
         self._calls: dict[str, Call] = {}
         self._requested: dict[str, tuple[int, Fields, tuple[str, ...]]] = {}  # By the model, and not yet started.
         self._agents: dict[str, tuple[str, ...]] = {"": ()}
+        self._agents_started = 0
 
     def take(self, line: int, record: Fields) -> None:
         recorder, kind, data = self.recorder, string_of(record.get("type")), object_of(record.get("data"))
-        call_id, agent_id = text_id(data.get("toolCallId")), string_of(record.get("agentId"))
+        call_id = text_id(data.get("toolCallId"))
+        # Older versions know a sub-agent only by the call that started it.
+        agent_id = string_of(record.get("agentId")) or text_id(data.get("parentToolCallId"))
         recorder.tick(record.get("timestamp"))
         if kind == "subagent.started":
             starter = self._calls.get(call_id)
             agent_type = string_of(data.get("agentType") or data.get("agentName"))
-            self._agents[agent_id] = (*(starter.agent if starter else ()), agent_type)
+            for name in filter(None, (agent_id, call_id)):
+                self._agents[name] = (*(starter.agent if starter else ()), agent_type)
+            self._agents_started += 1
         elif kind in _PLACES and not agent_id:
             recorder.enter((object_of(data.get("context")) or data).get("cwd"))
         elif kind == "assistant.message":
@@ -70,6 +77,8 @@ class _Session:
     def finish(self) -> Run:
         for requested in self._requested.values():
             self._add_call(*requested)
+        starts = [call for call in self._calls.values() if call.tool == "task" and call.outcome is Outcome.OK]
+        self.recorder.missing_agents(starts[self._agents_started :])
         if self._calls and self.recorder.folder is None:
             self.recorder.missing(None, "this file does not say in which folder its calls ran; `events.jsonl` does")
         return self.recorder.finish()
