@@ -198,6 +198,15 @@ def test_history_numbers_each_check_and_survives_half_a_line(trace, tmp_path):
     assert [json.loads(second)[key] for key in keys] == [2, "agent", "tagged", True, 0]
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_history_goes_on_after_other_line_ends(trace, tmp_path, line_end):
+    history = tmp_path / "history.log"
+    for _ in range(3):
+        trace("--history", "history.log")
+        history.write_bytes(b"".join(line + line_end for line in history.read_bytes().splitlines()))
+    assert [json.loads(line)["sequence"] for line in history.read_bytes().splitlines()] == [1, 2, 3]
+
+
 @pytest.mark.parametrize("name", ["good.jsonl", "agent.plan"])
 def test_history_leaves_any_other_file_alone(trace, tmp_path, name):
     before = (tmp_path / name).read_bytes()

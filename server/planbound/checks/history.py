@@ -45,7 +45,7 @@ def _tail(file: BinaryIO) -> bytes:
 
 
 def _last_sequence(path: str, tail: bytes) -> int:
-    lines = [line for line in tail.decode("utf-8-sig", "replace").split("\n") if line.strip()]
+    lines = [line for line in tail.decode("utf-8-sig", "replace").splitlines() if line.strip()]
     while lines:
         line = lines.pop()
         try:
