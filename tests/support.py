@@ -38,7 +38,8 @@ def shared_traces(*folders):
 
 def own_home(folder, monkeypatch):
     """Make `folder` the home folder, where recorded runs and the hook's logs are looked for."""
-    monkeypatch.setenv("HOME", str(folder))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"):
         monkeypatch.delenv(name, raising=False)
     return folder

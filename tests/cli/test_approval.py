@@ -286,3 +286,11 @@ def test_taking_the_hook_out_of_the_settings_needs_approval(run, change, said):
         assert status == 1 and said in out and "1 settings file changed since HEAD. 1 change needs approval." in out
     else:
         assert (status, out) == (0, "No plan changed since HEAD.\n")
+
+
+def test_a_comment_does_not_hide_that_hooks_are_switched_off(run):
+    write(SETTINGS, pasted_settings("a.plan"))
+    commit()
+    write(".github/copilot/settings.json", '{"disableAllHooks": true} // Faster')
+    status, out, _ = run("diff", "--base", "HEAD")
+    assert status == 1 and "disableAllHooks" in out

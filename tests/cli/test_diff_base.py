@@ -25,7 +25,7 @@ def commit():
 
 
 def write(path, text):
-    Path(path).parent.mkdir(exist_ok=True)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_bytes(text.encode())
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.cli.main import main
 from planbound.guard.installing import changes, program
@@ -256,6 +257,7 @@ def test_doctor_notices_a_changed_entry(change, found, project, plan):
         ("claude-code", f"linked/{LOCAL}", '{"disableAllHooks": true}'),
         ("codex", "home/.codex/config.toml", "[features]\nhooks = false"),
         ("copilot", "home/.copilot/config.json", '// Managed\n{"disableAllHooks": true}'),
+        ("copilot", "home/.copilot/settings.json", '{"a": "//b", /* " */ "disableAllHooks": true, // For now\n}'),
         ("copilot", f"linked/{SHARED}", '{"disableAllHooks": true}'),
     ],
 )
@@ -270,6 +272,21 @@ def test_doctor_notices_a_switch_in_another_file(host, name, text, project, plan
 def test_hooks_that_a_person_switched_off_are_not_switched_on(project, plan, home):
     write_files(home, {SHARED: '{"disableAllHooks": true}'})
     assert codes(install(plan, CLAUDE).status) == [("off", "hooks-disabled")]
+
+
+def test_a_file_that_the_agent_may_not_read_does_not_switch_hooks_on(project, plan, home):
+    write_files(home, {SHARED: '{"disableAllHooks": true}'})
+    write_files(project, {SHARED: '{"disableAllHooks": false,}'})
+    assert codes(install(plan, CLAUDE).status) == [("off", "hooks-disabled")]
+
+
+def test_doctor_says_when_it_has_not_searched_every_folder(project, plan, monkeypatch):
+    install(plan, CLAUDE)
+    monkeypatch.setattr(limits, "FOLDERS_SEARCHED_BY_DOCTOR", 50)
+    assert len(doctor(plan, CLAUDE).agents[0].uncovered_starts) == 1
+    write_files(project, {"a/.git": "", **{f"b/{number}/a": "" for number in range(50)}})
+    _, found, rest = doctor(plan, CLAUDE).agents[0].uncovered_starts
+    assert "a repository of its own" in found and "only the first 50 were searched" in rest
 
 
 def test_doctor_names_other_plans_broken_plans_and_uncovered_starts(project, plan, capsys):

@@ -19,14 +19,12 @@ from planbound.hosts.reading import read_runs
 from planbound.plans.disk import DiskSource
 from planbound.syntax.formatter import format_text
 from tests.runs.recordings import answer, claude, save, use
+from tests.support import own_home
 
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(tmp_path))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-        monkeypatch.delenv(name, raising=False)
+    own_home(tmp_path, monkeypatch)
     (tmp_path / "my app").mkdir()
     return tmp_path / "my app"
 
@@ -109,6 +107,15 @@ def test_only_the_newest_runs_are_read(project):
     result = initialize(str(project))
     assert result.runs == limits.RUNS_FOR_A_FIRST_PLAN and "newest" in result.notes[0]
     assert [f"./t{number}.sh" in (project / "agent.plan").read_text() for number in (0, 1)] == [False, True]
+
+
+def test_a_run_that_is_too_slow_to_name_its_folder_is_named(project):
+    long = claude("user", "x" * limits.TRACE_HEAD_BYTES, cwd=str(project))
+    record(project, "found", "make", extra=[long])
+    lost = save(project.parent / ".claude/projects/p/lost.jsonl", [long])
+    result = initialize(str(project))
+    (note,) = result.notes
+    assert result.runs == 1 and lost in note and "its first 4 MiB do not say where it ran" in note
 
 
 def test_a_folder_that_is_not_there(project):

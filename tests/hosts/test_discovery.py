@@ -4,14 +4,12 @@ import pytest
 
 from planbound.hosts.discovery import recent_runs
 from tests.runs.recordings import claude, save
+from tests.support import own_home
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(tmp_path))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-        monkeypatch.delenv(name, raising=False)
+    own_home(tmp_path, monkeypatch)
 
 
 def recorded(path, modified, records):

@@ -9,7 +9,7 @@ from planbound.analysis.inference.project import project_plan
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.base.text import count
-from planbound.hosts.discovery import recent_runs, recordings_that_cannot_be_opened
+from planbound.hosts.discovery import recent_runs, recordings_that_cannot_be_opened, recordings_with_too_long_a_head
 from planbound.hosts.projects import top_around
 from planbound.hosts.reading import read_runs
 from planbound.plans.disk import DiskSource, work_tree_of
@@ -99,9 +99,14 @@ def _recorded(project: str, progress: Callable[[str], None] | None) -> tuple[lis
         if found := [run for run in found if run.calls]:
             runs += found
             files += 1
-    if unopened := recordings_that_cannot_be_opened():
-        others = f" and {count(len(unopened) - 1, 'other compressed run')}" * (len(unopened) > 1)
-        notes.append(f"left out {unopened[0]}{others}, which may be this project's: {HOW_TO_OPEN}")
+    too_long = f"its first {limits.TRACE_HEAD_BYTES >> 20} MiB do not say where it ran; `planbound infer` reads it"
+    for paths, kind, why in (
+        (recordings_that_cannot_be_opened(), "compressed", HOW_TO_OPEN),
+        (recordings_with_too_long_a_head(), "such", too_long),
+    ):
+        if paths:
+            others = f" and {count(len(paths) - 1, f'other {kind} run')}" * (len(paths) > 1)
+            notes.append(f"left out {paths[0]}{others}, which may be this project's: {why}")
     return runs, notes
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from planbound.base import limits
 from planbound.base.masking import mask_credentials
 from planbound.base.text import printable, shorten
 from planbound.hosts import claude_code, codex, copilot
@@ -69,6 +70,17 @@ def recent_runs(project: str, limit: int = 50) -> list[RecentRun]:
 def recordings_that_cannot_be_opened() -> list[str]:
     """Compressed files, when nothing here can open them. Any of them may be the project's."""
     return sorted(path for files in _FILES.values() for path in files.recordings() if not can_open(path))
+
+
+def recordings_with_too_long_a_head() -> list[str]:
+    """Files that do not say where they ran in as much as is read of each. Any of them may be the project's."""
+    found = []
+    for _, path, name in _candidates():
+        with suppress(OSError):
+            if os.path.getsize(path) > limits.TRACE_HEAD_BYTES and can_open(path):
+                head = _FILES[name].head_of(first_records(path, _HEAD_RECORDS))
+                found += [path] if head and not head.folder else []
+    return sorted(found)
 
 
 def companions_of(path: str, runs: Sequence[Run] = ()) -> Companions:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol
 
@@ -10,6 +11,10 @@ from planbound.base.errors import InputError
 from planbound.plans.disk import read_bytes
 
 Settings = dict[str, Any]
+
+_STRING = r'("(?>(?:[^"\\]+|\\.)*)"?)'
+_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])", re.DOTALL)
 
 
 class Project(NamedTuple):
@@ -90,13 +95,26 @@ def bytes_if_there(path: str) -> bytes | None:
 
 
 def value_in(path: str, key: str) -> object:
-    """A top-level setting, or None if the file has none that can be read. Lines of comment are passed over."""
+    """A top-level switch, or None if the file has none that can be read."""
     try:
-        lines = (bytes_if_there(path) or b"").decode("utf-8-sig").split("\n")
-        settings = json.loads("\n".join(line for line in lines if not line.lstrip().startswith("//")))
-    except (InputError, ValueError, RecursionError):
+        return switch_in((bytes_if_there(path) or b"").decode("utf-8-sig", "replace"), key)
+    except InputError:
         return None
-    return settings.get(key) if isinstance(settings, dict) else None
+
+
+def switch_in(text: str, key: str) -> object:
+    """Only some agents take comments and trailing commas, so in a file with any, only a switch that is on counts."""
+    plain = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text))
+    value = (object_in(plain) or {}).get(key)
+    return value if value or plain == text else None
+
+
+def object_in(text: str) -> Settings | None:
+    try:
+        settings = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return settings if isinstance(settings, dict) else None
 
 
 def commands_in(settings: Settings) -> Iterator[tuple[str, int, str]]:

@@ -1,10 +1,11 @@
 """What a change to the agents' settings in a project does to the hook that enforces a plan."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
 from typing import Any
+
+from planbound.hosts.hook_settings import object_in, switch_in
 
 _FILE = re.compile(r"/(?:\.(?:claude|github/copilot)/settings(?:\.local)?|\.codex/hooks|\.github/hooks/[^/]+)\.json\Z")
 _OUR_COMMAND = re.compile(r"planbound\b.*\bhook\b", re.DOTALL)
@@ -17,12 +18,12 @@ def is_settings_file(path: str) -> bool:
 
 
 def has_hook(text: str | None) -> bool:
-    return bool(_hooks(_parsed(text)))
+    return bool(_hooks(object_in(text or "")))
 
 
 def weakenings(before: str | None, after: str | None) -> Iterator[tuple[str, str]]:
     """Each way in which the hook may now hold less, as a subject and an explanation. None is no file."""
-    old, new = _parsed(before), _parsed(after)
+    old, new = object_in(before or ""), object_in(after or "")
     remaining = _hooks(new)
     for matcher, hook in _hooks(old):
         if any(_is_as_strict(each, (matcher, hook)) for each in remaining):
@@ -36,7 +37,7 @@ def weakenings(before: str | None, after: str | None) -> Iterator[tuple[str, str
         else:
             why = "replaced by " + ", ".join(f"`{other['command']}`" for _, other in remaining)
         yield f"hook {hook['command']}", why
-    if new and new.get("disableAllHooks") and not (old and old.get("disableAllHooks")):
+    if switch_in(after or "", "disableAllHooks") and not switch_in(before or "", "disableAllHooks"):
         yield "disableAllHooks", "set, so the plan is no longer enforced"
 
 
@@ -48,14 +49,6 @@ def _is_as_strict(new: _Hook, old: _Hook) -> bool:
     now, then = (hook.get("timeout", hook.get("timeoutSec")) for _, hook in (new, old))
     waits = now == then or (isinstance(now, int | float) and isinstance(then, int | float) and now > then)
     return waits and essence(new[1]) == essence(old[1]) and (new[0] == old[0] or new[0] in _EVERY_TOOL)
-
-
-def _parsed(text: str | None) -> dict[str, Any] | None:
-    try:
-        settings = json.loads(text or "")
-    except (ValueError, RecursionError):
-        return None
-    return settings if isinstance(settings, dict) else None
 
 
 def _hooks(settings: dict[str, Any] | None) -> list[_Hook]:

@@ -67,7 +67,8 @@ def uncovered_starts(project: Project) -> list[str]:
     starts = ["with `--bare`, `--safe-mode`, or `--setting-sources` without `local`"]
     if project.repository is None:
         return [*starts, "in a sub-folder, since the project is no git repository"]
-    for folder, folders, files in islice(os.walk(project.top), limits.FOLDERS_SEARCHED_BY_DOCTOR):
+    walk, most = os.walk(project.top), limits.FOLDERS_SEARCHED_BY_DOCTOR
+    for folder, folders, files in islice(walk, most):
         if folder != project.top and ".git" in (*folders, *files):
             folders.clear()
             if folder not in project.other_work_trees:
@@ -75,6 +76,8 @@ def uncovered_starts(project: Project) -> list[str]:
         elif folder != project.top and ".claude" in folders and _switched_off_by(project, folder) in _layers(folder):
             starts.append(f"in {folder}, whose own settings have `{_SWITCH}`")
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+    if next(walk, None):
+        starts.append(f"in any other such folder; only the first {most:,} were searched")
     return starts
 
 
