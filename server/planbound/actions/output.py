@@ -12,13 +12,18 @@ FAILED_CD_DOUBT = "a `cd` failed and the line went on, so later paths may lie in
 BRANCH_REPORT = "Switched to (?:a new )?branch|Already on|On branch|Note: switching to|error: pathspec"
 _NAMELESS_REPORT = r"would be overwritten by checkout:|Updated [0-9]++ paths? from [0-9a-f]{4}"
 # How hosts and recorders say that a result is not all that was printed. A match in a file's own text only costs a pass.
-_INCOMPLETE = re.compile(
-    r"[0-9] (?:lines|tokens|chars|characters|bytes) (?:truncated|omitted)|omitted [0-9]++ of [0-9]"
-    r"|<persisted-output>|<response clipped>|<tool_use_error>|\[truncated|\[Old tool result|\[REDACTED\]\s*+\Z"
-    r"|[Oo]utput (?:was |is )?truncated|truncated output|Results are truncated|Output too large|Total output lines: "
-    r"|Output is being written to|running in background with ID|moved to the background|manually backgrounded"
-    r"|\(standard input\):? (?:binary file )?matches|binary file matches \(found"  # A filter keeps a match to itself.
-)
+# Each pattern stands under some text that it holds, which is many times quicker to look for.
+_INCOMPLETE = {
+    "truncated": r"[0-9] (?:lines|tokens|chars|characters|bytes) truncated|\[truncated|truncated output"
+    r"|[Oo]utput (?:was |is )?truncated|Results are truncated",
+    "omitted": r"[0-9] (?:lines|tokens|chars|characters|bytes) omitted|omitted [0-9]++ of [0-9]",
+    "<": r"<persisted-output>|<response clipped>|<tool_use_error>",
+    "[": r"\[Old tool result|\[REDACTED\]\s*+\Z",
+    "utput ": r"Output too large|Total output lines: |Output is being written to",
+    "background": r"running in background with ID|moved to the background|manually backgrounded",
+    # A filter keeps a match to itself.
+    " matches": r"\(standard input\):? (?:binary file )?matches|binary file matches \(found",
+}
 _LEFT_OUT_OR_ENCODED = re.compile(r"""\A\s*+(?:\Z|[{\["'])|\\n""")
 
 
@@ -51,7 +56,8 @@ class SearchOutput:
 
     def add(self, text: str) -> None:
         self._room -= len(text)
-        if _INCOMPLETE.search(text) or (not self.is_bare and _LEFT_OUT_OR_ENCODED.search(text)):
+        is_cut = any(part in text and re.search(pattern, text) for part, pattern in _INCOMPLETE.items())
+        if is_cut or (not self.is_bare and _LEFT_OUT_OR_ENCODED.search(text)):
             self._room = -1
         if self._room < 0:
             self._pieces.clear()

@@ -69,6 +69,7 @@ class Places:
         "_hash",
         "_home",
         "_not_trees",
+        "_nurseries",
         "_possible_homes",
         "_possible_tops",
         "_root",
@@ -94,6 +95,7 @@ class Places:
         trees = (unlinked(located) for tree in layout.work_trees if (located := self.locate(tree)))
         self._trees = sorted({self._root, *trees}, key=len, reverse=True)
         self._not_trees = [unlinked(located) for path in layout.not_work_trees or () if (located := self.locate(path))]
+        self._nurseries = [tuple(nursery.split("/")) for nursery in layout.nurseries]
         above = self._folders_above_root()
         self._possible_tops = () if layout.has_known_top else above
         self._possible_homes = above if home is None else ()
@@ -192,7 +194,9 @@ class Places:
         if (rest := self._below(self._home, segments)) is not None:
             found.insert(0 if not tops or len(self._home) > len(tops[0]) else 1, ("~", rest))
         # A work tree that somebody put in a restricted folder of another one is still in that folder.
-        found += ((".", segments[len(top) :]) for top in tops[1:] if not self._nursling(top, segments))
+        for top in tops[1:]:
+            if not self._nursling(top, segments):
+                found.append((".", segments[len(top) :]))
         if segments and segments[0].startswith("/"):
             return found
         if depth := temporary_depth(segments):
@@ -219,8 +223,8 @@ class Places:
 
     def _nursling(self, top: Segments, segments: Segments) -> Segments | None:
         """The child of one of this top's nurseries that holds the path."""
-        for nursery in self.layout.nurseries:
-            if rest := self._below((*top, *nursery.split("/")), segments):
+        for nursery in self._nurseries:
+            if rest := self._below(top + nursery, segments):
                 return segments[: len(segments) - len(rest) + 1]
         return None
 
@@ -285,8 +289,10 @@ def _scope_and_view(
         scope, *aliases = [PathScope(family, *at, name=name, deep=deep) for at in places._spellings(segments)]
         inside = places._anchors_inside(segments) if deep else ()
         # As parts they can leave a call unproven, but cannot fail it or lift a restriction from it.
-        readings = dict.fromkeys((*((anchor, ()) for anchor in inside), *places._other_readings(segments, deep)))
-        parts = tuple(PathScope(family, *at, name=name, deep=deep) for at in readings)
+        readings: list[Spelling] = [(anchor, ()) for anchor in inside]
+        if places._possible_tops or places._possible_homes:
+            readings += places._other_readings(segments, deep)
+        parts = tuple([PathScope(family, *at, name=name, deep=deep) for at in dict.fromkeys(readings)])
     except ScopeError as error:
         return f"cannot be a scope: {error}"
     return scope, View(

@@ -55,13 +55,21 @@ def unexamined(words: tuple[str, ...]) -> CommandFacts:
 
 def with_brought(abilities: Iterable[str]) -> Abilities:
     """These, and those that a command with one of them has too."""
-    named = frozenset(abilities)
+    return _with_brought(frozenset(abilities))
+
+
+@cache
+def _with_brought(named: Abilities) -> Abilities:
     return named | ONLY_READ | {_BRINGS[name] for name in named if name in _BRINGS}
 
 
 def without_brought(abilities: Iterable[str]) -> Abilities:
     """The fewest that bring all of these."""
-    named = frozenset(abilities)
+    return _without_brought(frozenset(abilities))
+
+
+@cache
+def _without_brought(named: Abilities) -> Abilities:
     return named - ONLY_READ - {_BRINGS.get(name) for name in named} or ONLY_READ
 
 

@@ -13,7 +13,7 @@ from planbound.algebra.abilities import (
 )
 from planbound.algebra.effect import Effect, Mismatch, nested_keys
 from planbound.algebra.errors import ScopeError
-from planbound.algebra.items import spell
+from planbound.algebra.items import spell_items
 from planbound.base.text import listing
 
 Words = tuple[str, ...]
@@ -39,7 +39,7 @@ class CommandScope(Effect):
             raise ScopeError("EmptyProgram", "a command needs a program, as in `exec:make,test`")
         self.family = "exec"
         self.is_set = prefix
-        self.text = ("exec-prefix:" if prefix else "exec:") + ",".join(map(spell, self.argv))
+        self.text = ("exec-prefix:" if prefix else "exec:") + spell_items(self.argv)
         self._lookup_keys = None
 
     def contains(self, other: Effect) -> bool:
@@ -48,7 +48,7 @@ class CommandScope(Effect):
                 return other.argv[: len(self.argv)] == self.argv
             return not other.is_set and other.argv == self.argv
         if isinstance(other, AbilityScope) or (isinstance(other, CommandReading) and not other.facts.altered):
-            return self.is_set and starts_with(other.argv, self.argv)
+            return self.is_set and other.argv[: len(self.argv)] == self.argv
         return False
 
     def intersect(self, other: Effect) -> list[Effect]:
@@ -186,4 +186,5 @@ class CommandReading(Effect):
 
 
 def spell_command(abilities: Abilities, argv: Words) -> str:
-    return ",".join(("command:" + spell_abilities(abilities), *map(spell, argv)))
+    lead = "command:" + spell_abilities(abilities)
+    return f"{lead},{spell_items(argv)}" if argv else lead

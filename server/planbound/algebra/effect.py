@@ -51,6 +51,10 @@ class Effect:  # Not an `ABC`, whose `isinstance` is several times slower.
             keys = self._lookup_keys = self._make_keys()
         return keys
 
+    def first_keys(self, depth: int) -> tuple[str, ...]:
+        """At least the lookup keys down to this depth, for an index in which nothing is filed deeper."""
+        return self.lookup_keys
+
     @property
     def fills_key(self) -> bool:
         """Whether this is sure to contain every effect that has its last key."""

@@ -2,23 +2,30 @@
 
 import json
 import re
+from collections.abc import Sequence
 
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.globs import Glob
 
-_NEEDS_QUOTES = re.compile(r'[ ,"\\]')
 _ITEM = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"|[^",]*')
 _ESCAPE_OR_STAR = re.compile(r"\\.|\*")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def spell(item: str) -> str:
-    if item and item.isprintable() and not _NEEDS_QUOTES.search(item):
-        return item
-    return quote(item)
+    return item if item and _is_bare(item) else quote(item)
+
+
+def spell_items(items: Sequence[str]) -> str:
+    return ",".join(items if "" not in items and _is_bare("".join(items)) else map(spell, items))
+
+
+def _is_bare(text: str) -> bool:
+    return text.isprintable() and " " not in text and "," not in text and '"' not in text and "\\" not in text
 
 
 def quote(item: str) -> str:
-    quoted = json.dumps(item, ensure_ascii=False)
+    quoted = _as_json(item)
     if quoted.isprintable():
         return quoted
     return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in quoted)

@@ -28,6 +28,12 @@ class PathPattern(ScopePattern):
         anchors = ANCHORS if everywhere else (scope.anchor,)
         scopes = (PathScope(scope.family, at, scope.segments, name=scope.name, deep=scope.deep) for at in anchors)
         super().__init__(text, tuple(map(self._as_compared, scopes)))
+        self._by_anchor = {each.anchor: each for each in self.scopes}
+
+    def holds(self, effect: Effect) -> bool:
+        if not isinstance(effect, PathScope) or (scope := self._by_anchor.get(effect.anchor)) is None:
+            return False
+        return scope.contains(effect.folded() if self.fold else effect)
 
     def samples(self) -> list[Effect]:
         return [self.written, *self.scopes[1:]]
@@ -54,9 +60,8 @@ class SubtreePattern(PathPattern):
     def holds(self, effect: Effect) -> bool:
         if not isinstance(effect, PathScope) or effect.family != self.family:
             return False
-        seen = effect.folded()
-        scopes = (scope for scope in self.scopes if scope.anchor == seen.anchor)
-        return any(_is_above(scope, seen) or scope.contains(seen) for scope in scopes)
+        seen, scope = effect.folded(), self._by_anchor.get(effect.anchor)
+        return scope is not None and (_is_above(scope, seen) or scope.contains(seen))
 
     def overlap(self, effect: Effect) -> list[Effect]:
         """Where they share what lies in folders of some name, the piece is that name."""

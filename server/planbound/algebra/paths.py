@@ -12,7 +12,7 @@ from planbound.algebra import globs
 from planbound.algebra.effect import KEY_PART_CHARACTERS, KEY_PARTS, Effect, nested_keys
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.globs import Glob
-from planbound.algebra.items import spell_glob
+from planbound.algebra.items import spell, spell_glob
 
 Anchor = Literal[".", "~", "//"]
 ANCHORS: tuple[Anchor, ...] = (".", "~", "//")
@@ -138,24 +138,28 @@ class PathScope(Effect):
     def _at(self, *below: str, name: Glob | None = None, deep: bool = False) -> PathScope:
         return PathScope(self.family, self.anchor, (*self.segments, *below), name=name, deep=deep)
 
+    def first_keys(self, depth: int) -> tuple[str, ...]:
+        return self._lookup_keys or nested_keys(self.family + self.anchor, self.segments, min(depth, KEY_PARTS))
+
     def _make_keys(self) -> tuple[str, ...]:
         return nested_keys(self.family + self.anchor, self.segments)
 
     def _spell(self, joined: str) -> str:
-        glob: Glob = (joined,)
+        first = joined
+        rest: Glob = ()
         if self.name is not None:
-            folder = joined and joined + "/"
-            first, *rest = self.name
-            glob = (folder, "", "/" + first, *rest) if self.deep else (folder + first, *rest)
+            folder, (start, *later) = joined and joined + "/", self.name
+            first, rest = (folder, ("", "/" + start, *later)) if self.deep else (folder + start, tuple(later))
         if self.anchor == "//":
-            lead = "//"
-        elif glob == ("",):
-            lead = self.anchor
+            first = "//" + first
+        elif not first and not rest:
+            first = self.anchor
         elif self.anchor == "~":
-            lead = "~/"
-        else:
-            lead = "./" if _LOOKS_ANCHORED.match(glob[0]) else ""
-        return f"{self.family}{'-tree' if self.is_tree else ''}:{spell_glob((lead + glob[0], *glob[1:]))}"
+            first = "~/" + first
+        elif _LOOKS_ANCHORED.match(first):
+            first = "./" + first
+        spelled = spell_glob((first, *rest)) if rest or "*" in first else spell(first)
+        return f"{self.family}-tree:{spelled}" if self.deep and self.name is None else f"{self.family}:{spelled}"
 
 
 def _check_names(segments: tuple[str, ...]) -> str:

@@ -27,6 +27,7 @@ from planbound.algebra.view import PLAIN, View
 
 Verb = Literal["deny", "ask", "classify"]
 _REMEMBERED = 100_000
+_BY_TEXT = attrgetter("text")
 
 
 class Restriction:
@@ -60,11 +61,11 @@ class Restriction:
         """Whether the effect with these spellings is wholly inside this line, and outside all its exceptions."""
         if not self.pattern.holds(spellings[0]) and not any(map(self.pattern.for_aliases.holds, spellings[1:])):
             return False
-        return not any(pattern.may_lift(spellings) for pattern in self.exceptions)
+        return not (self.exceptions and any(pattern.may_lift(spellings) for pattern in self.exceptions))
 
     def meets(self, spellings: Sequence[Effect], *, skips_hidden: bool = False) -> bool:
         """Whether some member of that set may be inside."""
-        if any(self._lifts(effect) for effect in spellings):
+        if self.exceptions and any(map(self._lifts, spellings)):
             return False
         for effect in spellings:
             for piece in (self.pattern if effect is spellings[0] else self.pattern.for_aliases).overlap(effect):
@@ -206,11 +207,12 @@ class Restrictions:
                 inside.setdefault(line.verb, line)
             elif met_by is None or (met_by.verb, line.verb) == ("ask", "deny"):
                 met_by = line
-        if readings and (met_by is None or met_by.verb == "ask"):
+        if readings and "net" in self._by_key and (met_by is None or met_by.verb == "ask"):
             met_by = min(self._about_any_host(readings[0]), key=lambda line: line.verb != "deny", default=met_by)
         permitted_by = self.permitter(effect, view)
-        judgement = Judgement(inside.get("deny"), inside.get("ask"), permitted_by, met_by, certain, possible)
-        return UNRESTRICTED if judgement == UNRESTRICTED else judgement
+        if not (inside or permitted_by or met_by or possible):
+            return UNRESTRICTED
+        return Judgement(inside.get("deny"), inside.get("ask"), permitted_by, met_by, certain, possible)
 
     def _about_any_host(self, command: CommandReading) -> list[Restriction]:
         lines = self._by_key.get("net", ())
@@ -219,18 +221,21 @@ class Restrictions:
     def near(self, effects: Sequence[Effect]) -> Sequence[Restriction]:
         """At least the lines that meet one of these."""
         found: set[Restriction] = set()
+        by_key = self._by_key
         for effect in effects:
+            if (depth := self._depths.get(effect.family)) is None:
+                continue
             seen = effect.folded() if isinstance(effect, PathScope) else effect
             if effect.is_set and effect.family not in (*PATH_FAMILIES, "exec"):
                 found.update(self.about(effect.family))
             elif effect.is_set:
                 for key in (*seen.lookup_keys, *keys_below(self._sorted_keys, seen.lookup_keys[-1])):
-                    found.update(self._by_key.get(key, ()))
+                    found.update(by_key.get(key, ()))
             else:
-                for key in seen.lookup_keys:
-                    lines = self._by_key.get(key, ())
-                    found.update(lines if len(lines) < CROWDED else self._name_index(key).candidates_above(seen))
-        return sorted(found, key=attrgetter("text"))
+                for key in seen.first_keys(depth):
+                    if lines := by_key.get(key):
+                        found.update(lines if len(lines) < CROWDED else self._name_index(key).candidates_above(seen))
+        return sorted(found, key=_BY_TEXT)
 
     def _name_index(self, key: str) -> NamePatternIndex[Restriction]:
         if key not in self._name_indexes:
@@ -268,12 +273,20 @@ class Restrictions:
         return filed
 
     @cached_property
+    def _depths(self) -> dict[str, int]:
+        """For each family, a depth below which no line is filed."""
+        if self.outer and not self.added:
+            return self.outer._depths
+        families = self._by_family.items()
+        return {name: max(key.count("/") for line in lines for key in line.pattern.keys) for name, lines in families}
+
+    @cached_property
     def _sorted_keys(self) -> list[str]:
         return self.outer._sorted_keys if self.outer and not self.added else sorted(self._by_key)
 
 
 def _canonical(lines: Iterable[Restriction]) -> tuple[Restriction, ...]:
-    return tuple(sorted({line.text: line for line in lines}.values(), key=attrgetter("text")))
+    return tuple(sorted({line.text: line for line in lines}.values(), key=_BY_TEXT))
 
 
 NO_RESTRICTIONS = Restrictions()
@@ -287,7 +300,7 @@ def _may_meet(line: Restriction, spellings: Sequence[Effect], view: View) -> boo
     is_open = is_open or (view.command is not None and not view.command.known)
     if is_open and not view.settled and line.meets(spellings, skips_hidden=view.skips_hidden):
         return True
-    if any(map(line._lifts, spellings)):
+    if not view.parts or any(map(line._lifts, spellings)):
         return False
     return any(line.meets((part,), skips_hidden=view.skips_hidden) for part in view.parts)
 

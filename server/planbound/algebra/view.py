@@ -1,5 +1,6 @@
 """What is known of an effect, beyond its one spelling."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -46,16 +47,19 @@ class View(NamedTuple):
 
     def as_held_by(self, scope: Effect, effect: Effect) -> Effect:
         """The effect as a scope inside `scope`, a grant of which would hold it too."""
-        facts = self.command
-        if facts is None and not self.passed_by:
+        if self.command is None and not self.passed_by:
             return effect
-        forms = [effect, *self.passed_by]
-        if facts and not facts.altered:
-            by_abilities = [AbilityScope(facts.abilities, facts.words)] * facts.known
-            forms += [CommandScope(facts.words, prefix=True)]
-            # Only words cover what a launcher starts.
-            forms = [*forms, *by_abilities] if facts.launches else [*by_abilities, *forms]
-        return next(filter(scope.contains, forms), effect)
+        return next(filter(scope.contains, self._as_scopes(effect)), effect)
+
+    def _as_scopes(self, effect: Effect) -> Iterator[Effect]:
+        facts = None if self.command is None or self.command.altered else self.command
+        if facts and facts.known and not facts.launches:  # Only words cover what a launcher starts.
+            yield AbilityScope(facts.abilities, facts.words)
+        yield from (effect, *self.passed_by)
+        if facts:
+            yield CommandScope(facts.words, prefix=True)
+        if facts and facts.known and facts.launches:
+            yield AbilityScope(facts.abilities, facts.words)
 
     def may_be_in(self, scope: Effect, effect: Effect) -> bool:
         """Whether a grant of `scope` may hold some member of the effect."""

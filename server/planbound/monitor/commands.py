@@ -22,4 +22,4 @@ def command_need(ledger: Ledger, need: Need, possible: DataClass, covering: set[
         if ledger.permit.restrictions.judge(need.effect, view) is UNRESTRICTED:
             return None
         view = view._replace(observed=True)
-    return need._replace(view=view)
+    return need if view is need.view else need._replace(view=view)

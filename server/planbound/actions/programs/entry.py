@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from planbound.actions.shell.options import Option, read_option_list
@@ -112,7 +113,7 @@ class Command:
         self.all_abilities = abilities_in(table["all-abilities"]) if "all-abilities" in table else None
         self._examples: str = table.get("examples", "")
 
-    @property
+    @cached_property
     def possible(self) -> frozenset[str]:
         """Every ability that this command has with some options or operands, leaving out its subcommands."""
         roles = [*self.operands, *(role for option in self.options.values() for role in option.roles)]

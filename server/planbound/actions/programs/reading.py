@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from planbound.actions.programs.catalogue import Program, plain_name
@@ -22,8 +23,8 @@ class Reading(NamedTuple):
     program: Program
     command: Command  # The deepest that the words name.
     options: Options  # The options of every level, and the operands of the last.
-    values: list[Value]
-    canonical: list[Argument]
+    values: Sequence[Value]
+    canonical: Sequence[Argument]
     job_length: int  # How many of the written words it takes to name the subcommand.
     known: bool
     abilities: frozenset[str]  # Of a line that is not known, those that it has at least.
@@ -51,11 +52,16 @@ class Reading(NamedTuple):
     @property
     def started(self) -> Value | None:
         """The first word of the command, module or script that this one runs."""
-        return next((value for value in self.values if value.role in STARTING_ROLES), None)
+        return _first_started(self.values)
 
 
 def read_command(program: Program, words: Sequence[Argument]) -> Reading:
     """Read a command line, whose first word names `program`."""
+    is_common = len(words) < 5 and all(type(word) is str and len(word) < 64 for word in words)
+    return _read_common(program, tuple(words)) if is_common else _read(program, words)
+
+
+def _read(program: Program, words: Sequence[Argument]) -> Reading:
     command, index, skipped, is_vague = _find_subcommand(program, words)
     canonical: list[Argument] = [plain_name(start_of(words[0]).rpartition("/")[2])]
     # A subcommand that was left out stays out, so that `git stash` is still the start of `git stash -u`.
@@ -75,7 +81,7 @@ def read_command(program: Program, words: Sequence[Argument]) -> Reading:
         first = command.options_first or is_vague
         own = split_options(command.options, words, index, stop_at_operand=first, clusters=command.clusters)
     options = own._replace(
-        given=skipped.given + own.given,
+        given=[*skipped.given, *own.given],
         items=[*(item for item in skipped.items if item.option), *own.items],
         understood=same and (own.understood or (command.other_options and _all_are_understood(own.items))),
         may_hide_more=own.may_hide_more or skipped.may_hide_more,
@@ -83,8 +89,9 @@ def read_command(program: Program, words: Sequence[Argument]) -> Reading:
     canonical += _spelled(own) if not own.may_hide_more else rest
     known = command.known and options.understood and not is_vague
     abilities, roles, needs_grant = command.abilities, command.operands, command.needs_grant
+    given = {name for name, _ in options.given} | ({"--"} if options.separator is not None else set())
     for rule in command.rules:
-        applies = _applies(rule, options)
+        applies = _applies(rule, options, given)
         known = known and applies is not None and (rule.known or not applies)
         if applies:
             abilities = (rule.abilities or abilities) | rule.added
@@ -92,7 +99,7 @@ def read_command(program: Program, words: Sequence[Argument]) -> Reading:
             needs_grant = needs_grant if rule.needs_grant is None else rule.needs_grant
             canonical += [rule.word] if rule.word and rule.word not in canonical else []
     values = [*_option_values(options.items), *_operand_values(roles, own, command.if_no_operand, len(words))]
-    started = next((value for value in values if value.role in STARTING_ROLES), None)
+    started = _first_started(values)
     runs_input = command.reads_input and started is None and roles is command.operands
     if runs_input or any(value.role in ("", "code") for value in values):
         known = False
@@ -101,6 +108,9 @@ def read_command(program: Program, words: Sequence[Argument]) -> Reading:
     if needs_grant and not is_indifferent and _may_hide_options(options, started):
         known = False
     return Reading(program, command, options, values, canonical, index, known, abilities, needs_grant, same, is_vague)
+
+
+_read_common = lru_cache(maxsize=1024)(_read)  # A run repeats its short commands, such as `head -20`.
 
 
 def _find_subcommand(program: Program, words: Sequence[Argument]) -> tuple[Command, int, Options, bool]:
@@ -126,7 +136,7 @@ def _find_subcommand(program: Program, words: Sequence[Argument]) -> tuple[Comma
             return command, index, skipped, True
         count = len(before.items) - len(before.operands) + 1
         items = [*skipped.items, *before.items[:count]]
-        skipped = Options(skipped.given + before.given, [], skipped.understood and before.understood, False, items)
+        skipped = Options([*skipped.given, *before.given], [], skipped.understood and before.understood, False, items)
         command, index = child, len(words) - len(before.operands) + 1
     return command, index, skipped, False
 
@@ -139,6 +149,13 @@ def _without_harmless(options: Options, patterns: Mapping[str, str]) -> Options:
     items = [each for each in options.items if not (each.option and is_harmless(each.option.name, each.values))]
     given = [(name, value) for name, value in options.given if not is_harmless(name, [value])]
     return options._replace(given=given, items=items, understood=not options.unlisted and _all_are_understood(items))
+
+
+def _first_started(values: Sequence[Value]) -> Value | None:
+    for value in values:
+        if value.role in STARTING_ROLES:
+            return value
+    return None
 
 
 def _all_are_understood(items: Sequence[Item]) -> bool:
@@ -164,9 +181,8 @@ def _attached(option: Option, value: Argument) -> Argument:
     return Open(text, value.splits) if isinstance(value, Open) else text
 
 
-def _applies(rule: Rule, options: Options) -> bool | None:
+def _applies(rule: Rule, options: Options, given: set[str]) -> bool | None:
     """None when that depends on a word that is not literal."""
-    given = {name for name, _ in options.given} | ({"--"} if options.separator is not None else set())
     if (rule.options and given.isdisjoint(rule.options)) or not given.isdisjoint(rule.unless):
         return False
     if len(options.operands) < rule.least_operands:
@@ -196,10 +212,10 @@ def _option_values(items: Sequence[Item]) -> Iterator[Value]:
 def _operand_values(roles: Sequence[str], options: Options, if_none: str | None, end: int) -> Iterator[Value]:
     """An operand for which the entry has no role gets an empty one."""
     items = [item for item in options.items if item.option is None]
-    if any(item.option and not STARTING_ROLES.isdisjoint(item.option.roles) for item in options.items):
-        return  # They are the arguments of what an option started.
     if not items and if_none:
         items = [Item(None, (if_none,), end)]
+    if not items or any(item.option and not STARTING_ROLES.isdisjoint(item.option.roles) for item in options.items):
+        return  # After an option that starts something, they are its arguments.
     parts = [(roles, items)]
     if "--" in roles:
         cut, count = roles.index("--"), len(items) if options.separator is None else options.separator

@@ -37,11 +37,13 @@ class CommandParser(Scanner):
             start, char = self.position, text[self.position]
             if char in "\n|;)" or (char == "&" and not text.startswith("&>", self.position)):
                 break
-            if char in " \t#" or (char == "\\" and text.startswith("\\\n", self.position)):
+            if char == " ":
+                self.position += 1
+            elif char in "\t#" or (char == "\\" and text.startswith("\\\n", self.position)):
                 self.take(BLANKS)
             elif not words and (assignment := _ASSIGNMENT.match(text, self.position)):
                 assignments.append(self._assignment(assignment))
-            elif redirect := REDIRECT.match(text, self.position):
+            elif not char.isalpha() and (redirect := REDIRECT.match(text, self.position)):
                 self._redirect(redirect, redirects, words)
             elif not words and _SUBSCRIPTED.match(text, self.position):
                 raise UnknownSyntax("a subscript that is not plain")

@@ -103,7 +103,8 @@ class Runner(ABC):
         covers = reading.command.covers and bool(call.started or call.script)
         if isinstance(folder, Unknown) or (is_paid and call.state.folder is None):
             facts = facts._replace(known=False)
-        facts = facts._replace(launches=is_paid and (covers or isinstance(folder, Need)))
+        if is_paid and (covers or isinstance(folder, Need)):
+            facts = facts._replace(launches=True)
         self._add_command(call, scope, View((*aliases, *other_spellings(reading)), command=facts))
         if isinstance(folder, Need):  # Only a `command:` grant leaves the folder to a grant of its own.
             self.builder.add(folder._replace(started_by=scope))

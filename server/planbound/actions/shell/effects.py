@@ -248,14 +248,15 @@ class _Walk(Runner):
             if node.assignments and any(not isinstance(redirect.target, str) for redirect in node.redirects):
                 expansion.redirect(node.redirects, argv, None)  # With no command, bash assigns first, and zsh last.
             return Outcome(state, state)
-        outer, self.hides_errors = self.hides_errors, self.hides_errors or _hides_errors(node.redirects)
+        hides_errors = bool(node.redirects) and _hides_errors(node.redirects)
+        outer, self.hides_errors = self.hides_errors, self.hides_errors or hides_errors
         key = f"{argv[0]}()" if state.values and isinstance(argv[0], str) else ""
         route, self.builder.route = self.builder.route, self.routes.of(node, argv)
         outcome = self._call(state.values[key], state) if key in state.values else self.run(argv, state, standard_input)
         self.builder.route = route
         if self.hides_errors and outcome.failure and outcome.failure.missed:
             outcome = Outcome(outcome.success, outcome.failure._replace(missed=None))
-        if _hides_errors(node.redirects) and "exec" not in argv[:2]:  # The redirects of `exec` last.
+        if hides_errors and "exec" not in argv[:2]:  # The redirects of `exec` last.
             self.hides_errors = outer
         if not node.assignments:
             return outcome

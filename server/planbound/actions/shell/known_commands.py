@@ -1,7 +1,8 @@
 """From the catalogue's reading of a command to its effects on files and hosts, and to the facts that grants see."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from importlib import import_module
 
 from planbound.actions.action import Need, Unknown
@@ -10,6 +11,7 @@ from planbound.actions.programs.reading import Reading, Value
 from planbound.actions.shell.arguments import Argument, Home, Open, literal_start
 from planbound.actions.shell.folders import change_folder
 from planbound.actions.shell.invocation import Invocation
+from planbound.actions.shell.options import Options
 from planbound.algebra.abilities import CommandFacts, with_brought
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.network import NetworkScope
@@ -36,10 +38,11 @@ def add_named(call: Invocation, reading: Reading, argv: Sequence[Argument]) -> N
     builder, name = call.builder, reading.canonical[0]
     needs, unknowns = len(builder.needs), len(builder.unknowns)
     call.needs_exec, call.needs_grant = not reading.known, reading.needs_grant
-    if pattern := reading.command.variables:
+    if builder.text_variables and (pattern := reading.command.variables):
         call.needs_exec |= any(re.fullmatch(pattern, variable) for variable in builder.text_variables)
     # Folders come first, since the other paths are relative to them.
-    for value in sorted(reading.values, key=lambda each: (each.role != "folder", not each.role.startswith("read"))):
+    values = [value for value in reading.values if value.role != "text"]
+    for value in sorted(values, key=lambda each: (each.role != "folder", not each.role.startswith("read"))):
         _add_value(call, value, argv)
     if started := reading.started:
         own = (item.values[0] for item in reading.options.items if not item.option and item.position < started.position)
@@ -52,18 +55,25 @@ def add_named(call: Invocation, reading: Reading, argv: Sequence[Argument]) -> N
     elif reading.options.may_hide_more and not reading.needs_grant:
         builder.doubt(f"an option of `{name}` is not literal, and may stand for further arguments")
     call.abilities |= reading.abilities
-    call.operands = reading.options.operands or [*filter(None, [reading.command.if_no_operand])]
+    call.operands = [*(reading.options.operands or filter(None, [reading.command.if_no_operand]))]
     for code in () if reading.is_query else reading.command.code:
-        module, _, function = code.partition(":")
-        getattr(import_module(f"planbound.actions.{module}"), function)(call, reading.options)
+        _function_of(code)(call, reading.options)
     if "run" in call.abilities and reading.needs_grant and call.script is None and outside_folder(call):
         call.needs_exec = True  # What it runs there is not the project's code.
-    families = {need.effect.family for need in builder.needs[needs:]} | {u.family for u in builder.unknowns[unknowns:]}
-    call.abilities.update(_SHOWN_BY[family] for family in families if family in _SHOWN_BY)
-    requests = [need.effect for need in builder.needs[needs:] if isinstance(need.effect, NetworkScope)]
+    families = {unknown.family for unknown in builder.unknowns[unknowns:]}
+    for need in builder.needs[needs:]:
+        families.add(need.effect.family)
+        if isinstance(need.effect, NetworkScope) and not need.effect.methods <= {"GET", "HEAD", "OPTIONS", "CONNECT"}:
+            call.abilities.add("publish")
+    call.abilities.update(map(_SHOWN_BY.__getitem__, families.intersection(_SHOWN_BY)))
     call.names_host = "net" in families
-    if any(not request.methods <= {"GET", "HEAD", "OPTIONS", "CONNECT"} for request in requests):
-        call.abilities.add("publish")
+
+
+@cache
+def _function_of(code: str) -> Callable[[Invocation, Options], None]:
+    module, _, name = code.partition(":")
+    function: Callable[[Invocation, Options], None] = getattr(import_module(f"planbound.actions.{module}"), name)
+    return function
 
 
 _SHOWN_BY = {"write": "write", "delete": "write", "net": "fetch"}
@@ -90,7 +100,9 @@ def other_spellings(reading: Reading) -> tuple[CommandScope, ...]:
 
 def written_out(reading: Reading, argv: Sequence[Argument]) -> Iterator[list[Argument]]:
     """The line with each option that `--forc` may stand for. Many programs take the start of one for the whole."""
-    starts = [] if reading.known else [word for word in reading.options.unlisted[:64] if re.match("--.", word)]
+    if reading.known:
+        return
+    starts = [word for word in reading.options.unlisted[:64] if re.match("--.", word)]
     listed = reading.command.options
     meant = {start: [name for name in listed if name.startswith(start)] for start in starts if start not in listed}
     meant = {start: names for start, names in meant.items() if names}

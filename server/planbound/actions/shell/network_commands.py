@@ -34,7 +34,7 @@ def curl(call: Invocation, options: Options) -> None:
     uploads = options.has("--upload-file")
     usual = "POST" if options.has(*_CURL_BODIES) and not options.has("--get") else "GET"
     methods = options.values("--request") or ["PUT" if uploads else "HEAD" if options.has("--head") else usual]
-    urls = options.operands + options.values("--url")
+    urls = [*options.operands, *options.values("--url")]
     for url in urls:
         if scheme_of(start_of(url)) == "file":
             is_plain = isinstance(url, str) and url[:8].lower() == "file:///" and not re.search(r"[\[{?#]", url)

@@ -27,8 +27,8 @@ class Item(NamedTuple):
 
 
 class Options(NamedTuple):
-    given: list[tuple[str, Argument]]  # By each option's last name. A flag's value is empty.
-    operands: list[Argument]
+    given: Sequence[tuple[str, Argument]]  # By each option's last name. A flag's value is empty.
+    operands: Sequence[Argument]
     understood: bool
     may_hide_more: bool  # A word that is not literal may be further options or operands.
     items: Sequence[Item] = ()  # Everything, in the order in which it was written.
@@ -36,7 +36,10 @@ class Options(NamedTuple):
     unlisted: Sequence[str] = ()
 
     def has(self, *names: str) -> bool:
-        return any(name in names for name, _ in self.given) if self.given else False
+        for name, _ in self.given:  # noqa: SIM110  # Several times as fast as `any`, and every search asks often.
+            if name in names:
+                return True
+        return False
 
     def values(self, *names: str) -> list[Argument]:
         return [value for name, value in self.given if name in names] if self.given else []
@@ -88,7 +91,8 @@ def split_options(
             separator = sum(item.option is None for item in items)
             break
         *flags, option, attached = _options_in(text, known, clusters, unlisted)
-        items += [Item(flag, (), index - 1) for flag in flags]
+        if flags:
+            items += [Item(flag, (), index - 1) for flag in flags]
         values: list[Argument] = [] if attached is None else [attached]
         if isinstance(argument, Open):
             if attached is None and not (option.takes and text[1:2] != "-" and clusters):
@@ -102,10 +106,16 @@ def split_options(
         items.append(Item(option, tuple(values), index - 1))
         if option.roles and option.roles[0] in _LAST_ROLES:
             break
-    items += [Item(None, (arguments[at],), at) for at in range(index, len(arguments))]
-    given = [(item.option.name, item.values[-1] if item.values else "") for item in items if item.option]
-    understood = not unlisted and all(item.option.understood for item in items if item.option)
-    operands = [item.values[0] for item in items if item.option is None]
+    for at in range(index, len(arguments)):
+        items.append(Item(None, (arguments[at],), at))
+    given: list[tuple[str, Argument]] = []
+    operands, understood = [], not unlisted
+    for listed, taken, _ in items:
+        if listed is None:
+            operands.append(taken[0])
+        else:
+            given.append((listed.name, taken[-1] if taken else ""))
+            understood = understood and listed.understood
     return Options(given, operands, understood, may_hide_more, items, separator, unlisted)
 
 

@@ -80,6 +80,8 @@ class Scanner(ABC):
         while True:
             self.budget.spend()
             char = self.text[self.position : self.position + 1]
+            if char in " \t\n|&;":  # Or the end of the text.
+                return _word_of(parts) if parts else None
             if char == "'":
                 parts.append(self._single_quoted())
             elif char == '"':
@@ -226,6 +228,8 @@ class Scanner(ABC):
 
 
 def _word_of(parts: list[Part]) -> Word:
+    if len(parts) == 1:
+        return parts[0] if isinstance(parts[0], str) else (parts[0],)
     texts = [part for part in parts if isinstance(part, str)]
     return "".join(texts) if len(texts) == len(parts) else tuple(parts)
 

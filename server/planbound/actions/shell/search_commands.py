@@ -229,7 +229,7 @@ def _add_pattern(call: Invocation, path: Pattern, way: SearchWay, is_only_path: 
         )
 
 
-def _paths_after_pattern(call: Invocation, options: Options) -> list[Argument]:
+def _paths_after_pattern(call: Invocation, options: Options) -> Sequence[Argument]:
     for file in options.values("--file", "--exclude-from", "--ignore-file", "--path-to-ignore"):
         call.input_file(file)
     if options.has("--regexp", "--file") or not options.operands:

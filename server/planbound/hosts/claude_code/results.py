@@ -41,8 +41,16 @@ class Decision(NamedTuple):
     was_rewritten: bool = False
 
 
+_NOT_RECORDED = Decision()
+_DECISION_KEYS = frozenset(
+    ("tool_result_meta", "permissionDecision", "toolDenialKind", "executedInput", "toolCallEnded")
+)
+
+
 def decision_in(record: Fields, call_id: str) -> Decision:
     """What a result's record, in a transcript or in a stream, says was decided."""
+    if _DECISION_KEYS.isdisjoint(record):
+        return _NOT_RECORDED
     metas = map(object_of, list_of(record.get("tool_result_meta")))
     if meta := next((each for each in metas if each.get("id") == call_id), None):
         said, denial, changed = (
@@ -57,7 +65,7 @@ def decision_in(record: Fields, call_id: str) -> Decision:
             record.get("executedInput"),
         )
     else:
-        return Decision()
+        return _NOT_RECORDED
     fields = object_of(said)
     if fields.get("decision") == "accept":
         # A rule that an earlier yes left behind has the same source, and nobody saw this call.

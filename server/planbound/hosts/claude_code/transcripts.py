@@ -72,8 +72,8 @@ class _Session:
             return
         if not recorder.has_started:
             recorder.tick(record.get("timestamp"))
-        if "cwd" in record:
-            recorder.enter(record["cwd"])
+        if (folder := record.get("cwd")) != recorder.folder:
+            recorder.enter(folder)
         if "permissionMode" in record:
             recorder.prompts_bypassed = record["permissionMode"] == "bypassPermissions"
         kind = record.get("type")

@@ -34,7 +34,7 @@ class Turn:
 
     def folders_of(self, call_id: str) -> list[str | None]:
         """Where the call may have started, the likeliest first."""
-        if call_id in self.alone:
+        if call_id in self.alone or len(self._folders) == 1:
             return [self._folders[-1][1]]
         recent = self._folders[: -_MOST_FOLDERS - 2 : -1]
         place = self.open[call_id] if len(recent) <= _MOST_FOLDERS else self._calls

@@ -1,6 +1,7 @@
 """The files that git's pathspecs change, and the hosts of its remotes."""
 
 import re
+from collections.abc import Sequence
 
 from planbound.actions.action import Unknown, UnsureCheckout
 from planbound.actions.output import BRANCH_REPORT
@@ -15,7 +16,7 @@ _REVISION = re.compile(r"-|@|(?:[A-Z]++_)?HEAD|[0-9a-f]{7,64}|.*(?:[~^][0-9]*+|@
 _WILDCARD = re.compile(r"[*?\[\\]")
 
 
-def add_pathspecs(call: Invocation, family: str, pathspecs: list[Argument], *, enters_folders: bool = True) -> None:
+def add_pathspecs(call: Invocation, family: str, pathspecs: Sequence[Argument], *, enters_folders: bool = True) -> None:
     including = [spec for spec in pathspecs if not _EXCLUDING.match(start_of(spec))]
     for spec in including or (["."] if pathspecs else []):
         if start_of(spec).startswith(":"):  # `:/` and `:(icase)` may be anywhere in the work tree.

@@ -1,6 +1,7 @@
 """The git commands that show what is in files. To restrictions, they are searches of the tracked files."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from planbound.actions.action import Narrowing, Need, OutputForm, Search, TrackedFiles
@@ -221,7 +222,7 @@ def _add_selected(
 
 
 def _add_search(
-    call: Invocation, tracked: TrackedFiles, paths: list[Argument], form: OutputForm | None, shows_matches: bool
+    call: Invocation, tracked: TrackedFiles, paths: Sequence[Argument], form: OutputForm | None, shows_matches: bool
 ) -> None:
     """Without a disk, the repository is taken to be the project, or the working folder if that is outside."""
     folder = call.path("read", ".")
