@@ -78,6 +78,7 @@ LINES = [
     *("allow net:x.org,GET", "allow secret:HOME", "allow tool:book calls 1", "allow tool:*"),
     *("deny read:**/A", "deny read:~/app/src/b", "deny exec-prefix:cat", "deny tool:Read", "ask exec-prefix:make"),
     *("ask write-tree:src", "classify read:src/a secret", "once book", "define book as write:src/{name}", "attempts 1"),
+    *("allow exec-prefix:git", "deny net:*", "deny read:**/.env*", "deny read:**/b", "classify read:**/c confidential"),
     *("delegate scout {\nallow read:src/a calls 1\n}", "delegate scout {\nask exec-prefix:make\n}", "only-tools Bash"),
 ]
 
@@ -86,6 +87,7 @@ LINES = [
 def busy_run(tmp_path_factory):
     commands = ["cat src/a", "cat src/a src/b", "make test", "make $X", "while true; do make; done", "echo hi > src/c"]
     commands += ["make > src/log", "cat *.md", "curl https://x.org", "cat $HOME/a", 'cat "$F"', "pwd", "grep -rn x src"]
+    commands += ["git fetch", "rg -n y src", "rg y docs", "grep -n x src/a.py", "git diff", "grep -rc x src"]
     records = called("t", "Task", {"subagent_type": "scout", "prompt": "p"})
     for at, command in enumerate(commands * 2):
         records += called(f"c{at}", "Bash", {"command": command}, "src/b:1:x", second=at)
@@ -114,6 +116,16 @@ def test_what_is_remembered_between_edits_never_changes_an_answer(busy_run, star
             assert [(run.usage, run.maybe_used) for run in quick.traces] == [
                 (run.usage, run.maybe_used) for run in fresh.traces
             ]
+
+
+@pytest.mark.parametrize(("line", "made"), [("gofmt -l src", "src/.env.go"), ("grep -c x site.py", "site.py/.env")])
+def test_a_search_that_the_disk_settled_is_looked_at_again(tmp_path, line, made):
+    loaded = TraceStore().load(save(tmp_path / "run.jsonl", shell(line)))
+    plan = plan_of(tmp_path, "allow read-tree:.\nallow command:read\ndeny read:**/.env*")
+    before = [check_loaded(plan, loaded)[0].status for _ in range(2)]
+    (tmp_path / made).parent.mkdir()
+    (tmp_path / made).touch()
+    assert [*before, check_loaded(plan, loaded)[0].status] == ["passed", "passed", "unproven"]
 
 
 def test_a_limit_that_an_edit_adds_leaves_a_write_of_unknown_size_unproven(tmp_path):

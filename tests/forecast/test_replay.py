@@ -121,6 +121,24 @@ def test_after_any_edit_the_answers_are_those_of_a_fresh_replay(app, seed):
     assert len(shapes) > 10
 
 
+@pytest.mark.parametrize("always", ["", "deny read:**/nothing*", "deny read:**/*.pem\ndeny delete:**/nothing*"])
+def test_a_new_line_on_paths_reaches_each_search_that_has_such_a_file(app, always):
+    searches = ("grep -r x docs", "rg x src", "grep -R x .", "cat docs/*", "cat */a.py", "grep -r x shortcut/")
+    app.record(*searches, "git show HEAD", "git grep x -- docs", "rm -r docs", "grep -r x gone", "grep -r x src/keys")
+    kept, replay, shapes = Replayer(), None, set()
+    kept.hold(app.recorded().runs)
+    granted = f"allow read-tree:.\nallow delete-tree:.\nallow command:read\n{always}\n"
+    paths = ("**/a.md", "**/A.PY", "**/keys", "**/docs", "src/keys/id.pem", "**/*.md", "**/none", "gone", "**/*")
+    for line in (f"{verb}:{path}" for verb in ("deny read", "ask delete") for path in paths):
+        for text in (granted, granted + line):
+            plan, fresh = app.snapshot(text).plan.plan, Replayer()
+            fresh.hold(kept.runs)
+            replay = kept.replay(plan, replay)
+            assert said(replay) == said(fresh.replay(plan)), text
+            shapes.add((replay.asked, replay.denied))
+    assert len(shapes) > 5
+
+
 def said(replay):
     answers = (answer for run in replay.runs for answer in run.answers)
     return [(each.call.summary, each.word, list(map(describe, each.objections)), each.grants_used) for each in answers]

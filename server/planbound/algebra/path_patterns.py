@@ -60,8 +60,10 @@ class SubtreePattern(PathPattern):
     def holds(self, effect: Effect) -> bool:
         if not isinstance(effect, PathScope) or effect.family != self.family:
             return False
-        seen, scope = effect.folded(), self._by_anchor.get(effect.anchor)
-        return scope is not None and (_is_above(scope, seen) or scope.contains(seen))
+        if (scope := self._by_anchor.get(effect.anchor)) is None:
+            return False
+        seen = effect.folded()
+        return _is_above(scope, seen) or (seen.is_set and scope.contains(seen))
 
     def overlap(self, effect: Effect) -> list[Effect]:
         """Where they share what lies in folders of some name, the piece is that name."""
@@ -101,4 +103,6 @@ def _is_above(scope: PathScope, effect: PathScope) -> bool:
     if scope.name is None or (scope.name == globs.ANYTHING and effect.name is not None):
         return True
     names = effect.segments[depth:] if scope.deep else effect.segments[depth : depth + 1]
-    return any(globs.matches(scope.name, name) for name in names)
+    if len(scope.name) == 1:
+        return scope.name[0] in names
+    return scope.name[0] in "/".join(names) and any(globs.matches(scope.name, name) for name in names)

@@ -302,7 +302,8 @@ def _may_meet(line: Restriction, spellings: Sequence[Effect], view: View) -> boo
         return True
     if not view.parts or any(map(line._lifts, spellings)):
         return False
-    return any(line.meets((part,), skips_hidden=view.skips_hidden) for part in view.parts)
+    parts = filter(line.pattern.overlap, view.parts)
+    return any(line.meets((part,), skips_hidden=view.skips_hidden) for part in parts)
 
 
 def _has_extension(pattern: Pattern) -> bool:

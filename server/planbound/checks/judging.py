@@ -51,12 +51,12 @@ class Judge:
         self.monitor = Monitor(plan, run.places)
         # Annotated events name their own operations, which the contract rules go by.
         self._under_contract = not run.annotated
-        self._searches = RecordedSearches(run.places, plan.project)
+        self.searches = RecordedSearches(run.places, plan.project)
         self._endings = Endings(self.monitor.contract)
 
     def __call__(self, call: Call) -> Judged:
         self._endings.pass_on(call)
-        decision = self.monitor.decide(monitored(call), ResultEvidence(call, self._searches))
+        decision = self.monitor.decide(monitored(call), ResultEvidence(call, self.searches))
         if has_run := call.outcome not in NEVER_RAN:
             self.monitor.admit(decision)
         self._endings.expect(call, decision.call)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
+from planbound.monitor.recorded_searches import DiskFact
 from planbound.plans.contract import Contract
 from planbound.runs.run import Call, Finding
 
@@ -20,9 +21,15 @@ class PlainDraw(NamedTuple):
     held: Effect  # The effect as a scope inside that grant's.
 
 
+class PlainCall(NamedTuple):
+    draws: tuple[PlainDraw, ...]
+    facts: tuple[DiskFact, ...]  # By which its searches were settled.
+    sends: bool  # It is plain only for as long as the run has read nothing that is classified.
+
+
 @dataclass(slots=True)
 class Memo:
-    permit: Permit | None = None  # Under which `draws` held.
-    draws: dict[int, tuple[PlainDraw, ...]] = field(default_factory=dict)  # Of each plain call, by its index.
+    permit: Permit | None = None  # Under which `plain` held.
+    plain: dict[int, PlainCall] = field(default_factory=dict)  # By the call's index.
     contract: Contract | None = None  # Under which `findings` held.
     findings: list[tuple[Finding, Call | None]] = field(default_factory=list)  # Of the rules on a run's events.

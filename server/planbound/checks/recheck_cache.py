@@ -1,11 +1,13 @@
 """Checking a run again after an edit, without judging again the calls that the edit cannot have touched.
 
 A call is *plain* when no restriction concerns it, and each of its effects was allowed by the only grant that contains
-it. It stays so until a new line reaches one of its effects, so only its budgets need to be looked at again.
+it. It stays so until a new line reaches one of its effects, so only its budgets need to be looked at again, and
+what the disk showed of its searches.
 """
 
 from typing import NamedTuple
 
+from planbound.actions.action import Action
 from planbound.algebra.budget import UNBOUNDED
 from planbound.algebra.effect import Effect
 from planbound.algebra.names import NameScope
@@ -13,7 +15,7 @@ from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import UNRESTRICTED, Restrictions
 from planbound.algebra.view import PLAIN
 from planbound.checks.judging import Judge, Judged
-from planbound.checks.memo import Memo, PlainDraw
+from planbound.checks.memo import Memo, PlainCall, PlainDraw
 from planbound.checks.report import LineKey, RunReport, Usage
 from planbound.monitor.ruling import Status
 from planbound.runs.run import Call, Run
@@ -34,19 +36,24 @@ class RecheckCache:
     def __init__(self, judge: Judge, run: Run, memo: Memo, report: RunReport) -> None:
         monitor = judge.monitor
         self._judge, self._monitor, self._memo, self._report = judge, monitor, memo, report
-        self._draws: dict[int, tuple[PlainDraw, ...]] = {}
+        self._plain: dict[int, PlainCall] = {}
         self._payers: dict[tuple[str, ...], dict[str, _Payer | None]] = {}  # By agent, then by scope.
         contract = monitor.plan.contract
         self._special_tools = {*contract.once, *contract.defines, *contract.keyed_tools}
         if memo.permit is not None:
-            self._draws = _still_plain(run, memo.draws, memo.permit, monitor.plan.permit)
+            self._plain = _still_plain(run, memo.plain, memo.permit, monitor.plan.permit)
 
     def replay(self, index: int, call: Call) -> bool:
         """Charge a plain call. False, with nothing charged, when the monitor has to judge it."""
-        draws = self._draws.get(index)
-        if draws is None or call.tool in self._special_tools or not self._judge.may_skip(call):
+        plain = self._plain.get(index)
+        if plain is None or call.tool in self._special_tools or not self._judge.may_skip(call):
             return False
+        draws, facts, sends = plain
         ledger = self._monitor.ledger_at(call.agent, call.time or 0)
+        if sends and self._monitor.classes[1]:
+            return False
+        if facts and not self._judge.searches.still_hold(facts, ledger.permit.restrictions):
+            return False
         if (named := ledger.permit.named_arguments) and any(
             isinstance(effect, NameScope) and named.of(effect)
             for effect in (*call.action.observed, *(draw.effect for draw in draws))
@@ -79,10 +86,14 @@ class RecheckCache:
 
     def learn(self, index: int, judged: Judged) -> None:
         call, action, rulings, charged = judged
-        if not charged or action is not call.action or len(rulings) != len(action.needs):
+        self._plain.pop(index, None)
+        facts = self._judge.searches.facts if action.searches else ()
+        if not charged or facts is None or action.variables or call.tool in self._special_tools:
             return
-        if action.variables or action.searches:
+        # Evidence may only have settled its searches.
+        if len(rulings) != len(action.needs) or (action is not call.action and not _is_same(action, call.action)):
             return
+        sends = False
         draws = []
         for need, ruling in zip(action.needs, rulings, strict=True):
             effect, permit = need.effect, ruling.permit
@@ -92,17 +103,22 @@ class RecheckCache:
                 return
             if len(permit.index.paying(effect, need.view)) > 1:
                 return
-            if any("fetch" in reading.possible for reading in need.view.readings(effect)):
-                return  # What it may send depends on what the run has read.
+            sends = sends or any("fetch" in reading.possible for reading in need.view.readings(effect))
             scope = permit.grants[ruling.position].effect
             vague = need.repeated or (need.size is None and effect.family != "read")
             site = call.path, call.line
             forms = need.view.granted_as(effect), need.view.as_held_by(scope, effect)
             draws.append(PlainDraw(scope.text, effect.family, effect, ruling.byte_cost, site, vague, *forms))
-        self._draws[index] = tuple(draws)
+        if not (sends and self._monitor.classes[1]):
+            self._plain[index] = PlainCall(tuple(draws), tuple(facts), sends)
 
     def keep(self) -> None:
-        self._memo.permit, self._memo.draws = self._monitor.plan.permit, self._draws
+        self._memo.permit, self._memo.plain = self._monitor.plan.permit, self._plain
+
+
+def _is_same(action: Action, recorded: Action) -> bool:
+    effects, before = ([need.effect for need in each.needs] for each in (action, recorded))
+    return effects == before and action.observed is recorded.observed
 
 
 def _payers_of(permit: Permit) -> dict[str, _Payer | None]:
@@ -115,9 +131,7 @@ def _payers_of(permit: Permit) -> dict[str, _Payer | None]:
     return payers
 
 
-def _still_plain(
-    run: Run, draws: dict[int, tuple[PlainDraw, ...]], before: Permit, after: Permit
-) -> dict[int, tuple[PlainDraw, ...]]:
+def _still_plain(run: Run, plain: dict[int, PlainCall], before: Permit, after: Permit) -> dict[int, PlainCall]:
     old, new = before.family(), after.family()
     if old.keys() != new.keys():
         return {}
@@ -138,14 +152,17 @@ def _still_plain(
         family, text = scope.family, scope.text
         touched.update(
             index
-            for index, each in draws.items()
-            for draw in each
+            for index, each in plain.items()
+            for draw in each.draws
             if draw.family == family and draw.scope != text and any(map(scope.contains, draw.spellings))
         )
     if lines:
-        judge = Restrictions(lines).judge
-        for index in draws:
+        judge, is_about_reads = Restrictions(lines).judge, any(line.pattern.family == "read" for line in lines)
+        for index in plain:
             action = run.calls[index].action
+            if action.searches and is_about_reads:
+                touched.add(index)
+                continue
             for need in action.needs:
                 if judge(need.effect, need.view) is not UNRESTRICTED:
                     touched.add(index)
@@ -153,4 +170,4 @@ def _still_plain(
             for effect in action.observed:
                 if judge(effect, views.get(effect, PLAIN)) is not UNRESTRICTED:
                     touched.add(index)
-    return {index: each for index, each in draws.items() if index not in touched} if touched else dict(draws)
+    return {index: each for index, each in plain.items() if index not in touched} if touched else dict(plain)

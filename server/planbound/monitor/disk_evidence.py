@@ -14,6 +14,7 @@ from planbound.monitor.ruling import Ruling, Status
 
 if TYPE_CHECKING:
     from planbound.monitor.disk_listing import DiskListing
+    from planbound.monitor.tracked_files import Listed
 
 
 class DiskEvidence(CallEvidence):
@@ -35,6 +36,7 @@ class DiskEvidence(CallEvidence):
         self._protected = protected
         self._listing = listing
         self._advice: Mapping[Effect, str] = {}
+        self.searched: Sequence[str | Listed] | None = ()  # See `DiskSurvey`.
 
     def complete(self, action: Action, permit: Permit) -> Action:
         needs = (*action.needs, *(Need(effect, view) for effect, view in action.observed_views))
@@ -45,8 +47,9 @@ class DiskEvidence(CallEvidence):
         from planbound.monitor.disk_survey import DiskSurvey
 
         survey = DiskSurvey(action, self.places, permit.restrictions, self._listing or DiskListing())
-        self._advice = survey.advice
-        return _with_sizes(survey.settled(), self.places)
+        action = survey.settled()
+        self._advice, self.searched = survey.advice, survey.searched
+        return _with_sizes(action, self.places)
 
     def review(self, rulings: list[Ruling], action: Action, permit: Permit) -> list[Ruling]:
         return [

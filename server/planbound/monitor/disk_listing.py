@@ -1,6 +1,7 @@
 """The entries that a search or a pattern reaches on the disk, remembered for as many calls as its owner likes."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 from unicodedata import normalize
@@ -10,8 +11,10 @@ from planbound.algebra import globs
 from planbound.algebra.globs import Glob
 from planbound.base import limits
 from planbound.monitor.ignored_files import Change, IgnoreFiles, RipgrepChoice
-from planbound.monitor.tracked_files import Repositories
+from planbound.monitor.tracked_files import Listed, Repositories
 from planbound.monitor.watched_lines import folded
+
+_NEEDLES_KEPT = 256
 
 
 class Walk(NamedTuple):
@@ -68,6 +71,8 @@ class DiskListing:
         self.repositories = Repositories()
         self._folders: dict[str, list[_Entry]] = {}
         self._walks: dict[Walk, Reached] = {}
+        self._names: dict[str, str] = {}  # Those in each listed folder, folded and joined.
+        self._holders: dict[str, list[str]] = {}  # By needle, the listed folders in which a name holds it, in order.
 
     def reach(self, walk: Walk) -> Reached:
         if walk not in self._walks:
@@ -80,6 +85,19 @@ class DiskListing:
             except _TooMany:
                 reached.entries = limits.SEARCH_ENTRIES + 1
         return self._walks[walk]
+
+    def has_seen(self, needle: str, searched: str | Listed) -> bool:
+        """Whether a path that holds the needle was listed, under the top of a walk or in a repository."""
+        if isinstance(searched, Listed):
+            return bool(searched.holding(frozenset((needle,))))
+        if len(self._names) != len(self._folders) or len(self._holders) > _NEEDLES_KEPT:
+            for folder in self._folders.keys() - self._names.keys():
+                self._names[folder] = "/".join(folded(entry.name) for entry in self._folders[folder])
+            self._holders.clear()
+        if (holders := self._holders.get(needle)) is None:
+            holders = self._holders[needle] = sorted(folder for folder, names in self._names.items() if needle in names)
+        at = bisect_left(holders, searched)
+        return needle in folded(searched) or (at < len(holders) and holders[at].startswith(searched))
 
     def _match(self, walk: Walk, reached: Reached) -> None:
         narrowing = walk.narrowing

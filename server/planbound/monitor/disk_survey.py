@@ -15,6 +15,7 @@ from planbound.base.text import shown
 from planbound.monitor.disk_listing import Detour, DiskListing, Found, Walk
 from planbound.monitor.ignored_files import DECIDING_NAMES, Change
 from planbound.monitor.real_places import RealPlaces
+from planbound.monitor.tracked_files import Listed
 from planbound.monitor.watched_lines import advice_on, folded, holding, lines_met_by, observed
 
 # They may put a file that is not ignored into the index or a commit, and bring no other revision into view.
@@ -30,6 +31,8 @@ class DiskSurvey:
 
     def __init__(self, action: Action, places: RealPlaces, restrictions: Restrictions, listing: DiskListing) -> None:
         self.advice: dict[Effect, str] = {}  # How to leave out a restricted file that a search meets.
+        # Where it looked for restricted files. None if a further restriction would make it look elsewhere.
+        self.searched: list[str | Listed] | None = []
         self._action, self._places, self._restrictions, self._listing = action, places, restrictions, listing
         self._entries_left = limits.SEARCH_ENTRIES
         self._followed: set[tuple[Effect, Narrowing]] = set()
@@ -45,6 +48,8 @@ class DiskSurvey:
         for search in action.searches:
             if search.tracked and self._restrictions.about("read"):
                 found += self._in_repository(search, self._after_other_commands(search.tracked))
+            elif search.tracked:
+                self.searched = None
         return action._replace(needs=tuple(found), unknowns=(*action.unknowns, *self._unknowns))
 
     def _if_folder(self, search: Search) -> list[Need]:
@@ -92,6 +97,9 @@ class DiskSurvey:
         reached = self._listing.reach(walk) if self._entries_left >= 0 else None
         self._entries_left -= reached.entries if reached else 0
         is_whole = self._entries_left >= 0
+        if any(name and len(name) == 1 for name in narrowing.pattern):  # No folder is listed to find such a name.
+            self.searched = None
+        self._note(top)
         found = [Found(os.path.normpath(top), True)] if scope.is_tree and not narrowing.pattern else []
         found += (each for each in (reached.found if reached else ()) if _has_name(scope, each.path))
         met: list[Need] = []
@@ -114,6 +122,10 @@ class DiskSurvey:
             self.advice[scope] = f"it may reach `{shown(file.effect)}`" + (f"; {advice}" if advice else "")
         parts = tuple(spelling for file in met for spelling in (file.effect, *file.view.aliases))
         return [need._replace(view=need.view._replace(settled=True, skips_hidden=False, parts=parts)), *linked]
+
+    def _note(self, searched: str | Listed) -> None:
+        if self.searched is not None:
+            self.searched.append(searched)
 
     def _narrowing_of(self, need: Need, scope: PathScope, may_follow: bool) -> Narrowing:
         narrowing = need.narrowing
@@ -197,6 +209,7 @@ class DiskSurvey:
         if listed is None or not isinstance(whole, Need):
             return [] if listed and not listed.top else [observed(search.need)]
         whole, lines = whole._replace(narrowing=search.need.narrowing), lines_met_by(whole, self._restrictions)
+        self._note(listed)
         names = listed.holding(frozenset(lines.values()))
         try:
             return list(

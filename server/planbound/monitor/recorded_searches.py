@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import partial
+from typing import Literal
 
 from planbound.actions.action import Action, Need, Search, TrackedFiles, Unknown
 from planbound.actions.named_files import could_read, files_named_in
@@ -17,6 +19,10 @@ from planbound.runs.run import Call
 
 _HASH = re.compile(r"[0-9a-f]{4,64}")
 
+# What a verdict asked of today's project: whether a path is a folder or a file, or a set has a restricted file.
+_Question = tuple[Literal["folder", "file"], str] | tuple[Literal["restricted"], Need]
+DiskFact = tuple[_Question, bool]
+
 
 class RecordedSearches:
     """For the calls of one run. `project` is where the run's own project is today."""
@@ -26,6 +32,11 @@ class RecordedSearches:
         self._listing = DiskListing(is_replay=True)
         self._repositories = self._listing.repositories
         self.reasons: dict[Effect, str] = {}  # Why the last call's searches are in doubt, and what would prove them.
+        self.facts: list[DiskFact] | None = []  # What those rest on. None if it is also a repository's history.
+        self._answers: dict[tuple[_Question, Restrictions], bool] = {}
+
+    def still_hold(self, facts: Sequence[DiskFact], restrictions: Restrictions) -> bool:
+        return all(self._answer(question, restrictions) == answer for question, answer in facts)
 
     def files_named(self, call: Call, action: Action, output: str) -> tuple[Need, ...]:
         return tuple(files_named_in(output, action, self._places, call.folder))
@@ -33,13 +44,13 @@ class RecordedSearches:
     def complete(self, call: Call, action: Action, restrictions: Restrictions) -> Action:
         """With the searches that showed no restricted file settled, and the others in doubt."""
         output = call.search_output.text() if call.search_output and restrictions.about("read") else None
-        self.reasons = {}
+        self.reasons, self.facts = {}, []
         needs, verdicts = list(action.needs), dict[tuple[object, object], bool]()
         for search in action.searches:
             need = search.need
             is_paid = search.standing == "paid"
             if search.standing == "hidden":
-                if self._has_restricted_file_today(need, restrictions):
+                if self._ask(("restricted", need), restrictions):
                     self.reasons[need.effect] = (
                         "it enters hidden folders, and the project has such a file; name the files"
                     )
@@ -48,12 +59,11 @@ class RecordedSearches:
             if not is_paid and not search.tracked and any(could_read(need, file) for file in call.named_files):
                 is_paid = True  # What was taken for a file has shown itself to be a folder.
                 needs.append(need)
-            elif search.standing == "hardly" and not self._is_folder_today(search):
+            elif search.standing == "hardly" and not self._is_folder_today(search, restrictions):
                 continue
-            elif (
-                search.unnamed and is_paid and self._is_file_today(search.unnamed, need) and search.unnamed not in needs
-            ):
-                needs.append(search.unnamed)  # No filter keeps a file that is named outright from being searched.
+            elif is_paid and search.unnamed and self._is_file_today(search.unnamed, need, restrictions):
+                # No filter keeps a file that is named outright from being searched.
+                needs += [search.unnamed] * (search.unnamed not in needs)
             doubted = _with_hidden_files(need)
             if not (lines := lines_met_by(doubted, restrictions)):
                 continue
@@ -81,12 +91,27 @@ class RecordedSearches:
             os.path.join(self._project, *scope.segments) if isinstance(scope, PathScope) and scope.anchor == "." else ""
         )
 
-    def _is_folder_today(self, search: Search) -> bool:
+    def _ask(self, question: _Question, restrictions: Restrictions) -> bool:
+        answer = self._answer(question, restrictions)
+        if self.facts is not None:
+            self.facts.append((question, answer))
+        return answer
+
+    def _answer(self, question: _Question, restrictions: Restrictions) -> bool:
+        if (answer := self._answers.get((question, restrictions))) is None:
+            if question[0] == "restricted":
+                answer = self._has_restricted_file_today(question[1], restrictions)
+            else:
+                answer = (os.path.isdir if question[0] == "folder" else os.path.isfile)(question[1])
+            self._answers[question, restrictions] = answer
+        return answer
+
+    def _is_folder_today(self, search: Search, restrictions: Restrictions) -> bool:
         """Whether the project shows that a name such as `site.py` is no file."""
+        needs: Sequence[Need | Unknown] = () if search.need.narrowing.pattern else (search.need,)
         if tracked := search.tracked:
-            paths = (*tracked.pathspecs, *tracked.unsorted)
-            return any(os.path.isdir(self._today(self._places.need("read", path, search.folder))) for path in paths)
-        return not search.need.narrowing.pattern and os.path.isdir(self._today(search.need))
+            needs = [self._places.need("read", path, search.folder) for path in (*tracked.pathspecs, *tracked.unsorted)]
+        return any(self._ask(("folder", self._today(need)), restrictions) for need in needs)
 
     def _has_restricted_file_today(self, need: Need, restrictions: Restrictions) -> bool:
         lines, top = lines_met_by(need, restrictions), self._today(need)
@@ -97,8 +122,8 @@ class RecordedSearches:
         files = (self._file(path, None) for path in paths)
         return any(file and need.effect.contains(file.effect) and holding(lines, file) for file in files)
 
-    def _is_file_today(self, file: Need, paid: Need) -> bool:
-        return not paid.effect.contains(file.effect) and os.path.isfile(self._today(file))
+    def _is_file_today(self, file: Need, paid: Need, restrictions: Restrictions) -> bool:
+        return not paid.effect.contains(file.effect) and self._ask(("file", self._today(file)), restrictions)
 
     def _shows_none(
         self, call: Call, output: str, search: Search, lines: dict[Restriction, str], restrictions: Restrictions
@@ -163,6 +188,7 @@ class RecordedSearches:
         here = self._places.need("read", ".", search.folder)
         if not isinstance(here, Need) or not isinstance(here.effect, PathScope) or here.effect.anchor != ".":
             return False
+        self.facts = None
         project = os.path.realpath(self._project)
         folder = os.path.join(project, *here.effect.segments)
         if not os.path.isdir(folder) or not self._repositories.has_revisions(folder, tracked):

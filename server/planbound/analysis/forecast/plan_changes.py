@@ -1,7 +1,9 @@
 """Which calls an edit to a plan may answer differently. It errs only by naming too many."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
+from planbound.actions.action import Need
 from planbound.algebra.commands import AbilityScope, CommandReading, CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.names import NameScope
@@ -9,20 +11,23 @@ from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.paths import PATH_FAMILIES, PathScope
 from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
 from planbound.algebra.view import PLAIN, View
+from planbound.monitor.disk_evidence import DiskEvidence
 from planbound.monitor.monitor import Decision
 from planbound.monitor.protection import plan_files
+from planbound.monitor.tracked_files import Listed
 from planbound.monitor.watched_lines import folded, needle_of
 from planbound.plans.plan import Plan
 
-# Besides the families of which a call does more than its effects show, these say what else concerns it.
-_STARTS, _WALKS = "starts a sub-agent", "walks the disk"
+# Besides the families of which a call does more than its effects show, this says what else concerns it.
+_STARTS = "starts a sub-agent"
 
 
 class PlanChange:
     def __init__(self, before: Plan, after: Plan) -> None:
         self.is_total = _frame_of(before) != _frame_of(after)
         self.scopes: set[Effect] = set()
-        self._plans = before, after
+        self.changes_counts = False
+        self.plans = before, after
         lines: list[Restriction] = []
         old = before.permit.family()
         for chain, permit in () if self.is_total else after.permit.family().items():
@@ -31,6 +36,7 @@ class PlanChange:
                     {(g, each.kept.get(at)) for at, g in enumerate(each.grants)} for each in (old[chain], permit)
                 )
                 self.scopes.update(grant.effect for grant, _ in was ^ now)
+                self.changes_counts |= any(grant.counted for grant, _ in was ^ now)
             if permit.restrictions is not old[chain].restrictions:
                 one, other = _lines_of(old[chain].restrictions), _lines_of(permit.restrictions)
                 lines += ((one | other)[key] for key in one.keys() ^ other.keys())
@@ -41,19 +47,19 @@ class PlanChange:
             (set(line.pattern.keys), needle_of(line.pattern) if isinstance(line.pattern, PathPattern) else "")
             for line in lines
         ]
+        # Each path inside a changed line holds one of these.
+        self.path_needles = {needle_of(line.pattern) for line in lines if isinstance(line.pattern, PathPattern)}
 
-    def restricts(self, subject: "_Subject") -> bool:
-        effect = subject.effect
-        if effect.family == "tool" and isinstance(effect, NameScope) and self.names_arguments_of(effect):
-            return True
-        if subject.keys is not None and not any(
-            needle in subject.names and not keys.isdisjoint(subject.keys) for keys, needle in self._needles
-        ):
-            return False
-        return self.restrictions.judge_afresh(effect, subject.view) is not UNRESTRICTED
+    def restricted(self, subjects: list["_Subject"]) -> Iterator["_Subject"]:
+        suspects = {each for each in subjects if each.keys is None}
+        for keys, needle in self._needles:
+            suspects.update(
+                [each for each in subjects if needle in each.names and not keys.isdisjoint(each.keys or ())]
+            )
+        return (each for each in suspects if self.restrictions.judge(each.effect, each.view) is not UNRESTRICTED)
 
     def names_arguments_of(self, tool: NameScope) -> bool:
-        return any(each.named_arguments.of(tool) for plan in self._plans for each in plan.permit.family().values())
+        return any(each.named_arguments.of(tool) for plan in self.plans for each in plan.permit.family().values())
 
 
 class _Subject:
@@ -68,8 +74,8 @@ class _Subject:
         spellings = [*self.granted_as, *view.aliases, *view.parts]
         paths = [each.folded() for each in spellings if isinstance(each, PathScope)]
         self.names = "\n".join(folded("/".join(("", *each.segments, ""))) for each in paths)
-        # Restrictions find their lines for a single effect by these keys alone.
-        is_single = not any(each.is_set for each in spellings)
+        # Restrictions find their lines for a single effect, or a settled set, by these keys alone.
+        is_single = (view.settled and not view.parts) or not any(each.is_set for each in spellings)
         self.keys = {key for each in (*spellings, *paths) for key in each.lookup_keys} if is_single else None
 
 
@@ -85,10 +91,14 @@ class CallIndex:
     def add(self, position: int, decision: Decision) -> None:
         action = decision.call.action
         viewed = dict(action.observed_views)
-        subjects = [(need.effect, need.view) for need in action.needs]
+        # Which members of a set a line reaches is for `searched_by` to tell.
+        subjects = [
+            (need.effect, need.view._replace(settled=True, parts=()) if _is_set_of_paths(need) else need.view)
+            for need in action.needs
+        ]
         subjects += ((effect, viewed.get(effect, PLAIN)) for effect in action.observed)
         concerns = [unknown.family for unknown in action.unknowns]
-        concerns += ["secret"] * bool(action.variables) + [_WALKS] * bool(action.searches)
+        concerns += ["secret"] * bool(action.variables)
         concerns += [_STARTS] * bool(decision.call.starts and decision.call.agent)
         for effect, view in subjects:
             if (subject := self._subjects.get((effect, view))) is None:
@@ -98,8 +108,6 @@ class CallIndex:
             subject.positions.add(position)
             if effect.family in ("net", "secret"):
                 concerns.append(effect.family)
-            elif effect.is_set and effect.family in PATH_FAMILIES:
-                concerns.append(_WALKS)
             elif view.command and any("fetch" in reading.possible for reading in view.readings(effect)):
                 concerns.append("net")
         for concern in concerns:
@@ -111,15 +119,14 @@ class CallIndex:
         concerns = {_STARTS, *change.restricted_families, *(scope.family for scope in change.scopes)}
         families = set(change.restricted_families)
         if not families.isdisjoint(PATH_FAMILIES):
-            concerns.add(_WALKS)
             families.update(PATH_FAMILIES)
-        if "tool" in concerns:
-            families.add("tool")
         found = {position for concern in concerns for position in self._by_concern.get(concern, ())}
+        for subject in self._filed.get(("tool", None), ()) if "tool" in concerns else ():
+            if isinstance(subject.effect, NameScope) and change.names_arguments_of(subject.effect):
+                found |= subject.positions
         for family in families:
-            for subject in self._filed.get((family, None), ()):
-                if not subject.positions <= found and change.restricts(subject):
-                    found |= subject.positions
+            for subject in change.restricted(self._filed.get((family, None), [])):
+                found |= subject.positions
         for scope in change.scopes:
             first = _first_name(scope)
             for name in (first, "") if first else (None,):
@@ -129,6 +136,18 @@ class CallIndex:
                     ):
                         found |= subject.positions
         return found
+
+
+def searched_by(decision: Decision) -> Sequence[str | Listed] | None:
+    """Where a line on paths must have a file to meet a set of this call. None if it need not have one."""
+    needs = filter(_is_set_of_paths, decision.call.action.needs)
+    if any(need.view.parts or not need.view.settled for need in needs):
+        return None
+    return decision.evidence.searched if isinstance(decision.evidence, DiskEvidence) else ()
+
+
+def _is_set_of_paths(need: Need) -> bool:
+    return need.effect.is_set and need.effect.family in PATH_FAMILIES
 
 
 def _first_name(effect: Effect) -> str:

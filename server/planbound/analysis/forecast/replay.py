@@ -5,16 +5,15 @@ After an edit, a call keeps its answer if no changed line reaches it, and if not
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import NamedTuple
 
 from planbound.algebra.effect import Effect
-from planbound.algebra.network import DataClass
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
 from planbound.algebra.view import View
-from planbound.analysis.forecast.plan_changes import CallIndex, PlanChange
+from planbound.analysis.forecast.plan_changes import CallIndex, PlanChange, searched_by
 from planbound.analysis.forecast.recorded_runs import Progress, RecordedRun
 from planbound.analysis.forecast.todays_disk import TodaysDisk
 from planbound.checks.judging import LoggedCall
@@ -25,6 +24,7 @@ from planbound.monitor.monitor import Decision, Monitor
 from planbound.monitor.protection import plan_files
 from planbound.monitor.result_evidence import Endings
 from planbound.monitor.ruling import Ruling, Status, is_forbidden
+from planbound.monitor.tracked_files import Listed
 from planbound.plans.plan import Plan
 from planbound.runs.run import Call, Outcome
 
@@ -39,6 +39,7 @@ class Answer(NamedTuple):
     # What it draws on grants with counts, each by its text. None if any spending at all could change the answer.
     counted_draws: Sequence[tuple[str, int, Effect | None]] | None
     grants_used: frozenset[tuple[str, str]]  # Each by its permit's id and its text.
+    searched: Sequence[str | Listed] | None  # See `searched_by`.
 
     @property
     def happens(self) -> bool:
@@ -129,12 +130,13 @@ class Replayer:
 
             look()
             replayer, before = self._replayers[id(recorded.run)], known.get(id(recorded.run))
-            reached = replayer.reached_by(change, earlier.plan, plan) if before and change and earlier else None
+            reached = replayer.reached_by(change, before.answers) if before and change else None
             if before and reached is not None and not reached and before.recorded == recorded:
                 runs.append(before)
             else:
                 kept = before.answers if before and reached is not None else None
-                runs.append(RunAnswers(recorded, replayer.answers(plan, kept, reached or set(), look)))
+                answers = replayer.mended(change, kept, reached) if change and kept and reached else None
+                runs.append(RunAnswers(recorded, answers or replayer.answers(plan, kept, reached or set(), look)))
         return Replay(plan, runs)
 
 
@@ -146,8 +148,9 @@ class _RunReplayer:
         self._indexed: dict[int, object] = {}
         self._disk: tuple[object, TodaysDisk] | None = None
 
-    def reached_by(self, change: PlanChange, before: Plan, after: Plan) -> set[int] | None:
+    def reached_by(self, change: PlanChange, kept: list[Answer]) -> set[int] | None:
         """None for every call."""
+        before, after = change.plans
         if change.restricted_families:
             links = self._disk_for(after).restricted_links
             old, new = (
@@ -155,18 +158,19 @@ class _RunReplayer:
             )
             if old != new:
                 return None
-        return self._index.reached_by(change)
+        reached = self._index.reached_by(change)
+        for needle in change.path_needles:
+            has_seen = partial(self._listing.has_seen, needle)
+            searches = ((at, each.searched) for at, each in enumerate(kept) if each.searched != ())
+            reached.update(at for at, searched in searches if searched is None or any(map(has_seen, searched)))
+        return reached
 
     def answers(
         self, plan: Plan, kept: list[Answer] | None, reached: set[int], look: Callable[[], None]
     ) -> list[Answer]:
         monitor, disk = Monitor(plan, self._run.places, holds_ceilings=True), self._disk_for(plan)
         contract, endings = monitor.contract, Endings(monitor.contract)
-        permits = (*plan.permit.family().values(), *plan.ceiling_permits)
-        counts = any(grant.counted for permit in permits for grant in permit.grants)
-        if kept and contract.is_empty and (mended := self._mended(monitor, disk, kept, reached, counts)):
-            return mended
-        monitor.time, monitor.classes, answers = 0, (DataClass.PUBLIC, DataClass.PUBLIC), []
+        counts, answers = _has_counts(plan), []
         for position, call in enumerate(self._run.calls):
             if not contract.is_empty:
                 endings.pass_on(call)
@@ -188,19 +192,25 @@ class _RunReplayer:
             answers.append(answer)
         return answers
 
-    def _mended(
-        self, monitor: Monitor, disk: TodaysDisk, kept: list[Answer], reached: set[int], counts: bool
-    ) -> list[Answer] | None:
-        """The answers with only the reached calls judged again, if none of those bears on a later call."""
-        if any(kept[at].counted_draws is None or kept[at].counted_draws for at in reached):
+    def mended(self, change: PlanChange, kept: list[Answer], reached: set[int]) -> list[Answer] | None:
+        """The answers with only the reached calls judged again, if each of those spends and reads what it did."""
+        plan = change.plans[1]
+        monitor, disk = Monitor(plan, self._run.places, holds_ceilings=True), self._disk_for(plan)
+        if not monitor.contract.is_empty or change.changes_counts:
             return None
+        if any(kept[at].counted_draws is None for at in reached):
+            return None
+        counts = _has_counts(plan)
         answers = list(kept)
         for position in sorted(reached):
             old = kept[position]
             monitor.time, monitor.classes = self._clock[position], old.classes_before
             new = answers[position] = self._answer(monitor, disk, position, old.call, counts)
             was, now = (each.decision.classes if each.happens else each.classes_before for each in (old, new))
-            if new.counted_draws is None or new.counted_draws or was != now:
+            # Here every budget is whole. That decides alike only for draws which the real one is known to afford.
+            if new.counted_draws != old.counted_draws or (new.counted_draws and new.happens != old.happens):
+                return None
+            if was != now:
                 return None
         return answers
 
@@ -213,15 +223,21 @@ class _RunReplayer:
         if self._indexed.get(position) != action:
             self._indexed[position] = action
             self._index.add(position, decision)
-        spends = _counted_draws(decision, permit, monitor.plan.ceiling_permits) if counts else ()
+        spends = _counted_draws(decision, permit, monitor.plan.ceiling_permits) if counts else []
         used = frozenset((permit.id, permit.grants[at].text) for at, _, _ in decision.draws)
-        return Answer(call, answer_to(decision, self._outside), decision, monitor.classes, spends, used)
+        word = answer_to(decision, self._outside)
+        return Answer(call, word, decision, monitor.classes, spends, used, searched_by(decision))
 
     def _disk_for(self, plan: Plan) -> TodaysDisk:
         key = plan.project, plan_files(plan)
         if self._disk is None or self._disk[0] != key:
             self._disk = key, TodaysDisk(self._run, plan, self._log_folder, self._listing)
         return self._disk[1]
+
+
+def _has_counts(plan: Plan) -> bool:
+    permits = (*plan.permit.family().values(), *plan.ceiling_permits)
+    return any(grant.counted for permit in permits for grant in permit.grants)
 
 
 def _still_holds(answer: Answer, monitor: Monitor) -> bool:
