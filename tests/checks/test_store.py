@@ -128,6 +128,19 @@ def test_a_search_that_the_disk_settled_is_looked_at_again(tmp_path, line, made)
     assert [*before, check_loaded(plan, loaded)[0].status] == ["passed", "passed", "unproven"]
 
 
+@pytest.mark.parametrize(
+    ("line", "before", "after"),
+    [
+        ("./show .env", "allow exec-prefix:./show", "allow exec-prefix:./show\ndeny read:.env"),
+        ("git checkout -q docs", "allow exec-prefix:git\nallow write-tree:.", "allow exec-prefix:git"),
+    ],
+)
+def test_an_edit_reaches_the_paths_that_a_command_may_have_been_given(tmp_path, line, before, after):
+    loaded = TraceStore().load(save(tmp_path / "run.jsonl", shell(line)))
+    statuses = [check_loaded(plan_of(tmp_path, text), loaded)[0].status for text in (before, before, after)]
+    assert statuses == ["passed", "passed", "unproven"]
+
+
 def test_a_limit_that_an_edit_adds_leaves_a_write_of_unknown_size_unproven(tmp_path):
     loaded = TraceStore().load(save(tmp_path / "run.jsonl", shell("cat a > b")))
     plans = [plan_of(tmp_path, f"allow read:a\nallow write:b {limit}") for limit in ("", "", "bytes 10", "")]

@@ -125,9 +125,10 @@ def test_after_any_edit_the_answers_are_those_of_a_fresh_replay(app, seed):
 def test_a_new_line_on_paths_reaches_each_search_that_has_such_a_file(app, always):
     searches = ("grep -r x docs", "rg x src", "grep -R x .", "cat docs/*", "cat */a.py", "grep -r x shortcut/")
     app.record(*searches, "git show HEAD", "git grep x -- docs", "rm -r docs", "grep -r x gone", "grep -r x src/keys")
+    app.record("./show docs/a.md")
     kept, replay, shapes = Replayer(), None, set()
     kept.hold(app.recorded().runs)
-    granted = f"allow read-tree:.\nallow delete-tree:.\nallow command:read\n{always}\n"
+    granted = f"allow read-tree:.\nallow delete-tree:.\nallow command:read\nallow exec-prefix:./show\n{always}\n"
     paths = ("**/a.md", "**/A.PY", "**/keys", "**/docs", "src/keys/id.pem", "**/*.md", "**/none", "gone", "**/*")
     for line in (f"{verb}:{path}" for verb in ("deny read", "ask delete") for path in paths):
         for text in (granted, granted + line):

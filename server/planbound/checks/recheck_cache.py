@@ -11,6 +11,7 @@ from planbound.actions.action import Action
 from planbound.algebra.budget import UNBOUNDED
 from planbound.algebra.effect import Effect
 from planbound.algebra.names import NameScope
+from planbound.algebra.paths import PATH_FAMILIES
 from planbound.algebra.permit import Permit
 from planbound.algebra.restrictions import UNRESTRICTED, Restrictions
 from planbound.algebra.view import PLAIN
@@ -88,7 +89,13 @@ class RecheckCache:
         call, action, rulings, charged = judged
         self._plain.pop(index, None)
         facts = self._judge.searches.facts if action.searches else ()
-        if not charged or facts is None or action.variables or call.tool in self._special_tools:
+        if (
+            not charged
+            or facts is None
+            or action.variables
+            or action.unsure_checkouts
+            or call.tool in self._special_tools
+        ):
             return
         # Evidence may only have settled its searches.
         if len(rulings) != len(action.needs) or (action is not call.action and not _is_same(action, call.action)):
@@ -157,10 +164,11 @@ def _still_plain(run: Run, plain: dict[int, PlainCall], before: Permit, after: P
             if draw.family == family and draw.scope != text and any(map(scope.contains, draw.spellings))
         )
     if lines:
-        judge, is_about_reads = Restrictions(lines).judge, any(line.pattern.family == "read" for line in lines)
+        judge = Restrictions(lines).judge
+        is_about_paths = any(line.pattern.family in PATH_FAMILIES for line in lines)
         for index in plain:
             action = run.calls[index].action
-            if action.searches and is_about_reads:
+            if is_about_paths and (action.searches or action.given_paths):
                 touched.add(index)
                 continue
             for need in action.needs:

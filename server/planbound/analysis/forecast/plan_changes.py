@@ -18,8 +18,8 @@ from planbound.monitor.tracked_files import Listed
 from planbound.monitor.watched_lines import folded, needle_of
 from planbound.plans.plan import Plan
 
-# Besides the families of which a call does more than its effects show, this says what else concerns it.
-_STARTS = "starts a sub-agent"
+# Besides the families of which a call does more than its effects show, these say what else concerns it.
+_STARTS, _IS_GIVEN_PATHS = "starts a sub-agent", "is given paths"
 
 
 class PlanChange:
@@ -98,7 +98,7 @@ class CallIndex:
         ]
         subjects += ((effect, viewed.get(effect, PLAIN)) for effect in action.observed)
         concerns = [unknown.family for unknown in action.unknowns]
-        concerns += ["secret"] * bool(action.variables)
+        concerns += ["secret"] * bool(action.variables) + [_IS_GIVEN_PATHS] * bool(action.given_paths)
         concerns += [_STARTS] * bool(decision.call.starts and decision.call.agent)
         for effect, view in subjects:
             if (subject := self._subjects.get((effect, view))) is None:
@@ -119,6 +119,7 @@ class CallIndex:
         concerns = {_STARTS, *change.restricted_families, *(scope.family for scope in change.scopes)}
         families = set(change.restricted_families)
         if not families.isdisjoint(PATH_FAMILIES):
+            concerns.add(_IS_GIVEN_PATHS)
             families.update(PATH_FAMILIES)
         found = {position for concern in concerns for position in self._by_concern.get(concern, ())}
         for subject in self._filed.get(("tool", None), ()) if "tool" in concerns else ():

@@ -59,6 +59,8 @@ def action_in_any(tool: str, arguments: Fields, places: Places, folders: Sequenc
             unknowns=_joined(action.unknowns, other.unknowns),
             searches=_joined(action.searches, other.searches),
             doubts=_joined(action.doubts, other.doubts),
+            given_paths=_joined(action.given_paths, other.given_paths),
+            unsure_checkouts=_joined(action.unsure_checkouts, other.unsure_checkouts),
         )
     if len(folders) > _MOST_FOLDERS:
         action = action._replace(doubts=(*action.doubts, "the folder in which it ran is not recorded"))
