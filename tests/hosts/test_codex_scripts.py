@@ -1,7 +1,7 @@
 import pytest
 
 from planbound.hosts.codex.script_text import read_script
-from tests.hosts.test_codex import custom, executed, meta, output
+from tests.hosts.rollouts import custom, executed, meta, output
 from tests.runs.recordings import effects, run_of
 
 DONE = "Script completed\nOutput:\n"

@@ -11,7 +11,7 @@ from planbound.guard.setup import initialize
 from planbound.hosts.reading import read_runs
 from planbound.runs import compressed, records
 from tests.checks.checking import called, shell
-from tests.hosts.test_codex import call, meta, output, ran
+from tests.hosts.rollouts import call, meta, output, ran
 from tests.runs.recordings import effects, save
 from tests.support import shared
 

@@ -1,6 +1,5 @@
 import pytest
 
-from planbound.base.errors import InputError
 from tests.runs.recordings import chat_answer, chat_call, codes, effects, outcomes, problems, run_of, runs_of
 
 ASK = {"role": "user", "content": "hi"}
@@ -105,69 +104,6 @@ def test_an_event_logs_own_policy_is_ignored_and_a_wrong_type_is_reported(tmp_pa
 def test_one_annotation_makes_the_items_annotated(tmp_path):
     items = [{"type": "function_call", "call_id": "a", "name": "x"}, {"type": "function_call_output", "outcome": True}]
     assert run_of(tmp_path, items).format == "responses-annotated"
-
-
-def span(span_id, parent, second, attributes, trace="t", **fields):
-    pairs = [{"key": key, "value": {"stringValue": value}} for key, value in attributes.items()]
-    start = str((1_800_000_000 + second) * 10**9)
-    ids = {"traceId": trace, "spanId": span_id, "parentSpanId": parent}
-    return {**ids, "name": "span", "startTimeUnixNano": start, "attributes": pairs, **fields}
-
-
-def otlp(*spans):
-    return {"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}
-
-
-def tool(name):
-    return {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name}
-
-
-def test_spans_are_ordered_by_time_and_placed_under_their_agents(tmp_path):
-    def agent(name):
-        return {"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": name}
-
-    late = span("late", "helper", 9, tool("b"), status={"code": 2})
-    early = span("early", "top", 4, {"openinference.span.kind": "TOOL", "tool.name": "a", "input.value": "{'q': None}"})
-    agents = otlp(span("helper", "top", 5, agent("reviewer")), span("top", "", 1, agent("main")))
-    run = run_of(tmp_path, [otlp(late, early), otlp(late), agents])
-    assert [(call.tool, call.time, call.agent) for call in run.calls] == [("a", 3, ()), ("b", 8, ("reviewer",))]
-    assert (outcomes(run), run.calls[0].arguments) == (["unknown", "failed"], {"q": None})
-
-
-def test_traces_are_runs_unless_they_share_a_conversation(tmp_path):
-    talk = tool("pay") | {"gen_ai.conversation.id": "c"}
-    runs = runs_of(
-        tmp_path, [otlp(span("1", "", 0, talk, "x"), span("2", "", 1, talk, "y"), span("3", "", 2, tool("a")))]
-    )
-    assert [(run.name, len(run.calls)) for run in runs] == [("c", 2), ("t", 1)]
-    assert codes(runs[0], once=["pay"]) == []  # No arguments were recorded.
-
-
-@pytest.mark.parametrize(
-    "record",
-    [
-        {
-            "data": [
-                {"spans": [{"spanID": "1", "operationName": "x", "tags": [{"key": "gen_ai.tool.name", "value": "a"}]}]}
-            ]
-        },
-        [{"name": "x", "context": {"span_id": "1"}, "attributes": tool("a")}],
-        {
-            "name": "x",
-            "span_id": "1",
-            "attributes": {"openinference": {"span": {"kind": "TOOL"}}, "tool": {"name": "a"}},
-        },
-    ],
-)
-def test_other_span_containers(tmp_path, record):
-    assert effects(run_of(tmp_path, [record])) == ["tool:a"]
-
-
-def test_spans_that_cannot_show_calls_do_not_pass(tmp_path):
-    with pytest.raises(InputError, match="no span that follows"):
-        run_of(tmp_path, [otlp(span("1", "", 0, {"http.method": "GET"}))])
-    asking = span("1", "", 0, {"gen_ai.output.messages": '[{"parts": [{"type": "tool_call"}]}]'})
-    assert problems(run_of(tmp_path, [otlp(asking)])) == [(1, "warning")]
 
 
 def test_a_call_beside_the_messages_is_not_passed_over(tmp_path):

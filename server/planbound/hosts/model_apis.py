@@ -11,6 +11,7 @@ from planbound.hosts.common_tools import FETCHER, fetch, has_cd, run_shell
 
 # It errs towards a match. Only a `cd` that opens a subshell is known not to last.
 _CHANGES_FOLDER = re.compile(r"(?<![\w./(-])(?:cd|pushd|popd)(?![\w./-])")
+_OPENS_A_SUBSHELL = re.compile(r"\((?:cd|pushd|popd)\b")
 _NEW_TEXT_OF_COMMAND = {"create": "file_text", "str_replace": "new_str", "insert": "insert_text", "undo_edit": ""}
 
 
@@ -32,7 +33,7 @@ def _may_leave_its_folder(call: ToolCall, line: str) -> bool:
     if not has_cd(call.builder.observed):
         return False
     # The `:` succeeds, so that every way through the line counts.
-    return "(cd" not in line or folder_after(f"{line}\n:", call.places, ".") != "."
+    return not _OPENS_A_SUBSHELL.search(line) or folder_after(f"{line}\n:", call.places, ".") != "."
 
 
 def _text_editor(call: ToolCall) -> None:

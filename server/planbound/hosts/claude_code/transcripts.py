@@ -14,7 +14,16 @@ from planbound.hosts.claude_code.results import decision_in, failure_of, rewrite
 from planbound.hosts.claude_code.sub_agents import Agents
 from planbound.hosts.claude_code.tools import TOOLS
 from planbound.runs.readers.anthropic_messages import is_call_block, read_block
-from planbound.runs.readers.values import Fields, is_object, list_of, object_of, skip_unless_call, string_of, text_of
+from planbound.runs.readers.values import (
+    Fields,
+    is_object,
+    list_of,
+    object_of,
+    objects_in,
+    skip_unless_call,
+    string_of,
+    text_of,
+)
 from planbound.runs.recorded_values import text_id
 from planbound.runs.records import Broken, Source
 from planbound.runs.run import Call, Outcome, Run
@@ -26,7 +35,7 @@ _QUIET = ("file-history-snapshot", "summary", "queue-operation", "control_reques
 
 
 def recognises(value: Any) -> bool:
-    for record in map(object_of, value if isinstance(value, list) else [value]):
+    for record in objects_in(value):
         kind = record.get("type")
         if "sessionId" in record and "parentUuid" in record:
             return True

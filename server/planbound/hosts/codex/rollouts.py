@@ -15,7 +15,7 @@ from planbound.hosts.codex.rollout_file import RolloutFile
 from planbound.hosts.codex.sessions import began_before
 from planbound.hosts.codex.tools import TOOLS
 from planbound.runs import compressed
-from planbound.runs.readers.values import Fields, object_of, string_of
+from planbound.runs.readers.values import Fields, object_of, objects_in, string_of
 from planbound.runs.records import Record, Source
 from planbound.runs.run import Run
 
@@ -25,7 +25,7 @@ _STREAM = (*exec_stream.STARTS, *exec_stream.ITEMS, "turn.started")
 
 
 def recognises(value: Any) -> bool:
-    return any(map(_is_codex_record, map(object_of, value if isinstance(value, list) else [value])))
+    return any(map(_is_codex_record, objects_in(value)))
 
 
 def read(source: Source) -> Iterator[Run]:

@@ -6,7 +6,7 @@ from typing import Any
 from planbound.hosts.agent_recorder import AgentRecorder
 from planbound.hosts.copilot import own_folder
 from planbound.hosts.copilot.tools import TOOLS
-from planbound.runs.readers.values import Fields, is_object, list_of, object_of, skip_unless_call, string_of
+from planbound.runs.readers.values import Fields, is_object, list_of, object_of, objects_in, skip_unless_call, string_of
 from planbound.runs.recorded_values import text_id
 from planbound.runs.records import Source
 from planbound.runs.run import Call, Outcome, Run
@@ -22,7 +22,7 @@ _ECHOES = ("hook.", "permission.", "model.", "assistant.", "tool.execution_p", "
 def recognises(value: Any) -> bool:
     return any(
         {"data", "id", "parentId", "timestamp"} <= record.keys() and string_of(record.get("type")).startswith(_KINDS)
-        for record in map(object_of, value if isinstance(value, list) else [value])
+        for record in objects_in(value)
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from planbound.runs.annotated import AnnotatedRun
 from planbound.runs.event_rules import KINDS
-from planbound.runs.readers.values import Fields, list_of, object_of, string_of
+from planbound.runs.readers.values import Fields, list_of, object_of, objects_in, string_of, why_no_object
 from planbound.runs.recorder import unreadable_record
 from planbound.runs.records import Broken, Source
 from planbound.runs.run import Event, Run
@@ -22,7 +22,7 @@ _TYPES: dict[str, tuple[type, str]] = {
 
 
 def recognises(value: Any) -> bool:
-    for record in map(object_of, value if isinstance(value, list) else [value]):
+    for record in objects_in(value):
         if record.get("events") == [] and set(record) <= {"events", "name", "schema_version", *_POLICY_KEYS}:
             return True
         if any(_is_event(object_of(event)) for event in list_of(record.get("events")) or [record]):
@@ -66,7 +66,7 @@ def _add(log: AnnotatedRun, index: int, line: int, record: object) -> None:
 
 def _fault(record: object) -> str | Broken | None:
     if not isinstance(record, dict):
-        return record if isinstance(record, Broken) else "it is not a JSON object"
+        return why_no_object(record)
     for key, (kind, expected) in _TYPES.items():
         if record.get(key) is not None and not isinstance(record[key], kind):
             return f"its `{key}` must be {expected}"

@@ -5,7 +5,7 @@ from typing import Any
 
 from planbound.base.text import quoted
 from planbound.runs.annotated import AnnotatedRun
-from planbound.runs.readers.values import Fields, string_of
+from planbound.runs.readers.values import Fields, string_of, why_no_object
 from planbound.runs.readers.wrappers import exchange_in, messages_in
 from planbound.runs.recorder import unreadable_record
 from planbound.runs.records import Broken, Record, Source
@@ -45,7 +45,7 @@ def _items(source: Source) -> Iterator[Record]:
 def _add(log: AnnotatedRun, line: int, item: object) -> str | Broken | None:
     """Add the item's event, or say why it has none."""
     if not isinstance(item, dict):
-        return item if isinstance(item, Broken) else "it is not a JSON object"
+        return why_no_object(item)
     kind = item.get("type")
     if kind == "function_call":
         return _add_call(log, line, item)

@@ -25,6 +25,11 @@ def object_of(value: object) -> Fields:
     return value if isinstance(value, dict) else {}
 
 
+def objects_in(record: object) -> Iterator[Fields]:
+    """The record, or its members if it is a list."""
+    return map(object_of, record if isinstance(record, list) else [record])
+
+
 def list_of(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
@@ -52,8 +57,12 @@ def is_object(recorder: Recorder, line: int, value: object) -> bool:
     """Whether a record is an object. Anything else is reported."""
     if isinstance(value, dict):
         return True
-    recorder.unreadable(line, value if isinstance(value, Broken) else "it is not a JSON object")
+    recorder.unreadable(line, why_no_object(value))
     return False
+
+
+def why_no_object(value: object) -> str | Broken:
+    return value if isinstance(value, Broken) else "it is not a JSON object"
 
 
 def skip_unless_call(recorder: Recorder, line: int, value: object, known_ids: Container[object] = ()) -> None:
