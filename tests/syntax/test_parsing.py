@@ -125,7 +125,11 @@ def test_a_mistyped_restriction_is_an_error_with_a_fix(typed, meant):
 
 
 @pytest.mark.parametrize(
-    "line", ['deny read:"“a”"', 'deny read:"a;"', "deny read:bob's", "deny read:é/名前", "allow read:'a'"]
+    "line",
+    [
+        *('deny read:"“a”"', 'deny read:"a;"', "deny read:bob's", "deny read:é/名前", "allow read:'a'"),
+        *("deny exec:find,-exec,rm,{},;", "deny exec-prefix:find with ;"),
+    ],
 )
 def test_a_name_may_really_have_such_a_character(line):
     assert Document(line, "plan").problems == []

@@ -35,7 +35,7 @@ def slip_in(items: str, *, has_conditions: bool = False) -> Slip | None:
 def _mended(item: str, causes: list[str]) -> str:
     steps: tuple[tuple[str, Callable[[str], str]], ...] = (
         ("an invisible character", lambda text: "".join(char for char in text if not _is_invisible(char))),
-        ("the semicolon", lambda text: text.rstrip(";") or text.replace(";", '";"', 1)),
+        ("the semicolon", lambda text: text.rstrip(";") or text),  # Alone, it is an argument, as of `find`.
         ("a curly quote", lambda text: _CURLY_QUOTES.sub("", text)),
         ("the quote", lambda text: _OUTER_QUOTES.sub(lambda found: found[0][:-1], text)),
         ("a long dash", lambda text: re.sub(_DASH, "-", _LONG_OPTION.sub("--", text))),
