@@ -48,7 +48,7 @@ def launch(command, cwd, home, variables, calls, *, scripts=None, env=None, path
     scripts  More lists of calls, by the name that `mark` puts in a prompt.
     env      More environment variables.
     path     Folders to put first on the client's PATH.
-    keys     Run in a terminal: a list of (a pattern to wait for on the screen, keys for `tmux send-keys` ...).
+    keys     Run in a terminal: a list of (a pattern to wait for on the screen, texts to type ..., a last key).
     uid      When started as root, run as this user. The caller hands it the project and the home folder.
     """
     temporary = Path(home, "tmp")

@@ -19,21 +19,29 @@ def drive(command, job, user):
         tmux("new-session", "-d", "-x", "170", "-y", "70", *command)
         try:
             return _play(tmux, job["keys"], time.monotonic() + job["timeout"])
+        except TimeoutError as error:
+            return {"failure": str(error)}
         finally:
             tmux("kill-server")  # Only the server on this run's own socket.
 
 
 def _play(tmux, steps, deadline):
-    screens = []
-    for pattern, *keys in steps:
+    def wait_for(pattern):
         while not re.search(pattern, screen := tmux("capture-pane", "-p").stdout):
             if time.monotonic() > deadline:
-                return {"failure": f"the screen never showed {pattern!r}:\n{screen}"}
+                raise TimeoutError(f"the screen never showed {pattern!r}:\n{screen}")
             time.sleep(0.2)
-        screens.append(screen)
-        for key in keys:
-            time.sleep(0.6)  # Keys that come at once are taken for a paste, or ignored by a new dialog.
+        return screen
+
+    screens = []
+    for pattern, *keys in steps:
+        screens.append(wait_for(pattern))
+        for number, key in enumerate(keys, 1):
+            time.sleep(0.6)  # A new dialog ignores keys.
             tmux("send-keys", key)
+            if number < len(keys):
+                # A busy client that reads text and the next key at once takes both for a paste.
+                wait_for(r"[\s│]*".join(map(re.escape, "".join(key.split()))))
         time.sleep(0.8)
     # A client that was told to exit needs a moment to finish its files.
     deadline = time.monotonic() + 15
