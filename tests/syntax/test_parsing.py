@@ -6,7 +6,8 @@ from planbound.algebra.budget import Budget
 from planbound.base import limits
 from planbound.syntax.document import Document
 from planbound.syntax.lines import parse_line
-from planbound.syntax.statements import Define, Delegate, Gate, Header, Once, OnlyTools, TraceLine
+from planbound.syntax.run_statements import Gate, TraceLine
+from planbound.syntax.statements import Define, Delegate, Header, Once, OnlyTools
 from tests.syntax.strategies import any_text, plans
 
 

@@ -7,11 +7,8 @@ from planbound.algebra.budget import UNBOUNDED, Budget, Grant, require_whole
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.errors import PermitError
-from planbound.algebra.fitting import fit
 from planbound.algebra.ledger import Decision, Ledger
-from planbound.algebra.misfit import explain_misfit
 from planbound.algebra.permit import Permit, compile_plan, name_grant, require_permit
-from planbound.algebra.proofs import list_checks
 from planbound.algebra.records import MESSAGES, Delegation, Proof, Reason, Receipt, Request, Verdict
 from planbound.algebra.restrictions import Restrictions
 from planbound.algebra.view import PLAIN, View
@@ -60,6 +57,9 @@ class Runtime:
 
     def delegate(self, child_id: str, grants: Iterable[Grant], now: int) -> Permit:
         """Reserve all these grants from what is left and give the child's permit, or raise `PermitError`."""
+        from planbound.algebra.fitting import fit  # The hook neither delegates nor proves.
+        from planbound.algebra.misfit import explain_misfit
+
         require_whole(now, 0, "InvalidLogicalTime", "the time")
         child = compile_plan(child_id, grants)
         ledger = self.ledger
@@ -80,6 +80,8 @@ class Runtime:
         return Permit(child_id, child.index, inherited, issued_at=ledger.time)
 
     def prove(self, request: Request, now: int) -> tuple[Receipt, Proof]:
+        from planbound.algebra.proofs import list_checks
+
         _validate(request.invocation_id, request.effect, now, request.byte_cost)
         self.ledger.time = max(self.ledger.time, now)
         checks = list_checks(self.ledger, request, unique=request.invocation_id not in self.used_ids)

@@ -14,7 +14,7 @@ from planbound.analysis.seen_tools import SeenTools, tools_seen_in
 from planbound.checks.report import RunReport, ScenarioReport, SuiteReport
 from planbound.plans.agents import Agent
 from planbound.plans.resolved import ResolvedPlan
-from planbound.syntax.statements import TraceLine
+from planbound.syntax.run_statements import TraceLine
 
 _MUCH_MORE = 4
 _MOST_PIECES = 3

@@ -1,19 +1,32 @@
-"""The compiled modules of the installed hook in one file, which spares each call from finding over a hundred.
+"""What is the same in every call of the installed hook, in one file: its modules, and all else that they compile.
 
-The file also has the regular expressions that those modules compile as they load, which would take an eighth of a call.
+Finding over a hundred modules, and compiling their regular expressions and named tuples, would take most of a call.
+Only text that stands in the installed files is stored. Any other may hold the words of a call.
 """
 
+import collections
 import marshal
 import os
 import re
 import sys
+import typing
 from binascii import crc32
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
 
-# Python has no public way to store a compiled expression, so only the versions whose way is known take this one.
-_STORES_PATTERNS = sys.implementation.name == "cpython" and sys.version_info < (3, 14)
+# Python has no public way to store what its own modules compile, so only the versions whose ways are known do.
+_IS_KNOWN_PYTHON = sys.implementation.name == "cpython" and sys.version_info < (3, 14)
+
+_values: dict[object, bytes] = {}
+
+
+def stored(key: object, compute: Callable[[], Any]) -> Any:
+    """A new copy of the value, which `marshal` must be able to write. The installed hook keeps it for later calls."""
+    if key not in _values:
+        _values[key] = marshal.dumps(compute())
+    return marshal.loads(_values[key])
 
 
 class CodeCache:
@@ -23,8 +36,7 @@ class CodeCache:
         self._folder = os.path.join(folder, "")
         self._path = os.path.join(folder, f"modules.{sys.implementation.cache_tag}-{sys.hexversion:x}")
         self._modules: dict[str, tuple[str, bytes]] = {}  # Each one's source file within the folder, and its code.
-        self._patterns: dict[tuple[str | bytes, int], tuple[object, ...]] = {}  # What the engine makes each one from.
-        self._has_new_patterns = False
+        self._values_read = 0
         self._loading = 0
         try:
             with open(self._path, "rb") as file:
@@ -32,13 +44,24 @@ class CodeCache:
         except OSError:
             return
         if data and crc32(data) == checksum:
-            self._modules, self._patterns = marshal.loads(data)
+            self._modules, values = marshal.loads(data)
+            _values.update(values)
+            self._values_read = len(values)
 
-    def reuse_patterns(self) -> None:
-        """Only what a module compiles as it loads is stored. Any other expression may hold the words of a call."""
-        if not _STORES_PATTERNS:
+    def reuse_compiled(self) -> None:
+        """For a process that is the hook's alone, since it changes three modules of the standard library."""
+        if not _IS_KNOWN_PYTHON:
             return
-        compiler: Any = vars(re)["_compiler"]
+
+        def code_of(text: str, name: str = "<string>", mode: str = "eval") -> Any:
+            return stored((text, name, mode), lambda: compile(text, name, mode, dont_inherit=True))
+
+        # A named tuple compiles its constructor, and each of its annotations that is a string.
+        vars(collections)["eval"] = lambda text, names: eval(code_of(text), names)
+        vars(typing)["compile"] = code_of
+        self._reuse_patterns(vars(re)["_compiler"])
+
+    def _reuse_patterns(self, compiler: Any) -> None:
         translate, make = compiler.compile, compiler._sre.compile
         made: dict[object, tuple[object, ...]] = {}
 
@@ -48,12 +71,10 @@ class CodeCache:
             return pattern
 
         def look_up_or_translate(text: str | bytes, flags: int = 0) -> object:
-            if known := self._patterns.get((text, flags)):
-                return make(*known)
-            pattern = translate(text, flags)
-            if self._loading:
-                self._patterns[text, int(flags)], self._has_new_patterns = made[pattern], True
-            return pattern
+            key = text, int(flags)
+            if key in _values or self._loading or _is_callers_constant(text):
+                return make(*stored(key, lambda: made[translate(text, flags)]))
+            return translate(text, flags)
 
         compiler.compile, compiler._sre.compile = look_up_or_translate, make_and_note
 
@@ -79,18 +100,26 @@ class CodeCache:
             self._loading -= 1
 
     def save(self) -> None:
-        """Add the modules that had to be found. If that fails, the next call is merely slower."""
+        """Add what had to be found or compiled. If that fails, the next call is merely slower."""
         loaders = [getattr(module, "__loader__", None) for module in sys.modules.values()]
         ours = [each for each in loaders if isinstance(each, SourceFileLoader) and each.path.startswith(self._folder)]
         new = [each for each in ours if each.name not in self._modules]
-        if not new and not self._has_new_patterns:
+        if not new and len(_values) == self._values_read:
             return
         try:
             for loader in new:
                 if isinstance(code := loader.get_code(loader.name), CodeType):
                     self._modules[loader.name] = loader.path.removeprefix(self._folder), marshal.dumps(code)
-            data = marshal.dumps((self._modules, self._patterns))
+            data = marshal.dumps((self._modules, _values))
             with open(self._path, "wb") as file:  # Half of it, or a mix of two writers', fails its checksum.
                 file.write(crc32(data).to_bytes(4) + data)
         except OSError:
             return
+
+
+def _is_callers_constant(text: str | bytes) -> bool:
+    """Whether the code that called `re` has this very text as a literal, or as a name of its module."""
+    frame = sys._getframe(2)
+    while frame.f_back and frame.f_globals is vars(re):
+        frame = frame.f_back
+    return any(each is text for each in (*frame.f_code.co_consts, *frame.f_globals.values()))

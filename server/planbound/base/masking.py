@@ -23,6 +23,7 @@ _USER_FLAGS = frozenset(("-u", "--user", "--proxy-user"))
 _ITEM = (
     r'(?:"(?>(?:[^"\\]++|\\.)*)"|(?>(?:[^\s",`]++|`(?![.,;:)]?+(?:\s|$)))*))'  # A closing backtick is not part of it.
 )
+_LISTED_ITEM = rf"(?:^|,)({_ITEM})"
 _EFFECT = (
     rf'\b((?i:exec(?:-prefix)?:|command:|(?:(?:read|write|delete)(?:-tree)?|tool|secret):(?=")))'
     rf"({_ITEM}(?>(?:,{_ITEM})*))(?:([ \t]++(?i:with)[ \t]++)({_ITEM}))?"
@@ -185,7 +186,7 @@ def _is_bare_command(text: str, items: str) -> bool:
 def _mask_effect(effect: re.Match[str], depth: int) -> str:
     """Its items, and the argument that a restriction names after `with`."""
     _, spelled, joint, argument = effect.groups()
-    items = [match[1] for match in _compiled(rf"(?:^|,)({_ITEM})").finditer(spelled)] + [argument] * bool(joint)
+    items = [match[1] for match in _compiled(_LISTED_ITEM).finditer(spelled)] + [argument] * bool(joint)
     try:
         argv = list(map(_read, items))
     except ValueError:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from planbound.base.text import count
-from planbound.syntax.statements import Gate
+from planbound.syntax.run_statements import Gate
 
 
 def gate_for(written: Gate, *, annotated: bool, strict: bool) -> Gate:

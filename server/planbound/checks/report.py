@@ -14,7 +14,7 @@ from planbound.checks.evidence import Evidence, Group
 from planbound.monitor.ruling import Ruling
 from planbound.plans.plan import Origin, Plan
 from planbound.runs.run import Call, Finding, Run
-from planbound.syntax.statements import Gate
+from planbound.syntax.run_statements import Gate
 
 __all__ = [
     "SEVERITIES",

@@ -15,7 +15,7 @@ from planbound.checks.store import TraceStore
 from planbound.hosts.discovery import looks_like_a_part, parts_among
 from planbound.plans.disk import expand
 from planbound.plans.plan import Plan
-from planbound.syntax.statements import TraceLine
+from planbound.syntax.run_statements import TraceLine
 
 
 class Job(NamedTuple):

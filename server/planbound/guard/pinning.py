@@ -4,7 +4,7 @@ from planbound.algebra.log import Header, VersionRecord
 from planbound.algebra.stored import Json, restore_permit, store_permit
 from planbound.plans.contract import Contract
 from planbound.plans.plan import Origin, Plan
-from planbound.syntax.statements import Gate, KeyedTool, Require
+from planbound.syntax.run_statements import Gate, KeyedTool, Require
 
 
 def pin(plan: Plan, run: Json) -> Header:

@@ -13,7 +13,7 @@ from planbound.analysis.loading import usable
 from planbound.base.errors import InputError
 from planbound.guard.plan_files import checksum_of
 from planbound.plans.changes import contract_loosenings, freed_secrets
-from planbound.plans.contract import with_restrictions_of
+from planbound.plans.contract_building import with_restrictions_of
 from planbound.plans.disk import DiskSource
 from planbound.plans.plan import Origin, Plan
 from planbound.plans.resolver import Resolver

@@ -11,7 +11,7 @@ from planbound.base.text import listing, shown
 from planbound.monitor.call import MonitoredCall, TrackedCall
 from planbound.monitor.ruling import Breach, Objection, Status
 from planbound.plans.contract import Contract
-from planbound.syntax.statements import KeyedTool, Require
+from planbound.syntax.run_statements import KeyedTool, Require
 
 # In the place of a digest: the arguments cannot be compared, or there are none to compare.
 _UNKNOWN, _ANY = "", "any"

@@ -19,7 +19,8 @@ from planbound.algebra.witness import NO_PROGRAMS, Programs
 from planbound.base.credential_names import looks_like_credential
 from planbound.plans.contract import Contract
 from planbound.plans.resolved import ResolvedPlan
-from planbound.syntax.statements import Gate, Line, Require, TraceLine
+from planbound.syntax.run_statements import Gate, Require, TraceLine
+from planbound.syntax.statements import Line
 from planbound.syntax.values import spell_name
 
 

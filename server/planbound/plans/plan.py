@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from planbound.algebra.permit import Permit
 from planbound.plans.contract import Contract
-from planbound.syntax.statements import TraceLine
+from planbound.syntax.run_statements import TraceLine
 
 
 class Origin(NamedTuple):

@@ -13,11 +13,13 @@ from planbound.algebra.fitting import Fit, fit_index
 from planbound.algebra.names import tool
 from planbound.algebra.permit import Permit
 from planbound.plans.agents import Agent
-from planbound.plans.contract import Contract, build_contract
+from planbound.plans.contract import Contract
+from planbound.plans.contract_building import build_contract
 from planbound.plans.plan import Origin, Plan
 from planbound.plans.used_files import UsedFile, UseLineNumber, Uses, expand_uses
 from planbound.syntax.document import Document
-from planbound.syntax.statements import Define, Header, Once, Problem, Require, Statement, TraceLine
+from planbound.syntax.run_statements import Require, TraceLine
+from planbound.syntax.statements import Define, Header, Once, Problem, Statement
 
 
 class ResolvedPlan:

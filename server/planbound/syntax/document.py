@@ -13,7 +13,8 @@ from planbound.algebra.restrictions import Restriction
 from planbound.algebra.revision import shared_ends
 from planbound.base import limits
 from planbound.syntax.lines import parse_line
-from planbound.syntax.statements import Define, Delegate, Language, Line, Problem, Require, Statement, Use
+from planbound.syntax.run_statements import Require
+from planbound.syntax.statements import Define, Delegate, Language, Line, Problem, Statement, Use
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 ONLY_ONE = ("plan", "within", "against", "attempts", "gate")

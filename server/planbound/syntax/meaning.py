@@ -18,6 +18,7 @@ from planbound.base.errors import InputError
 from planbound.base.text import near_miss
 from planbound.syntax import statements as said
 from planbound.syntax.look_alikes import slip_in
+from planbound.syntax.run_statements import Gate, TraceLine
 from planbound.syntax.statements import Invalid, Span, Statement, Word, name_in
 from planbound.syntax.tool_lines import read_keyed_tool, read_require, read_shell_template, read_totals
 from planbound.syntax.values import quantity_meant, read_quantity
@@ -68,14 +69,14 @@ def statement_of(words: Sequence[Word]) -> Statement | None:
             return said.Attempts(_quantity(rest[0], 0))
         case "GATE":
             clauses = _clauses(rest)
-            return said.Gate(*(_number(clauses, kind) for kind in map(str.upper, said.Gate._fields)))
+            return Gate(*(_number(clauses, kind) for kind in map(str.upper, Gate._fields)))
         case "TRACE":
             clauses = _clauses(rest[1:])
             tags = tuple(dict.fromkeys(map(name_in, clauses.get("TAG", ()))))
             root = _name(clauses, "ROOT")
             if "OPTIONAL" in clauses and "REQUIRED" in clauses:
                 raise Invalid("syntax", "a line cannot be both `optional` and `required`", clauses["REQUIRED"][0].span)
-            return said.TraceLine(name_in(rest[0]), root, tags, "OPTIONAL" not in clauses, "EXPECT" in clauses)
+            return TraceLine(name_in(rest[0]), root, tags, "OPTIONAL" not in clauses, "EXPECT" in clauses)
         case "RUN":
             return _step(name_in(rest[0]), _clauses(rest[1:]))
         case "EFFECT":

@@ -8,7 +8,8 @@ from planbound.algebra.effect import Effect
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.restrictions import Restriction
 from planbound.base.masking import MASK, mask_credentials, masked_span
-from planbound.syntax.values import read_name, spell_name
+from planbound.syntax.run_statements import Gate, KeyedTool, Require, TraceLine
+from planbound.syntax.values import read_name
 
 Language = Literal["plan", "effects"]
 _COMMAND_KIND = re.compile(r"\b(?:exec(?:-prefix)?:|command:[\w+]*+,)", re.IGNORECASE)
@@ -74,27 +75,9 @@ class Define(NamedTuple):
     templates: tuple[str, ...]
 
 
-class KeyedTool(NamedTuple):
-    """A tool, and the arguments by which a contract line tells its calls apart."""
-
-    tool: str
-    arguments: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        return spell_name(self.tool) + (f"({','.join(self.arguments)})" if self.arguments else "")
-
-
 class Once(NamedTuple):
     tools: tuple[str, ...]  # Those of which all arguments are compared.
     keyed: tuple[KeyedTool, ...] = ()
-
-
-class Require(NamedTuple):
-    first: KeyedTool
-    then: KeyedTool
-
-    def __str__(self) -> str:
-        return f"require {self.first} before {self.then}"
 
 
 class OnlyTools(NamedTuple):
@@ -107,21 +90,6 @@ class FailsWhen(NamedTuple):
 
 class Attempts(NamedTuple):
     limit: int
-
-
-class TraceLine(NamedTuple):
-    pattern: str
-    root: str | None = None
-    tags: tuple[str, ...] = ()
-    required: bool = True  # Unless the line says `optional`.
-    expect_fail: bool = False
-
-
-class Gate(NamedTuple):
-    errors: int | None = None
-    warnings: int | None = None
-    findings: int | None = None
-    unproven: int | None = None
 
 
 class Step(NamedTuple):

@@ -9,7 +9,8 @@ from planbound.algebra.conditions import INFINITY, Condition, Range
 from planbound.algebra.effect import Effect
 from planbound.algebra.tool_scopes import conditions_of
 from planbound.base import limits
-from planbound.syntax.statements import Invalid, KeyedTool, Require, Span, Word, name_in
+from planbound.syntax.run_statements import KeyedTool, Require
+from planbound.syntax.statements import Invalid, Span, Word, name_in
 
 _COUNTABLE = Condition([Range(ZERO, INFINITY)])
 

@@ -2,11 +2,11 @@
 
 import os
 import re
-import tomllib
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from planbound.actions.programs.entry import Command
+from planbound.base.code_cache import stored
 from planbound.base.errors import PlanboundError
 
 ENTRIES = os.path.join(os.path.dirname(os.path.abspath(__file__)), "entries")
@@ -67,8 +67,8 @@ class Program:
 
     def _table(self, words: tuple[str, ...], text: str) -> dict[str, Any]:
         try:
-            return tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
+            return dict(stored(text, partial(_parsed, text)))
+        except ValueError as error:
             raise self._error(words, str(error)) from None
 
     def _command(self, words: tuple[str, ...], table: dict[str, Any], parent: Command | None) -> Command:
@@ -84,6 +84,12 @@ class Program:
     def _error(self, words: tuple[str, ...], message: str) -> CatalogueError:
         where = f" in the table of `{' '.join(words)}`:" if words else ""
         return CatalogueError(f"{self.file}:{where} {message}")
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    import tomllib  # The installed hook seldom needs it.
+
+    return tomllib.loads(text)
 
 
 @cache

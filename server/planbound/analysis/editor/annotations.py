@@ -16,7 +16,7 @@ from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnaps
 from planbound.base.text import count
 from planbound.monitor.effect_steps import StepResult
 from planbound.plans.agents import Agent
-from planbound.syntax.statements import TraceLine
+from planbound.syntax.run_statements import TraceLine
 
 if TYPE_CHECKING:
     from planbound.analysis.usage import Checked

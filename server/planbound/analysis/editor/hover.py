@@ -16,7 +16,8 @@ from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnaps
 from planbound.base.text import count
 from planbound.plans.agents import Agent
 from planbound.syntax.grammar import keyword_of
-from planbound.syntax.statements import Delegate, Header, Reference, Span, Step, TraceLine, Use
+from planbound.syntax.run_statements import TraceLine
+from planbound.syntax.statements import Delegate, Header, Reference, Span, Step, Use
 
 _MOST_SCOPES = 4
 

@@ -12,7 +12,8 @@ from planbound.analysis.edits import replace
 from planbound.base.errors import InputError
 from planbound.plans.source import is_under, locate, name_from
 from planbound.syntax.document import Document
-from planbound.syntax.statements import Reference, TraceLine, Use
+from planbound.syntax.run_statements import TraceLine
+from planbound.syntax.statements import Reference, Use
 
 
 def edits_for_moves(document: Document, holder: str, moves: Mapping[str, str]) -> list[Edit]:

@@ -20,7 +20,8 @@ from planbound.monitor.ruling import deciding_line
 from planbound.plans.shipped_sets import set_path
 from planbound.plans.source import locate
 from planbound.syntax.document import Block, Document
-from planbound.syntax.statements import Reference, Span, TraceLine, Use
+from planbound.syntax.run_statements import TraceLine
+from planbound.syntax.statements import Reference, Span, Use
 
 if TYPE_CHECKING:
     from planbound.checks.report import SuiteReport

@@ -29,7 +29,7 @@ sys.path.insert(0, folder)
 from planbound.base.code_cache import CodeCache
 
 sys.meta_path.insert(0, cache := CodeCache(folder))
-cache.reuse_patterns()
+cache.reuse_compiled()
 from planbound.cli.main import main
 
 status = main()
