@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.transcripts import PLAN, hook_event, write_transcript
+from benchmarks.transcripts import PLAN, ROOT, hook_event, write_transcript
 from planbound.guard.hook import answer_event
 
 Prepare = Callable[[Path, int], list[str]]
@@ -88,6 +88,17 @@ def _runs_in_one_file(folder: Path, size: int) -> list[str]:
 def _under_denies(folder: Path, size: int) -> list[str]:
     write_transcript(folder / "run.jsonl", 100, brief=True)
     plan = _write(folder / "a.plan", size, ["deny read:src/key{n}", "deny exec-prefix:git,x{n}"], PLAN)
+    return ["trace", plan, str(folder / "run.jsonl")]
+
+
+def _searches_under_denies(folder: Path, size: int) -> list[str]:
+    with open(folder / "run.jsonl", "w") as file:
+        for n in range(size):
+            use = {"type": "tool_use", "id": f"c{n}", "name": "Bash", "input": {"command": f"grep -rn name{n} src"}}
+            result = {"type": "tool_result", "tool_use_id": f"c{n}", "content": f"src/m{n}/a.py:1:name{n} = 1"}
+            for role, block in (("assistant", use), ("user", result)):
+                print(json.dumps({"type": role, "cwd": ROOT, "message": {"content": [block]}}), file=file)
+    plan = _write(folder / "a.plan", size, [_DENY + "{n}", "deny read:**/token{n}*"], _TREE)
     return ["trace", plan, str(folder / "run.jsonl")]
 
 
@@ -174,6 +185,12 @@ AXES = [
         _lint(_GRANT, "classify read:keys/k{n} secret", head="allow net:a.example,POST,secret\n"),
     ),
     Axis("`lint`, n `require` lines in a chain", 200, _lint("require t{next} before t{n}", head="allow tool:*\n")),
+    Axis(
+        "`lint`, the same with a circle",
+        200,
+        _lint("require t{next} before t{n}", head="allow tool:*\nrequire t0 before t2\n"),
+        1,
+    ),
     Axis("`lint`, n scopes granted twice", 100, _lint(_GRANT, _GRANT)),
     Axis("`lint`, n needless `ignore` comments", 100, _lint(_GRANT + "  # planbound: ignore[broad-grant]")),
     Axis("`lint`, n broken lines", 100, _lint("alow read:{n}", "delegate {"), 1),
@@ -202,6 +219,7 @@ AXES = [
     Axis("`trace`, the same with n sub-agent files", 50, _traces(sub_agents=True)),
     Axis("`trace`, n runs in one file", 200, _runs_in_one_file),
     Axis("`trace`, 100 calls under n denies", 100, _under_denies),
+    Axis("`trace`, n searches and n denies in their folder", 100, _searches_under_denies),
     Axis("`infer`, n calls", 200, _on_calls("infer")),
     Axis("`show`, n calls", 200, _on_calls("show")),
     Axis("`audit`, a log of n calls", 100, _on_log("audit")),

@@ -22,17 +22,24 @@ class TooManyReadings(Exception):
     """A line can be read in too many ways, or has a name in escapes."""
 
 
+def plain_output(output: str, search: Search) -> str:
+    """What `possible_names` takes. Raises `TooManyReadings`."""
+    output = _COLOUR.sub("", output if output.isascii() else normalize("NFC", output))
+    if _has_only_headers(output, search) and re.search(r'^diff .*"[^\n\\]*+\\', output, re.MULTILINE):
+        raise TooManyReadings
+    return output
+
+
+def _has_only_headers(output: str, search: Search) -> bool:
+    """Under `diff.external`, or with a blob for a revision, git's output has a form that is not known."""
+    return search.form == "headers" and (search.tracked is None or "diff --" in output)
+
+
 def possible_names(
     output: str, search: Search, needle: str, *, joins_lines: bool, is_excepted: Callable[[str], bool]
 ) -> Iterator[str]:
     """Those that hold `needle`, whatever their letter case. A name that `is_excepted` ends where it does."""
-    output = _COLOUR.sub("", output if output.isascii() else normalize("NFC", output))
-    # Under `diff.external`, or with a blob for a revision, git's output has a form that is not known.
-    only_headers = search.form == "headers" and (search.tracked is None or "diff --" in output)
-    if only_headers and re.search(r'^diff .*"[^\n\\]*+\\', output, re.MULTILINE):
-        raise TooManyReadings
-    if needle not in output.casefold():
-        return
+    only_headers = _has_only_headers(output, search)
     for line in dict.fromkeys(output.replace("\r\n", "\n").replace("\0", "\n").split("\n")):
         if needle not in line.casefold() or (only_headers and not _HEADER.search(line)):
             continue

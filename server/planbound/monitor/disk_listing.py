@@ -11,6 +11,7 @@ from planbound.algebra import globs
 from planbound.algebra.globs import Glob
 from planbound.base import limits
 from planbound.monitor.ignored_files import Change, IgnoreFiles, RipgrepChoice
+from planbound.monitor.needles import Needles
 from planbound.monitor.tracked_files import Listed, Repositories
 from planbound.monitor.watched_lines import folded
 
@@ -20,7 +21,7 @@ _NEEDLES_KEPT = 256
 class Walk(NamedTuple):
     top: str
     narrowing: Narrowing  # Its `depth` is that of this walk.
-    needles: tuple[str, ...]  # Only paths that hold one of these are wanted.
+    needles: Needles  # Only paths that hold one of these are wanted.
     changes: tuple[Change, ...] = ()
 
 
@@ -89,7 +90,7 @@ class DiskListing:
     def has_seen(self, needle: str, searched: str | Listed) -> bool:
         """Whether a path that holds the needle was listed, under the top of a walk or in a repository."""
         if isinstance(searched, Listed):
-            return bool(searched.holding(frozenset((needle,))))
+            return bool(searched.holding(Needles([needle])))
         if len(self._names) != len(self._folders) or len(self._holders) > _NEEDLES_KEPT:
             for folder in self._folders.keys() - self._names.keys():
                 self._names[folder] = "/".join(folded(entry.name) for entry in self._folders[folder])
@@ -109,7 +110,7 @@ class DiskListing:
             is_entered = entry.is_link and narrowing.enters_matches
             if is_indirect or is_entered:
                 reached.detours.append(Detour(path, narrowing.depth, narrowing.enters_matches, True))
-            if any(needle in folded(path) for needle in walk.needles):
+            if walk.needles.held_by(folded(path)):
                 reached.found.append(Found(path, entry.is_folder, True))
             if entry.is_folder and not is_indirect:
                 self._descend(walk, path, reached)
@@ -141,9 +142,9 @@ class DiskListing:
         folders: list[tuple[str, tuple[str, ...]]] = [(top, ())]
         for folder, above in folders:  # It grows, so that what is near the top is found first.
             depth = None if narrowing.depth is None else narrowing.depth - len(above) - 1
-            wants_all = any(needle in folded(folder) for needle in needles)
+            wants_all = needles.held_by(folded(folder))
             for name, is_folder, is_link in self._entries(folder, reached):
-                is_wanted = wants_all or any(map(folded(name).__contains__, needles))
+                is_wanted = wants_all or needles.held_by(folded(name))
                 is_followed = is_link and narrowing.follows_links
                 if not (is_wanted or is_folder or is_followed):
                     continue

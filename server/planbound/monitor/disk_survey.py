@@ -14,9 +14,10 @@ from planbound.base import limits
 from planbound.base.text import shown
 from planbound.monitor.disk_listing import Detour, DiskListing, Found, Walk
 from planbound.monitor.ignored_files import DECIDING_NAMES, Change
+from planbound.monitor.needles import Needles
 from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.tracked_files import Listed
-from planbound.monitor.watched_lines import advice_on, folded, holding, lines_met_by, observed
+from planbound.monitor.watched_lines import NO_LINES, WatchedLines, advice_on, folded, holding, lines_met_by, observed
 
 # They may put a file that is not ignored into the index or a commit, and bring no other revision into view.
 _ONLY_STAGING = ("add", "commit", "mv", "push", "rm")
@@ -59,7 +60,7 @@ class DiskSurvey:
             return []
         if not need.narrowing.pattern:
             return [observed(need)] if search.standing == "possibly" else []
-        reached = self._listing.reach(Walk(top, Narrowing(pattern=need.narrowing.pattern, depth=0), ("",)))
+        reached = self._listing.reach(Walk(top, Narrowing(pattern=need.narrowing.pattern, depth=0), Needles([""])))
         has_folder = any(os.path.isdir(match.path) for match in reached.found)
         return [need] if has_folder or reached.entries > limits.SEARCH_ENTRIES else []
 
@@ -84,7 +85,7 @@ class DiskSurvey:
         # A write can make a name that is not there yet, so the disk proves nothing about it.
         doubted = need._replace(view=need.view._replace(trusts_extensions=False))  # `chart.js` may be a folder.
         makes_names = scope.family == "write" and not need.narrowing.only_rewrites
-        lines = {} if makes_names else lines_met_by(doubted, self._restrictions)
+        lines = NO_LINES if makes_names else lines_met_by(doubted, self._restrictions)
         if not os.path.lexists(top):
             return [_cleared(need) if lines and not self._may_make_folders() else need]
         narrowing = self._narrowing_of(need, scope, may_follow)
@@ -93,7 +94,7 @@ class DiskSurvey:
             return [need]
         changes = self._changes() if narrowing.ripgrep else ()
         is_link_itself = scope.family == "delete" and os.path.islink(top)
-        walk = Walk(top, narrowing._replace(depth=0) if is_link_itself else narrowing, (*{*lines.values()},), changes)
+        walk = Walk(top, narrowing._replace(depth=0) if is_link_itself else narrowing, lines.needles, changes)
         reached = self._listing.reach(walk) if self._entries_left >= 0 else None
         self._entries_left -= reached.entries if reached else 0
         is_whole = self._entries_left >= 0
@@ -104,9 +105,9 @@ class DiskSurvey:
         found += (each for each in (reached.found if reached else ()) if _has_name(scope, each.path))
         met: list[Need] = []
         try:
-            met += self._meet(found, top, need, dict(lines))
+            met += self._meet(found, top, need, lines)
         except _Unsettled:
-            lines = {}
+            lines = NO_LINES
         linked = (
             [each for detour in reached.detours for each in self._follow(detour, need)] if reached and follows else []
         )
@@ -144,22 +145,19 @@ class DiskSurvey:
             )
         return narrowing if scope.deep else narrowing._replace(depth=1)
 
-    def _meet(self, found: Iterable[Found], top: str, need: Need, lines: dict[Restriction, str]) -> Iterator[Need]:
+    def _meet(self, found: Iterable[Found], top: str, need: Need, lines: WatchedLines) -> Iterator[Need]:
         """For each line, the first file inside it. A search reads nothing of a folder itself."""
         leave_out = need.narrowing.leave_out
+        met: set[Restriction] = set()
         for path, is_folder, is_match in found:
-            if not lines:
-                return
-            text = folded(path)
-            suspects = [line for line, needle in lines.items() if needle in text]
+            suspects = [line for line in lines.suspects(folded(path)) if line not in met]
             if not suspects or (is_folder and leave_out):
                 continue
             file = Places.need(self._places, need.effect.family, path, size=0)  # As it is named, even if it is a link.
             if isinstance(file, Unknown):
                 raise _Unsettled
             if inside := holding(suspects, file):
-                for line in inside:
-                    del lines[line]
+                met.update(inside)
                 if leave_out and not is_match:
                     self.advice[file.effect] = advice_on(path, top, inside[0], leave_out)
                 yield observed(file)
@@ -210,7 +208,7 @@ class DiskSurvey:
             return [] if listed and not listed.top else [observed(search.need)]
         whole, lines = whole._replace(narrowing=search.need.narrowing), lines_met_by(whole, self._restrictions)
         self._note(listed)
-        names = listed.holding(frozenset(lines.values()))
+        names = listed.holding(lines.needles)
         try:
             return list(
                 self._meet((Found(os.path.join(listed.top, n), False) for n in names), listed.top, whole, lines)

@@ -9,12 +9,12 @@ from typing import Literal
 from planbound.actions.action import Action, Need, Search, TrackedFiles, Unknown
 from planbound.actions.named_files import could_read, files_named_in
 from planbound.actions.places import Places
-from planbound.actions.possible_names import TooManyReadings, possible_names
+from planbound.actions.possible_names import TooManyReadings, plain_output, possible_names
 from planbound.algebra.effect import Effect
 from planbound.algebra.paths import PathScope
 from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
 from planbound.monitor.disk_listing import DiskListing, Walk
-from planbound.monitor.watched_lines import folded, holding, lines_met_by, observed
+from planbound.monitor.watched_lines import WatchedLines, folded, holding, lines_met_by, observed
 from planbound.runs.run import Call
 
 _HASH = re.compile(r"[0-9a-f]{4,64}")
@@ -117,16 +117,18 @@ class RecordedSearches:
         lines, top = lines_met_by(need, restrictions), self._today(need)
         if not lines or not os.path.isdir(top):
             return False
-        reached = self._listing.reach(Walk(top, need.narrowing, (*{*lines.values()},)))
-        paths = (os.path.relpath(each.path, self._project) for each in reached.found if not each.is_folder)
-        files = (self._file(path, None) for path in paths)
-        return any(file and need.effect.contains(file.effect) and holding(lines, file) for file in files)
+        reached = self._listing.reach(Walk(top, need.narrowing, lines.needles))
+        paths = (each.path for each in reached.found if not each.is_folder)
+        files = (
+            (self._file(os.path.relpath(path, self._project), None), lines.suspects(folded(path))) for path in paths
+        )
+        return any(file and need.effect.contains(file.effect) and holding(suspects, file) for file, suspects in files)
 
     def _is_file_today(self, file: Need, paid: Need, restrictions: Restrictions) -> bool:
         return not paid.effect.contains(file.effect) and self._ask(("file", self._today(file)), restrictions)
 
     def _shows_none(
-        self, call: Call, output: str, search: Search, lines: dict[Restriction, str], restrictions: Restrictions
+        self, call: Call, output: str, search: Search, lines: WatchedLines, restrictions: Restrictions
     ) -> bool:
         if not search.shows_matches:
             return False
@@ -137,7 +139,8 @@ class RecordedSearches:
         folders, above = self._folders_of(search, call)
         whole_paths = [folded("/".join(self._places.locate(".", folder) or ())) for folder in folders]
         try:
-            for line, needle in lines.items():
+            output = plain_output(output, search)
+            for line, needle in lines.suspects("\0".join((output.casefold(), *whole_paths))).items():
                 names = possible_names(
                     output,
                     search,
@@ -183,7 +186,7 @@ class RecordedSearches:
         file = self._file(name, folder) if name and line.exceptions else None
         return file is not None and line.pattern.holds(file.effect) and not holding([line], file)
 
-    def _repository_has_none(self, search: Search, tracked: TrackedFiles, lines: dict[Restriction, str]) -> bool:
+    def _repository_has_none(self, search: Search, tracked: TrackedFiles, lines: WatchedLines) -> bool:
         """The revisions have moved since, so none of today's may have such a file, and none may be staged."""
         here = self._places.need("read", ".", search.folder)
         if not isinstance(here, Need) or not isinstance(here.effect, PathScope) or here.effect.anchor != ".":
@@ -200,9 +203,9 @@ class RecordedSearches:
         for question in dict.fromkeys((anything, selected)):
             if (listed := self._repositories.files(folder, question)) is None:
                 return False
-            names = listed.holding(frozenset(lines.values()))
-            paths = (os.path.relpath(os.path.join(listed.top, name), project) for name in names)
-            if not any(self._may_hold(line, path, None) for path in paths for line in lines):
+            paths = (os.path.join(listed.top, name) for name in listed.holding(lines.needles))
+            suspects = ((line, path) for path in paths for line in lines.suspects(folded(path)))
+            if not any(self._may_hold(line, os.path.relpath(path, project), None) for line, path in suspects):
                 return True
         return False
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from planbound.actions.action import TrackedFiles
 from planbound.base import limits
 from planbound.base.errors import PlanboundError
+from planbound.monitor.needles import Needles
 from planbound.monitor.watched_lines import folded
 
 _EXCLUDING = re.compile(r":[!^]|:\([^)]*exclude")
@@ -25,13 +26,13 @@ class Listed:
     def __init__(self, top: str, names: tuple[str, ...]) -> None:
         self.top = top  # Of the work tree. Empty outside a repository.
         self.names = names  # From the top.
-        self._holding: dict[frozenset[str], list[str]] = {}
+        self._holding: dict[Needles, list[str]] = {}
 
-    def holding(self, needles: frozenset[str]) -> list[str]:
+    def holding(self, needles: Needles) -> list[str]:
         """The names of the files whose folded path holds one of these."""
         if needles not in self._holding:
             paths = ((name, folded(f"{self.top}/{name}")) for name in (self.names if needles else ()))
-            self._holding[needles] = [name for name, path in paths if any(map(path.__contains__, needles))]
+            self._holding[needles] = [name for name, path in paths if needles.held_by(path)]
         return self._holding[needles]
 
 

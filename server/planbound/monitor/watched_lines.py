@@ -3,24 +3,48 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from unicodedata import normalize
 
 from planbound.actions.action import Need
 from planbound.algebra import globs
+from planbound.algebra.effect import Effect
 from planbound.algebra.path_patterns import PathPattern
 from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
+from planbound.monitor.needles import Needles
 
 
-def lines_met_by(need: Need, restrictions: Restrictions) -> dict[Restriction, str]:
-    """Each with its needle: text that the folded path of every file inside it holds."""
-    if restrictions.judge(need.effect, need.view) is UNRESTRICTED:
-        return {}
-    spellings = [(need.effect, *need.view.aliases), *((part,) for part in need.view.parts)]
-    return {
-        line: needle_of(line.pattern)
-        for line in restrictions.about(need.effect.family)
-        if isinstance(line.pattern, PathPattern) and any(map(line.meets, spellings))
-    }
+class WatchedLines:
+    """Each has a needle: text that the folded path of every file inside it holds."""
+
+    def __init__(self, lines: Iterable[Restriction]) -> None:
+        self._by_needle: dict[str, list[Restriction]] = {}
+        for line in lines:
+            if isinstance(line.pattern, PathPattern):
+                self._by_needle.setdefault(needle_of(line.pattern), []).append(line)
+        self.needles = Needles(self._by_needle)
+
+    def suspects(self, text: str) -> dict[Restriction, str]:
+        """Those whose needle this folded text holds, in canonical order, each with it."""
+        found = ((line, needle) for needle in self.needles.held_by(text) for line in self._by_needle[needle])
+        return dict(sorted(found, key=lambda each: each[0].text))
+
+    def __bool__(self) -> bool:
+        return bool(self._by_needle)
+
+
+NO_LINES = WatchedLines(())
+
+
+def lines_met_by(need: Need, restrictions: Restrictions) -> WatchedLines:
+    is_free = restrictions.judge(need.effect, need.view) is UNRESTRICTED
+    return NO_LINES if is_free else _lines_met(restrictions, (need.effect, *need.view.aliases), need.view.parts)
+
+
+@lru_cache(maxsize=256)  # A run searches the same few folders again and again.
+def _lines_met(restrictions: Restrictions, spellings: tuple[Effect, ...], parts: tuple[Effect, ...]) -> WatchedLines:
+    sets = [spellings, *((part,) for part in parts)]
+    return WatchedLines(line for line in restrictions.near((*spellings, *parts)) if any(map(line.meets, sets)))
 
 
 def holding(lines: Iterable[Restriction], file: Need) -> list[Restriction]:

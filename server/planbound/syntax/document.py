@@ -6,6 +6,7 @@ import re
 from bisect import bisect
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import cast
 
 from planbound.algebra.budget import Grant
@@ -27,6 +28,9 @@ def language_of(path: str) -> Language:
 def split_lines(text: str) -> list[str]:
     """Only LF, CRLF and CR end a line, as in editors. `str.splitlines` knows eight more."""
     return LINE_END.split(text) if "\r" in text else text.split("\n")
+
+
+_MOST_CIRCLES = 20  # Finding each one costs a pass over all lines. The others show once these are mended.
 
 
 class Block:
@@ -174,26 +178,20 @@ class Document:
                 self._complain(number, f"a file has one `{keyword}` line, and line {first + 1} is one already")
 
     def _find_circles(self) -> None:
-        order: TopologicalSorter[str] = TopologicalSorter()
-        for _, statement in self.statements:
-            if isinstance(statement, Require):
-                order.add(statement.then.tool, statement.first.tool)
-        try:
-            order.prepare()
-        except CycleError:
-            self._blame_circles()
-
-    def _blame_circles(self) -> None:
-        later: dict[str, list[str]] = {}
+        lines: dict[tuple[str, str], list[int]] = {}
         for number, statement in self.statements:
             if isinstance(statement, Require):
-                reached, seen = [statement.then.tool], {statement.then.tool}
-                for tool in reached:
-                    reached += (new := [each for each in later.get(tool, ()) if each not in seen])
-                    seen.update(new)
-                if statement.first.tool in seen:
+                lines.setdefault((statement.first.tool, statement.then.tool), []).append(number)
+        for _ in range(_MOST_CIRCLES):
+            order: TopologicalSorter[str] = TopologicalSorter()
+            for first, then in lines:
+                order.add(then, first)
+            try:
+                order.prepare()
+                return
+            except CycleError as error:
+                for number in lines.pop(max(pairwise(error.args[1]), key=lines.__getitem__)):
                     self._complain(number, "with the `require` lines above, these tools wait for each other for ever")
-                later.setdefault(statement.first.tool, []).append(statement.then.tool)
 
     def _complain(self, number: int, message: str) -> None:
         self.problems.append((number, Problem("syntax", message, self.lines[number].span)))
