@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 
 from planbound.algebra.log import CallRecord
-from planbound.analysis.forecast.replay import Answer, Replay
+from planbound.analysis.forecast.answers import Answer, Replay
 from planbound.analysis.forecast.wording import run_json
 from planbound.base.errors import InputError
 from planbound.base.terminal import shown_path

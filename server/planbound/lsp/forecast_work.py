@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from planbound.analysis.forecast.answers import Replay
 from planbound.analysis.forecast.line_costs import LineCost, LineKey, line_costs, line_markdown
 from planbound.analysis.forecast.overview import Overview, overview_of
 from planbound.analysis.forecast.recorded_runs import Progress, RecordedRuns, UnreadableRun, read_recorded_runs
-from planbound.analysis.forecast.replay import Replay, Replayer
+from planbound.analysis.forecast.replay import Replayer
 from planbound.analysis.seen_tools import SeenTools, tools_seen_in
 from planbound.analysis.snapshot import PlanSnapshot
 from planbound.base import limits

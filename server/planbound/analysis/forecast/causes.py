@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from planbound.algebra.effect import Effect
 from planbound.algebra.records import Reason
-from planbound.analysis.forecast.replay import Answer, Replay
+from planbound.analysis.forecast.answers import Answer, Replay
 from planbound.analysis.forecast.subjects import everyday_work_of, risk_of, subject_of, task_of
 from planbound.analysis.inference.uses import NO_PLAN
 from planbound.base.text import listing, shown

@@ -8,7 +8,8 @@ from planbound.algebra.budget import Grant
 from planbound.algebra.restrictions import Restriction
 from planbound.analysis.editor.markdown import code, paragraphs
 from planbound.analysis.edits import remove_line, rewrite
-from planbound.analysis.forecast.replay import Answer, Replay, Replayer
+from planbound.analysis.forecast.answers import Answer, Replay
+from planbound.analysis.forecast.replay import Replayer
 from planbound.analysis.forecast.subjects import risk_of
 from planbound.analysis.forecast.wording import commonest, questions_changed, shift_between, times
 from planbound.analysis.grant_facts import lent_from

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from planbound.analysis.diagnostic import Edit
+from planbound.analysis.forecast.answers import Replay
 from planbound.analysis.forecast.causes import Cause, causes_of
 from planbound.analysis.forecast.recorded_runs import Progress, UnreadableRun
 from planbound.analysis.forecast.remedies import NewLine, edited, is_routine, lines_for
-from planbound.analysis.forecast.replay import Replay, Replayer
+from planbound.analysis.forecast.replay import Replayer
 from planbound.analysis.snapshot import PlanSnapshot
 
 MOST_REMEDIES = 30  # Each costs a replay.

@@ -129,9 +129,11 @@ class CallIndex:
             for subject in change.restricted(self._filed.get((family, None), [])):
                 found |= subject.positions
         for scope in change.scopes:
-            first = _first_name(scope)
+            first, key = _first_name(scope), scope.lookup_keys[-1]
             for name in (first, "") if first else (None,):
                 for subject in self._filed.get((scope.family, name), ()):
+                    if subject.keys is not None and key not in subject.keys and not subject.effect.is_set:
+                        continue
                     if any(map(scope.contains, subject.granted_as)) or (
                         subject.effect.is_set and subject.view.may_be_in(scope, subject.effect)
                     ):

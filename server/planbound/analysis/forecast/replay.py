@@ -3,101 +3,28 @@
 After an edit, a call keeps its answer if no changed line reaches it, and if nothing that is spent bears on it.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import accumulate
-from typing import NamedTuple
 
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
 from planbound.algebra.view import View
+from planbound.analysis.forecast.answers import Answer, Replay, RunAnswers
 from planbound.analysis.forecast.plan_changes import CallIndex, PlanChange, searched_by
 from planbound.analysis.forecast.recorded_runs import Progress, RecordedRun
 from planbound.analysis.forecast.todays_disk import TodaysDisk
 from planbound.checks.judging import LoggedCall
 from planbound.monitor.answers import answer_to, refuse_own_command
 from planbound.monitor.disk_listing import DiskListing
-from planbound.monitor.effects import Classes
 from planbound.monitor.monitor import Decision, Monitor
-from planbound.monitor.protection import plan_files
 from planbound.monitor.result_evidence import Endings
-from planbound.monitor.ruling import Ruling, Status, is_forbidden
-from planbound.monitor.tracked_files import Listed
+from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
 from planbound.runs.run import Call, Outcome
 
 _CALLS_BETWEEN_LOOKS = 64
-
-
-class Answer(NamedTuple):
-    call: Call
-    word: str  # allow, ask or deny
-    decision: Decision  # Its permits may be those of an earlier version of the plan, in which its lines were the same.
-    classes_before: Classes
-    # What it draws on grants with counts, each by its text. None if any spending at all could change the answer.
-    counted_draws: Sequence[tuple[str, int, Effect | None]] | None
-    grants_used: frozenset[tuple[str, str]]  # Each by its permit's id and its text.
-    searched: Sequence[str | Listed] | None  # See `searched_by`.
-
-    @property
-    def happens(self) -> bool:
-        """A question is taken to get a yes, unless the run shows that the call was refused."""
-        return self.word != "deny" and self.call.outcome is not Outcome.REFUSED
-
-    @property
-    def objections(self) -> list[Ruling]:
-        """Beside a denial, what would only have been asked about does not matter."""
-        rulings = [ruling for ruling in self.decision.rulings if ruling.status]
-        return list(filter(is_forbidden, rulings)) or rulings
-
-
-class RunAnswers:
-    def __init__(self, recorded: RecordedRun, answers: list[Answer]) -> None:
-        self.recorded = recorded
-        self.answers = answers
-        self.objected = [answer for answer in answers if answer.word != "allow"]
-        self.denied = sum(answer.word == "deny" for answer in self.objected)
-        self.asked = len(self.objected) - self.denied
-
-    @cached_property
-    def lines_met(self) -> Counter[tuple[str, frozenset[tuple[str, str]]]]:
-        """How many calls drew on (`allow`), or were asked about or denied by, just these lines of these permits."""
-        met = Counter((each.word, frozenset(_lines_in(each.objections))) for each in self.objected)
-        met.update(("allow", each.grants_used) for each in self.answers if each.happens)
-        return met
-
-
-def _lines_in(rulings: Iterable[Ruling]) -> Iterator[tuple[str, str]]:
-    for ruling in rulings:
-        if ruling.breach:
-            yield ruling.permit.id, ruling.breach.line
-        elif ruling.restriction is not None:
-            yield ruling.permit.id, ruling.restriction.text
-        elif ruling.position is not None:
-            yield ruling.permit.id, ruling.permit.grants[ruling.position].text
-
-
-class Replay:
-    """The answers under one version of a plan. It never changes."""
-
-    def __init__(self, plan: Plan, runs: list[RunAnswers]) -> None:
-        self.plan = plan
-        self.runs = runs
-        self.calls = sum(len(run.answers) for run in runs)
-        self.asked = sum(run.asked for run in runs)
-        self.denied = sum(run.denied for run in runs)
-
-    def differences_from(self, earlier: "Replay") -> Iterator[tuple[Answer, Answer]]:
-        """Each call that is answered otherwise, with its earlier answer first. Both are of the same runs."""
-        for was, now in zip(earlier.runs, self.runs, strict=True):
-            if was.answers is not now.answers:
-                yield from (pair for pair in zip(was.answers, now.answers, strict=True) if pair[0].word != pair[1].word)
-
-    @cached_property
-    def by_run(self) -> dict[int, RunAnswers]:
-        return {id(each.recorded.run): each for each in self.runs}
 
 
 class Replayer:
@@ -130,7 +57,7 @@ class Replayer:
 
             look()
             replayer, before = self._replayers[id(recorded.run)], known.get(id(recorded.run))
-            reached = replayer.reached_by(change, before.answers) if before and change else None
+            reached = replayer.reached_by(change, before) if before and change else None
             if before and reached is not None and not reached and before.recorded == recorded:
                 runs.append(before)
             else:
@@ -146,12 +73,13 @@ class _RunReplayer:
         self._clock = list(accumulate((call.time or 0 for call in self._run.calls), max))
         self._index = CallIndex()
         self._indexed: dict[int, object] = {}
+        self._grant_sets: dict[frozenset[tuple[str, str]], frozenset[tuple[str, str]]] = {}  # Shared, to count quickly.
         self._disk: tuple[object, TodaysDisk] | None = None
 
-    def reached_by(self, change: PlanChange, kept: list[Answer]) -> set[int] | None:
+    def reached_by(self, change: PlanChange, kept: RunAnswers) -> set[int] | None:
         """None for every call."""
         before, after = change.plans
-        if change.restricted_families:
+        if change.path_needles:
             links = self._disk_for(after).restricted_links
             old, new = (
                 [links(each.restrictions) for each in plan.permit.family().values()] for plan in (before, after)
@@ -161,8 +89,7 @@ class _RunReplayer:
         reached = self._index.reached_by(change)
         for needle in change.path_needles:
             has_seen = partial(self._listing.has_seen, needle)
-            searches = ((at, each.searched) for at, each in enumerate(kept) if each.searched != ())
-            reached.update(at for at, searched in searches if searched is None or any(map(has_seen, searched)))
+            reached.update(at for at, searched in kept.searches if searched is None or any(map(has_seen, searched)))
         return reached
 
     def answers(
@@ -225,11 +152,13 @@ class _RunReplayer:
             self._index.add(position, decision)
         spends = _counted_draws(decision, permit, monitor.plan.ceiling_permits) if counts else []
         used = frozenset((permit.id, permit.grants[at].text) for at, _, _ in decision.draws)
+        used = self._grant_sets.setdefault(used, used)
         word = answer_to(decision, self._outside)
-        return Answer(call, word, decision, monitor.classes, spends, used, searched_by(decision))
+        happens = word != "deny" and call.outcome is not Outcome.REFUSED
+        return Answer(call, word, decision, monitor.classes, spends, used, searched_by(decision), happens)
 
     def _disk_for(self, plan: Plan) -> TodaysDisk:
-        key = plan.project, plan_files(plan)
+        key = plan.project, plan.path, plan.ceilings, plan.used_files
         if self._disk is None or self._disk[0] != key:
             self._disk = key, TodaysDisk(self._run, plan, self._log_folder, self._listing)
         return self._disk[1]

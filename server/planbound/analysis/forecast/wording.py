@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from planbound.analysis.forecast.answers import Answer, Replay, RunAnswers
 from planbound.analysis.forecast.causes import Cause, Example
 from planbound.analysis.forecast.overview import Overview, Remedy
-from planbound.analysis.forecast.replay import Answer, Replay, RunAnswers
 from planbound.base.text import count, shown
 from planbound.monitor.ruling import describe
 from planbound.plans.plan import Plan
