@@ -6,11 +6,12 @@ import pytest
 
 from planbound.actions.places import places_for
 from planbound.algebra.restrictions import NO_RESTRICTIONS
+from planbound.cli.main import main
 from planbound.hosts.discovery import recent_runs
 from planbound.monitor.real_places import RealPlaces
 from tests.checks.checking import checked, shell
-from tests.runs.recordings import claude, effects, reading, run_of, save
-from tests.support import add_work_tree, commit_all, write_files
+from tests.runs.recordings import answer, claude, effects, reading, run_of, save, use
+from tests.support import add_work_tree, commit_all, own_home, write_files
 
 
 @pytest.fixture
@@ -92,3 +93,15 @@ def test_restrictions_see_each_reading_of_an_unknown_top_or_home(tmp_path, start
 def test_a_root_settles_the_top(tmp_path):
     (call,) = run_of(tmp_path, shell("cat a", cwd="/home/dev/app/pkgs/api"), root="..").calls
     assert [(need.effect.text, need.view.parts) for need in call.action.needs] == [("read:api/a", ())]
+
+
+@pytest.mark.parametrize("name", ["a\0b", "a\ud800b", "a" * 5000], ids=["nul", "surrogate", "long"])
+def test_a_run_from_a_folder_that_no_disk_can_name(top, tmp_path, monkeypatch, name):
+    own_home(tmp_path, monkeypatch)
+    monkeypatch.chdir(top)
+    search = [use("b", "Bash", {"command": "grep -rc x ."}), answer("b")]
+    records = [{**each, "cwd": f"{top}/{name}"} for each in (*reading("a", ".env"), *search)]
+    path = save(tmp_path / ".claude/projects/p/run.jsonl", records)
+    assert [main(words) for words in (["show", path], ["infer", path], ["init"], ["runs"])] == [0] * 4
+    write_files(top, {"agent.plan": "allow read-tree:.\ndeny read:**/.env\n"})
+    assert main(["trace", "agent.plan", path]) == 1

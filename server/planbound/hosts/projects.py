@@ -49,5 +49,5 @@ def top_around(places: Places, project: str) -> str | None:
 def _not_work_trees(trees: list[str]) -> tuple[str, ...]:
     nurseries = (os.path.join(tree, nursery) for tree in trees if os.path.isabs(tree) for nursery in _NURSERIES)
     found = (os.path.join(nursery, name) for nursery in nurseries for name in names_in(nursery))
-    real = set(map(os.path.realpath, trees))
+    real = {os.path.realpath(tree) for tree in trees if os.path.isdir(tree)}  # No disk can name some recorded ones.
     return tuple(path for path in found if os.path.realpath(path) not in real)
