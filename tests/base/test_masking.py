@@ -22,6 +22,8 @@ HIDDEN = [
     """curl -d '{"password": "§", "a": 1}'""",
     r'curl -d "{\"password\": \"§\"}"',
     "curl -u me:§ https://me:§@a.example/?a=1&access_token=§&key=§",
+    "curl me:§@a.example/x -x me:§@10.0.0.1:80; HTTPS_PROXY=me:§@proxy:1 m -database 'me:§@tcp(h)/db'",
+    "allow net:me:§@a.example",
     "mysql -u root -p§ db",
     "docker login -u me -p §",
     "`exec:m,--token,§` is not permitted",
@@ -40,6 +42,7 @@ HIDDEN = [
     "curl https://hooks.slack.com/services/T0/B0/§ https://api.telegram.org/bot123456:§/getMe",
 ]
 ORDINARY = [
+    "npm i a@npm:b@latest c@npm:d@1.2; docker pull a:1@sha256:00; cat read:logo@dark.png; ssh me@a.example",
     "secret:DEPLOY_TOKEN",
     'deploy --token "$TOKEN" --password=${PASSWORD}',
     'curl -H "Authorization: Bearer $TOKEN"',

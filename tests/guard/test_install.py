@@ -16,7 +16,7 @@ from planbound.cli.main import main
 from planbound.guard.installing import changes, program
 from planbound.guard.installing.changes import install, uninstall
 from planbound.guard.installing.doctor import doctor
-from planbound.guard.installing.status import files_to_watch, status_of
+from planbound.guard.installing.status import status_of
 from planbound.guard.running import runs_in_progress
 from tests.guard.host import decision_in, pasted_settings
 from tests.support import add_work_tree, commit_all, write_files
@@ -266,7 +266,6 @@ def test_doctor_notices_a_switch_in_another_file(host, name, text, project, plan
     install(plan, [host])
     write_files(tmp_path, {name: text})
     assert codes(doctor(plan, [host]))[0][:2] == ("off", "hooks-disabled")
-    assert str(tmp_path.resolve() / name) in files_to_watch(plan)
 
 
 def test_hooks_that_a_person_switched_off_are_not_switched_on(project, plan, home):

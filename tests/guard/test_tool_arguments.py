@@ -109,6 +109,8 @@ def test_decimals_add_up_exactly_whatever_the_programs_precision(host):
 def test_a_refusal_names_the_condition_or_the_total(host):
     answers(host, ["allow tool:t,n=0..100,c=EUR"], ("t", {"n": 40, "c": "GBP", "note": "private"}))
     assert host.reason.startswith("`tool:t,c=GBP,n=40` is not granted: `c=GBP` does not meet `c=EUR`")
+    answers(host, ["allow tool:t,token=one"], ("t", {"token": "two"}))
+    assert "is not granted: its `token` is not one that the grant names" in host.reason
     answers(host, ["allow tool:t total n 50"], ("t", {"n": 40}), ("t", {"n": 40}))
     assert "`allow tool:t total n 90` in agent.plan would permit it" in host.reason
 

@@ -8,6 +8,7 @@ from planbound.algebra.conditions import Condition, samples_of
 from planbound.algebra.effect import Effect, Mismatch
 from planbound.algebra.globs import Glob
 from planbound.algebra.names import NameScope
+from planbound.base.credential_names import looks_like_credential
 
 Conditions = Mapping[str, Condition]
 _NONE: Conditions = {}
@@ -49,6 +50,8 @@ class ToolScope(NameScope):
     def why_not(self, other: Effect) -> Mismatch | None:
         for argument in self.unmet_by(other) if self.tool.contains(other) else ():
             theirs = conditions_of(other).get(argument)
+            if theirs is not None and any(map(looks_like_credential, argument.split("."))):  # Both would be masked.
+                return Mismatch("scope", f"its `{argument}` is not one that the grant names")
             asked = f"leaving out `{argument}`" if theirs is None else f"`{argument}={theirs.text}`"
             return Mismatch("scope", f"{asked} does not meet `{argument}={self.conditions[argument].text}`")
         return super().why_not(other)

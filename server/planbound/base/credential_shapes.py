@@ -22,6 +22,9 @@ _NAMED = (
     r"""|(?P<spaced>[ ]++=[ ]++|:?[ \t]++|:(?=[\w+/=-]{12,256}+(?![^\s"'`]))))"""
 )
 _SCHEME = r"(?>(?:(?:bearer|basic|token|digest|bot|apikey)[ ]++)?)"
+_NO_USER = (
+    "(?:read|write|delete)(?:-tree)?|exec(?:-prefix)?|command|tool|secret|npm|jsr|file|link|workspace|patch|mailto|HEAD"
+)
 # A pattern is compiled only for text that holds one of the pieces before it. Its group stays, and the rest is masked.
 _SHAPES = (
     (
@@ -31,6 +34,11 @@ _SHAPES = (
     (("bearer ",), r"(?i)(\bbearer[ ]++)(?=[a-z]*+[0-9._-]\w)[\w.~+/=-]++"),
     (("@",), r"(://[^\s/:@\"']*+:)(?!\$)[^\s/\"']{1,256}(?=@)"),
     (("@",), r"(://)[\w-]{20,}+(?=@)"),
+    (
+        ("@",),  # The same without a scheme, unless it is an effect, a package or an image.
+        rf"((?<![\w/.:@-])(?>(?:net(?:-tree)?:)?)(?!(?:{_NO_USER}):)[\w.-]{{1,64}}+:)(?!\$)[^\s/,\"'`@]{{1,256}}+"
+        r"(?=@(?!sha256:|latest\b|next\b|v[0-9])(?:[A-Za-z]|[0-9]{1,3}+(?:\.[0-9]{1,3}+){3}))",
+    ),
     (
         ("-u",),
         r"((?<![\w-])(?:-u[ ]*+|--(?:proxy-)?user[ =]++)[\"']?[^\s:\"']{0,256}+:)(?![$/]|[0-9]{1,5}\b)[^\s\"']++",

@@ -20,6 +20,7 @@ class Host(NamedTuple):
     folder: str  # Where a project keeps this agent's settings.
     settings_files: tuple[SettingsFile, ...]
     everyday_lines: tuple[str, ...] = ()  # For the standing plan of a project in which it works.
+    sub_agent_types: tuple[str, ...] = ()  # Those that it comes with.
 
 
 class HookEvent(NamedTuple):

@@ -22,6 +22,7 @@ from planbound.analysis.snapshot import EffectsSnapshot, FileSnapshot, PlanSnaps
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.hosts import model_apis
+from planbound.hosts.registry import HOSTS
 from planbound.plans.shipped_sets import description_of, set_document, set_names
 from planbound.plans.source import locate
 from planbound.syntax.document import ONLY_ONE
@@ -34,7 +35,6 @@ Kind = Literal["keyword", "kind", "grant", "file", "folder", "value", "name"]
 _PARTIAL_WORD = re.compile(r'(?>(?:[^\s"]|"(?>(?:[^"\\]++|\\.)*)(?:"|\\?$))+)')
 _REST_OF_ITEM = re.compile(r'[^\s,"]*+(?=,)')
 _IN_BLOCKS = ("allow", "ask", "deny", "delegate", "classify", "use")
-_AGENT_TYPES = ("Explore", "Plan", "general-purpose")
 _FILE_ENDINGS = {"WITHIN": (".plan",), "AGAINST": (".plan",), "TRACE": (".jsonl", ".json", ".ndjson", ".effects")}
 _TAKE_WITH = ("exec-prefix:", "command:")
 _MOST = 300
@@ -253,7 +253,8 @@ def _names(snapshot: FileSnapshot, words: tuple[Word, ...]) -> list[str]:
     plan, first = snapshot.plan, words[0].kind
     if first == "DELEGATE":
         offered = [name for each in plan.chain[1:] for name in each.top.permit.nearest_delegates]
-        return [name for name in (*offered, *_AGENT_TYPES) if name not in plan.top.permit.nearest_delegates]
+        offered += (name for host in HOSTS for name in host.sub_agent_types)
+        return [name for name in offered if name not in plan.top.permit.nearest_delegates]
     if first == "TRACE":
         return [tag for _, said in plan.scenarios for tag in said.tags]
     if first in ("ONCE", "ONLY_TOOLS"):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from planbound.base.errors import InputError
 from planbound.guard.installing.commands import InstalledHook, runs_our_hook
 from planbound.guard.installing.placement import Placement, placements_in, project_of, read_settings, real_plan_path
-from planbound.guard.installing.program import launcher_path
 from planbound.hosts.hook_settings import Problem, Settings, commands_in
 
 INSTALL_AGAIN = "run `planbound install` again"
@@ -49,14 +48,6 @@ class PlanStatus(NamedTuple):
 def status_of(plan_path: str, hosts: Sequence[str] = ()) -> PlanStatus:
     plan, project = real_plan_path(plan_path), project_of(plan_path)
     return PlanStatus(plan, project.top, tuple(agent_status(each, plan) for each in placements_in(project, hosts)))
-
-
-def files_to_watch(plan_path: str) -> list[str]:
-    """`status_of` changes with these files. Some do not exist yet, and some are outside the project."""
-    files = [launcher_path()]
-    for each in placements_in(project := project_of(plan_path), all_known=True):
-        files += [each.path, *each.protocol.pasted_paths(project), *each.protocol.files_read(project)]
-    return list(dict.fromkeys(files))
 
 
 def installed_hooks(path: str) -> list[InstalledHook]:

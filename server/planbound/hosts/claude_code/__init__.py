@@ -16,6 +16,7 @@ HOST = Host(
         SettingsFile("the list of MCP servers", ".mcp.json", "write:.mcp.json", is_rare=True),
     ),
     everyday_lines=("allow tool:Skill/*  # skills are instructions, and the calls that follow are still checked",),
+    sub_agent_types=("Explore", "Plan", "general-purpose"),
 )
 
 WORK_TREES = ".claude/worktrees"  # Where it makes them, from the top of the project.
