@@ -32,6 +32,7 @@ COMMANDS = [
         "kubectl create secret generic a --from-literal=k=§",
     ),
     *("echo § | docker login --password-stdin", "gh auth login --with-token <<< §", "/opt/bin/zip -P § a b"),
+    *("/bin/echo § | tr -d x | docker secret create a -", "htpasswd -nb me §", "mysqladmin password §", "rar a -hp§ a"),
 ]
 QUOTINGS = ["S", "'S'", '"S"', '"one S"', "'one S two'", "one\\ S", "$'one\\tS'", "'o'\"ne \"S", '"it\'s S"', "a\\\nS"]
 LAUNCHERS = ["", "", "", "sudo ", "timeout 5 ", "docker exec box ", "uv run ", "other-launcher "]

@@ -40,6 +40,22 @@ HIDDEN = [
     "gh auth login --with-token <<< '§'; cat <<< § | sudo -S m",
     "curl -su me:§ a.example; curl -b 'session=§' -H 'apikey: §' a.example",
     "curl https://hooks.slack.com/services/T0/B0/§ https://api.telegram.org/bot123456:§/getMe",
+    "unrar x -p§ a.rar; rar a -hp§ a.rar b; mongostat -p §; cqlsh -p §; plink -pw § a; useradd -p § me",
+    "redis-cli AUTH §; mysqladmin -u root password §; nmcli dev wifi connect home password § ifname a",
+    "htpasswd -b a me §; htpasswd -nbB me §",
+    "rabbitmqctl add_user me §",
+    "mc alias set a http://a.example me §",
+    "vault operator unseal §",
+    "sqlplus scott/§",
+    "xfreerdp /u:me /p:§ /v:a",
+    "az keyvault secret set --name a --value §; security unlock-keychain -p § a; podman pull --creds=§ a",
+    """psql -c "ALTER USER a WITH PASSWORD '§'"; mysql -e "create user 'a'@'%' identified by '§'" a""",
+    "PASS=§ DB_PW=§ SSHPASS=§ m --authkey § -o user=a,pass=§ 'Server=a;Pwd=§;'",
+    """curl -H PRIVATE-TOKEN:§ -H 'token: §' -d '{"password" : "§"}' -d 'a=b&pass=§'""",
+    """python -c 'os.environ["API_KEY"] = "§"; get(a, auth=("me", "§"))'""",
+    "cat > a <<E\ndb:\n  token: §\npassword = §\nE",
+    "echo 'machine a.example login me password §' > .netrc",
+    "/bin/echo § | sudo -S m; echo § | tr -d '\\n' | docker secret create a -",
 ]
 ORDINARY = [
     "npm i a@npm:b@latest c@npm:d@1.2; docker pull a:1@sha256:00; cat read:logo@dark.png; ssh me@a.example",
@@ -57,6 +73,10 @@ ORDINARY = [
     "token = next(tokens); rg api_key src/v2/handlers",
     "secret:Deploy2Production src/token.py:12",
     "vault login -method=oidc; gh secret set API_KEY --repo a/b",
+    "PASS=0; PASS=$((PASS + 1)); PWD=/home/dev m pass=true; echo PASS: test_parser1",
+    "grep password 'a.txt'; git commit -m 'Fix login password reset'; htpasswd -c a me; sqlplus /nolog @a/b.sql",
+    "redis-cli get a; mysqladmin status; az tag add-value --value a; curl -H 'Accept: a' -H \"token: $T\" a",
+    "cat > a.py <<E\ntoken = tokens[0]\npassword = None\nsecret: bytes\nE",
 ]
 
 

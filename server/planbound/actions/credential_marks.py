@@ -9,14 +9,14 @@ from copy import copy
 
 from planbound.actions.action import Action, Need
 from planbound.actions.command_log import CommandLog, hider_of
-from planbound.actions.shell.piped_credentials import piped_words, reads_credential
+from planbound.actions.shell.piped_credentials import passes_input_on, piped_words, reads_credential
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.effect import Effect
 from planbound.algebra.items import read_item, spell, split_items
 from planbound.algebra.network import NetworkScope
 from planbound.algebra.view import View
 from planbound.base import limits
-from planbound.base.credential_names import looks_like_credential
+from planbound.base.credential_names import is_given_credential
 from planbound.base.masking import MASK, marked, mask_credentials, masked_arguments, masked_span
 
 Hider = Callable[[str], str]
@@ -58,8 +58,11 @@ def _credentials(log: CommandLog) -> tuple[list[str], list[str]]:
             piped.update(previous[at] for at in piped_words(previous))
             piped.update(text.strip() for text in (given, previous_input) if isinstance(text, str))
         written.update(_hidden_parts(words))
-        previous, previous_input = words, given if words == ["cat"] else None
-    named = {value for name, values in log.values.items() if looks_like_credential(name) for value in values}
+        if not passes_input_on(words):
+            previous, previous_input = words, None
+        elif isinstance(given, str):
+            previous, previous_input = words, given
+    named = {value for name, values in log.values.items() for value in values if is_given_credential(name, value)}
     hidden = "\0".join((*written, *piped, *named))[: 4 * limits.MASKED_CHARACTERS]
     expanded = {value for value in log.expanded if value in named or _is_part(value, hidden)}
     if log.is_any_lost:

@@ -3,8 +3,11 @@
 import re
 from functools import lru_cache
 
-_ALWAYS = ("TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIAL", "CREDENTIALS")
-_AS_LAST_WORD = frozenset(("KEY", "PASS", "PWD", "PAT", "AUTH", "DSN"))
+_ALWAYS = (
+    *("TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "CREDENTIALS"),
+    *("APIKEY", "AUTHKEY", "ACCESSKEY", "SECRETKEY", "PRIVATEKEY", "SSHPASS", "DBPASS", "STOREPASS"),
+)
+_AS_LAST_WORD = frozenset(("KEY", "PASS", "PWD", "PW", "PAT", "AUTH", "DSN"))
 _ORDINARY_KEYS = frozenset(
     ("PUBLIC", "PUB", "CACHE", "SORT", "PRIMARY", "FOREIGN", "PARTITION", "IDEMPOTENCY", "PROJECT", "ISSUE", "OBJECT")
 )
@@ -16,7 +19,7 @@ _ABOUT_A_CREDENTIAL = frozenset(
 )
 _SETTERS = ("set", "config", "--global", "--local")  # Words after which come a setting's name and its value.
 _RANDOM = r"(?:(?=[^A-Z]*+[A-Z])(?=[^a-z]*+[a-z])(?=[^0-9]*+[0-9])(?>(?:hv[sb]\.)?)[\w+/=-]{12,}+|[0-9a-f]{24,}+)"
-_STEMS = ("token", "secret", "pass", "key", "cred", "auth", "pwd", "pat", "dsn", "bearer")
+_STEMS = ("token", "secret", "pass", "key", "cred", "auth", "pw", "pat", "dsn", "bearer")
 
 
 def may_name_credential(lowered: str) -> bool:
@@ -39,6 +42,13 @@ def _is_credential_name(name: str) -> bool:
     if any(word.endswith(_ALWAYS) for word in words):
         return True
     return len(words) > 1 and words[-1] in _AS_LAST_WORD and words[-2] not in _ORDINARY_KEYS
+
+
+def is_given_credential(name: str, value: str) -> bool:
+    """Of `name=value`. A bare `PASS` or `PWD` is as often a count, a result or a folder, so there the value tells."""
+    if name.lower() in ("pass", "pw", "pwd"):
+        return len(value) > 5 and value[0] not in "/.~$(" and value[1] != ":" and not value.isdigit()
+    return looks_like_credential(name)
 
 
 def is_value(text: str) -> bool:

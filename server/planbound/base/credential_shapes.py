@@ -5,6 +5,7 @@ from functools import cache
 
 from planbound.base.credential_names import (
     announces_credential,
+    is_given_credential,
     is_setting,
     is_value,
     looks_like_credential,
@@ -18,10 +19,12 @@ _QUERY_KEYS = frozenset(("key", "sig", "signature", "x-amz-signature", "x-goog-s
 _VALUE = r"""(?:\\"[^"\\]*+(?>(?:\\")?)|"(?>(?:[^"\\]++|\\.)*)"?|'[^']*+'?|(?>(?:[^\s"'`\\&;|<>)]|\\[^"])+))"""
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]++)"
 _NAMED = (
-    rf"""{_NAME}(?:=(?!=)|:[-=](?=[^{{}}]{{1,256}}+\}})|\\?+["']:[ ]*+|(?:[ ]++=|:)[ ]*+(?=\\?+["']\w)"""
+    rf"""{_NAME}(?:=(?!=)|:[-=](?=[^{{}}]{{1,256}}+\}})|\\?+["'](?:[ ]*+:|\][ ]*+=(?!=))[ ]*+"""
+    r"""|(?:[ ]++=|:)[ ]*+(?=\\?+["']\w)"""
     r"""|(?P<spaced>[ ]++=[ ]++|:?[ \t]++|:(?=[\w+/=-]{12,256}+(?![^\s"'`]))))"""
 )
 _SCHEME = r"(?>(?:(?:bearer|basic|token|digest|bot|apikey)[ ]++)?)"
+_QUOTED = r"""["'\\]++)(?!\$)(?>(?:[^"'\\]++|\\[^"'])+)"""  # It closes the group that stays.
 _NO_USER = (
     "(?:read|write|delete)(?:-tree)?|exec(?:-prefix)?|command|tool|secret|npm|jsr|file|link|workspace|patch|mailto|HEAD"
 )
@@ -43,6 +46,13 @@ _SHAPES = (
         ("-u",),
         r"((?<![\w-])(?:-u[ ]*+|--(?:proxy-)?user[ =]++)[\"']?[^\s:\"']{0,256}+:)(?![$/]|[0-9]{1,5}\b)[^\s\"']++",
     ),
+    (("identified ",), rf"(?i)(\bidentified\s++(?:with\s++\w++\s++)?by\s++{_QUOTED}"),
+    (
+        ("user ", "role ", "login "),
+        rf"(?i)(\b(?:create|alter)\s++(?:user|role|login)\b[^;]{{0,200}}?\bpassword[\s=]++{_QUOTED}",
+    ),
+    (("machine ",), r"(\bmachine\s++\S{1,256}+\s++login\s++\S{1,256}+\s++password\s++)(?!\$)[^\s\"'\\]++"),  # `.netrc`
+    (("auth=(", "auth("), rf"((?:\bauth=|BasicAuth|DigestAuth)\([^,()]{{1,256}}+,[ ]*+{_QUOTED}"),
     (("pass:",), r"((?<![\w-])pass:)(?!\$)[^\s\"'`]++"),
     (
         ("hooks", "/bot"),
@@ -84,7 +94,8 @@ def _mask_named(text: str) -> str:
     for named in _compiled(_NAMED).finditer(text):
         name = named["name"]
         in_query = text[named.start() - 1 : named.start()] in ("?", "&") and name.lower() in _QUERY_KEYS
-        if named.start() < position or not (in_query or name.startswith("--") or looks_like_credential(name)):
+        is_telling = in_query or name.startswith("--") or is_given_credential(name, MASK)
+        if named.start() < position or not is_telling:
             continue
         value = _compiled(_VALUE).match(text, named.end(), named.end() + 8192)
         if value and is_value(bare := value[0].strip("\\\"'")) and (in_query or _hides(named, bare)):
@@ -97,12 +108,24 @@ def _mask_named(text: str) -> str:
     return "".join((*pieces, text[position:]))
 
 
+def _is_line_of_settings(named: re.Match[str], value: str) -> bool:
+    """A whole line such as `token: abc123` or `password = abc`, as against a line of code or of a search's output."""
+    text, start, end = named.string, named.start(), named.end() + len(value)
+    before = text[max(0, start - 32) : start].rpartition("\n")[2]
+    if before.strip(" \t-") or text[end : end + 1] not in ("", "\n", "\r") or named["spaced"] == ":":
+        return False
+    is_code = not set(value).isdisjoint("([{") or value.lower() in ("none", "null", "true", "false")
+    return not is_code and (named["name"].lower() == "password" or (len(value) > 5 and any(map(str.isdigit, value))))
+
+
 def _hides(named: re.Match[str], value: str) -> bool:
     name, spaced = named["name"], named["spaced"]
     if name.startswith("-"):
         return announces_credential(name, value)
     # Prose says "the token expired" and "secret: none"; a header or a setting has a name of several words.
-    if not spaced:
+    if not looks_like_credential(name):
+        return named[0].endswith("=") and is_given_credential(name, value)
+    if not spaced or (spaced.strip() and _is_line_of_settings(named, value)):
         return True
     if spaced == ":":  # Also `secret:NAME`, and `token.py:12` in the output of a search.
         return name != "secret" and looks_random(value)

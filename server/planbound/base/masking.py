@@ -12,12 +12,19 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from planbound.base import limits
-from planbound.base.credential_names import announces_credential, is_setting, is_value, looks_like_credential
+from planbound.base.credential_names import (
+    announces_credential,
+    is_given_credential,
+    is_setting,
+    is_value,
+    looks_like_credential,
+)
 from planbound.base.credential_shapes import MASK as MASK
 from planbound.base.credential_shapes import mask_shapes, may_hold_credential
 
 CONTEXT = 8192  # How far past a cut a credential that begins before it may show what it is.
 _DEEPEST = 6  # Scripts in words in scripts.
+_ORACLE = ("sqlplus", "sqlldr", "expdp", "impdp")  # Their first operand holds one.
 _USER_FLAGS = frozenset(("-u", "--user", "--proxy-user"))
 
 _ITEM = (
@@ -125,6 +132,8 @@ def _mask_words(words: Sequence[str], depth: int) -> Iterable[str]:
             yield MASK
         elif previous in _USER_FLAGS and colon and is_value(password) and not password.isdigit():
             yield f"{user}:{MASK}"
+        elif previous in ("-H", "--header") and looks_like_credential(user) and is_value(password.lstrip()):
+            yield word.removesuffix(password.lstrip()) + MASK
         elif equals and previous not in ("-c", "-lc") and is_value(value) and _names_value(name, value):
             yield f"{name}={MASK}"
         elif "://" in word and "@" in word and (url := _compiled(_URL_PASSWORD).match(word)):
@@ -135,7 +144,7 @@ def _mask_words(words: Sequence[str], depth: int) -> Iterable[str]:
 
 
 def _names_value(name: str, value: str) -> bool:
-    return looks_like_credential(name.removesuffix("+")) or announces_credential(name, value)
+    return is_given_credential(name.removesuffix("+"), value) or announces_credential(name, value)
 
 
 def _mask_start(start: str, depth: int) -> str:
@@ -215,5 +224,5 @@ def _has_space(text: str) -> bool:
 
 def _may_be_command(text: str) -> bool:
     """Whether it names a program that takes credentials, with an option or a word after which one is an operand."""
-    starts = (" -", "\t-", "\n-", "'-", '"-', "\\-", "login", "config")
+    starts = (" -", "\t-", "\n-", "'-", '"-', "\\-", "login", "config", "add_user", "alias", "unseal", "/p:", *_ORACLE)
     return any(map(text.__contains__, starts)) and ("sudo" in text or _commands().may_take_credentials(text))

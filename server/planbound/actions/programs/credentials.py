@@ -62,8 +62,15 @@ def _credentials(words: Sequence[str]) -> Iterator[tuple[int, str, str]]:
                 if command := program.subcommand(reading.command, word):
                     yield from _of_options(split_options(command.options, words, at + 1).items)
     for subcommand, listed in _other_programs().get(name, ()):
-        if not subcommand or subcommand in words:
-            yield from _of_other_program(listed, words, words.index(subcommand) + 1 if subcommand else 1)
+        start = next((at for at, word in enumerate(words, 1) if _is_subcommand(subcommand, word)), 0)
+        if start:
+            yield from _of_other_program(listed, words, start)
+
+
+def _is_subcommand(subcommand: str, word: str) -> bool:
+    if subcommand.startswith("-"):
+        return word.startswith("-") and word[1:].isalpha() and subcommand[1] in word
+    return subcommand in ("", word)
 
 
 def _is_plain_setting(reading: Reading) -> bool:
@@ -78,13 +85,27 @@ def _of_other_program(listed: Sequence[str], words: Sequence[str], start: int) -
     """Its other options are not known, so each word is tried by itself."""
     options = _options(tuple(listed))
     for at, word in enumerate(words[start:], start):
-        if word.startswith("-") and (word.partition("=")[0] in options or word[:2] in options):
+        if word.startswith("-hp") and "-hp" in options:  # The one long name whose value is attached.
+            yield at, "", word[3:]
+        elif word.startswith("/") and word[: word.find(":") + 1] in listed:
+            yield at, "", word.partition(":")[2]
+        elif "user/password" in listed and word.partition("/")[0].removeprefix("userid=").isidentifier():
+            yield at, "", word.partition("/")[2]
+        elif word.startswith("-") and (word.partition("=")[0] in options or word[:2] in options):
             clusters = word.partition("=")[0] not in options or len(word) == 2 or word[2] == "="
             items = split_options(options, words[at : at + 2], clusters=clusters).items[:1]
             yield from ((at + position, name, value) for position, name, value in _of_options(items))
-    operands = [at for at in range(start, len(words)) if not words[at].startswith("-") and "=" not in words[at]]
+    if "next-word" in listed and start < len(words):
+        yield start, "", words[start]
+    operands = [at for at in range(start, len(words)) if not words[at].startswith("-") and not _is_pair(words[at])]
     if "last-operand" in listed and operands:
         yield operands[-1], "", words[operands[-1]]
+
+
+def _is_pair(word: str) -> bool:
+    """As in `vault login role=dev`. Padding at the end of a key makes no pair."""
+    name, _, value = word.partition("=")
+    return name.isidentifier() and name.islower() and bool(value.strip("="))
 
 
 def _of_options(items: Sequence[Item]) -> Iterator[tuple[int, str, str]]:
@@ -124,7 +145,7 @@ def _other_programs() -> dict[str, list[tuple[str, list[str]]]]:
     with open(OTHER_PROGRAMS, encoding="utf-8") as stream:
         for line in stream:
             head, colon, listed = line.partition("#")[0].partition(":")
-            names, _, subcommand = head.partition(" ")
+            names, _, subcommands = head.partition(" ")
             for name in names.split(",") if colon else ():
-                programs.setdefault(name, []).append((subcommand, listed.split()))
+                programs.setdefault(name, []).extend((each, listed.split()) for each in subcommands.split(","))
     return programs

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from planbound.actions.builder import PastLimit
 from planbound.actions.shell.command_parser import REDIRECT, CommandParser
 from planbound.actions.shell.nodes import Bare, Function, Node, Part, Series, UnknownSyntax, Variable
-from planbound.actions.shell.piped_credentials import piped_words, reads_credential
+from planbound.actions.shell.piped_credentials import passes_input_on, piped_words, reads_credential
 from planbound.actions.shell.scanner import Budget
 from planbound.base.masking import MASK, mask_credentials, masked_arguments, masked_span
 
@@ -63,9 +63,10 @@ def _masked(line: str, depth: int, hide: Callable[[str], str], variables: set[st
         masked = list(masked_arguments([hide(text) for text in texts], depth))
         for at in piped_words(texts) if takes_input else ():
             masked[at] = MASK
-        passes_input_on, takes_input = takes_input and texts == ["cat"], reads_credential(texts)
-        if takes_input or passes_input_on:
+        is_filter, takes_input = takes_input and passes_input_on(texts), reads_credential(texts)
+        if takes_input or is_filter:
             words, masked = words + inputs, masked + [MASK] * len(inputs)
+        takes_input = takes_input or (is_filter and not inputs)
         for word, text in reversed(list(zip(words, masked, strict=True))):
             name, equals, value = word.text.partition("=")
             if value and name and name in variables:
