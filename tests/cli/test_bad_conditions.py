@@ -118,3 +118,41 @@ def test_the_hook_knows_a_name_with_an_accent_in_the_c_locale(tmp_path, monkeypa
         monkeypatch.setenv(name, value)
     events = (host.event("Bash", {"command": f"cat {name}"}) for name in ("a", "é.txt", "link"))
     assert [decision_in(host.process(event).stdout) for event in events] == ["allow", "deny", "deny"]
+
+
+@pytest.mark.parametrize("words", ["audit - <&-", "lint gone.plan 2>&-", "hook a.plan <&-", "hook a.plan >&- <a.plan"])
+def test_a_closed_stream(project, words):
+    result = subprocess.run(f"{sys.executable} -m planbound {words}", shell=True, capture_output=True, text=True)
+    assert result.returncode == 2 and not result.stdout
+    assert "Traceback" not in result.stderr and "internal error" not in result.stderr
+
+
+@pytest.mark.parametrize("words", ["explain a.plan --run zip -P hunter2", "check a.plan exec:mysql -phunter2"])
+def test_a_command_that_lacks_its_quotes_is_not_echoed(project, capsys, words):
+    with pytest.raises(SystemExit, match="2"):
+        main(words.split())
+    said = capsys.readouterr().err
+    assert "in quotes" in said and "hunter2" not in said
+
+
+def test_only_the_plan_is_said_to_be_required(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["trace"])
+    assert capsys.readouterr().err.endswith("required: PLAN\n")
+
+
+def test_each_file_that_cannot_be_read_is_named(project, capsys):
+    assert main(["lint", "x.plan", "y.plan", "--format", "sarif"]) == 2
+    output = capsys.readouterr()
+    (invocation,) = json.loads(output.out)["runs"][0]["invocations"]
+    notices = [each["message"]["text"] for each in invocation["toolExecutionNotifications"]]
+    assert notices == ["cannot read x.plan: no such file", "cannot read y.plan: no such file"]
+    assert not invocation["executionSuccessful"] and output.err.count("error: cannot read") == 2
+
+
+def test_an_annotation_names_the_plan_from_the_top(project, monkeypatch, capsys):
+    write_files(project, {"a.plan": "deny exec:make\n"})
+    subprocess.run(["git", "init", "-q"], check=True)
+    monkeypatch.chdir("runs")
+    assert main(["trace", "../a.plan", "0.jsonl", "--format", "github"]) == 1
+    assert "plan: a.plan:1" in capsys.readouterr().out

@@ -90,7 +90,11 @@ def test_against_prints_only_what_is_missing(infer, tmp_path):
 def test_against_a_plan_that_lacks_nothing(infer, tmp_path):
     save(tmp_path / "run.jsonl", shell("a", "make test"))
     kept(tmp_path, infer("run.jsonl")[1])
-    assert infer("run.jsonl", "--against", "inferred.plan") == (0, "", "note: inferred.plan lacks no grant for 1 run\n")
+    assert infer("run.jsonl", "--against", "inferred.plan") == (
+        0,
+        "",
+        "note: inferred.plan needs no new grant for 1 run\n",
+    )
 
 
 def test_an_effect_file_alone_and_against_a_plan(infer, tmp_path):

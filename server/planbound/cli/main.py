@@ -1,6 +1,7 @@
 """The `planbound` command: finds the subcommand, runs it, and turns failures into exit statuses."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -38,6 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None and os.name == "posix" and sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         # Plans are UTF-8, and in any other locale Python cannot name the files that they name.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    # A stream that was closed is `None`. Nothing comes from it, and what is said to it is dropped.
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
+    sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -46,8 +50,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if sys.stdout is None:
             return _cannot_go_on("standard output is closed")
-        status = _dispatch(words)
-        sys.stdout.flush()
+        try:
+            status = _dispatch(words)
+        finally:  # Also after `--help`.
+            sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
     except OSError as error:
@@ -71,6 +77,8 @@ def _cannot_go_on(why: str) -> int:
 def _hook(words: list[str]) -> int:
     """Whatever goes wrong, even an import, the status is 2: an agent lets the call through on any other."""
     failure = 0 if "--observe" in words else 2  # A hook that only observes never stops anything.
+    if sys.stdout is None and failure:
+        return _cannot_go_on("standard output is closed")
     gc.disable()  # The process lives for one call, and collecting would take a sixth of it.
     try:
         status = _dispatch(words)

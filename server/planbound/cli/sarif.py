@@ -14,21 +14,25 @@ from planbound.base import limits
 from planbound.base.text import count, shorten
 from planbound.checks.finding_rules import explanation_of
 from planbound.cli.ci_formats import Annotation, path_in_repository, plain_lines
+from planbound.cli.output import shorten_paths
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = ("error", "warning", "note")
 _DESCRIPTION_CHARACTERS = 1024
 
 
-def print_sarif(annotations: Iterable[Annotation], *, complete: bool = True) -> None:
-    """`complete` is false when some input could not be checked."""
+def print_sarif(annotations: Iterable[Annotation], failures: Iterable[str] = ()) -> None:
+    """`failures` say which input could not be checked."""
     every = list(annotations)
     kept = every
-    invocation: dict[str, object] = {"executionSuccessful": complete}
+    notices = [{"level": "error", "message": {"text": _literal(plain_lines(shorten_paths(each)))}} for each in failures]
+    invocation: dict[str, object] = {"executionSuccessful": not notices}
     if (left_out := len(every) - limits.SARIF_RESULTS) > 0:
         kept = sorted(every, key=lambda each: _LEVELS.index(_level(each)))[: limits.SARIF_RESULTS]
         text = f"The {count(left_out, 'least severe result')} of {len(every):,} are left out. The JSON report has all."
-        invocation["toolExecutionNotifications"] = [{"level": "warning", "message": {"text": text}}]
+        notices.append({"level": "warning", "message": {"text": text}})
+    if notices:
+        invocation["toolExecutionNotifications"] = notices
     rules: dict[str, int] = {}
     seen: Counter[str] = Counter()
     results = [

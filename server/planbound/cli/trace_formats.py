@@ -44,7 +44,11 @@ def annotations_of(suite: SuiteReport) -> Iterator[Annotation]:
                 yield on_plan._replace(path=report.path, message=f"{report.headline()}: {report.gate_failures[0]}")
             for group in groups:
                 finding = group.finding
-                details = [f"{label}: {text}" for label, text in details_of(group, report) if label != "at"]
+                details = [
+                    f"{label}: {path_in_repository(text) if label == 'plan' else text}"
+                    for label, text in details_of(group, report)
+                    if label != "at"
+                ]
                 message = "\n".join((finding.message, *details))
                 # An error that the gate allows must not turn a passing check red.
                 severity = "warning" if report.passed and finding.severity == "error" else finding.severity

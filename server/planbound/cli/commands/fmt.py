@@ -44,6 +44,6 @@ def run(arguments: argparse.Namespace) -> int:
             changed += 1
             print("would format" if arguments.check else "formatted", printable(shown_path(path)))
     if failures:
-        raise InputError("\n".join(failures))
+        raise InputError("\nerror: ".join(failures))
     print(f"{count(unchanged, 'file')} already formatted")
     return int(arguments.check and changed > 0)

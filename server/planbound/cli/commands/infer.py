@@ -124,7 +124,7 @@ def _print_missing(resolved: ResolvedPlan, loaded: list[Loaded], budgets: bool) 
     print(missing_text(resolved, lines, excess, asks), end="")
     _note(withheld_grants(scope for _, scope in asks))
     if not lines and not asks:
-        _note([f"{resolved.name} lacks no grant for {count(len(reports), 'run')}"])
+        _note([f"{resolved.name} needs no new grant for {count(len(reports), 'run')}"])
     if resolved.ceiling:
         _note(f"`allow {shown(line.grant)}` would exceed the ceiling, {resolved.ceiling.name}" for line in excess)
     _note(wide_grants(line.grant for line in lines if line.replaces is None and not line.agent))

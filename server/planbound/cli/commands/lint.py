@@ -72,7 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
         _print(results, arguments.format, len(fixed), failures, references)
     if failures:
         sys.stdout.flush()
-        raise InputError("\n".join(failures))
+        raise InputError("\nerror: ".join(failures))
     return int(any(diagnostic.severity == "error" for _, found in results for diagnostic in found))
 
 
@@ -105,7 +105,7 @@ def _print(
     elif style == "sarif":
         from planbound.cli.sarif import print_sarif  # Slow to import, and most reports are text.
 
-        print_sarif(annotations, complete=not failures)
+        print_sarif(annotations, failures)
     elif style == "github":
         print_github(annotations)
     else:

@@ -32,7 +32,7 @@ _PATH_KEYS = ("path", "plan_path")
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("plan", metavar="PLAN")
     parser.add_argument(
-        "traces", nargs="*", metavar="TRACE", help="files or folders; default: the plan's `trace` lines"
+        "traces", nargs="*", default=[], metavar="TRACE", help="files or folders; default: the plan's `trace` lines"
     )
     parser.add_argument("--tag", action="append", default=[], metavar="NAME", help="only `trace` lines with this tag")
     parser.add_argument("--strict", action="store_true", help="fail on any warning too, whatever the plan's `gate`")
@@ -133,7 +133,7 @@ def _print(suite: SuiteReport, arguments: argparse.Namespace) -> None:
         case "sarif":
             from planbound.cli.sarif import print_sarif
 
-            print_sarif(annotations_of(suite), complete=not suite.errors)
+            print_sarif(annotations_of(suite), suite.errors)
         case "github":
             print_github(annotations_of(suite))
         case "junit":
@@ -161,7 +161,7 @@ def _print_unusable(error: InputError, arguments: argparse.Namespace) -> None:
                 heading_of(path), "**No run was checked.**\n", *(f"- {code(each.strip())}" for each in lines), sep="\n"
             )
         case "sarif":
-            print_sarif([annotation], complete=False)
+            print_sarif([annotation], [annotation.message])
         case "github":
             print_github([annotation])
         case "junit":
