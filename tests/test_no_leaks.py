@@ -83,6 +83,7 @@ def lines(seed):
         else:
             line = command.replace("§", word())
         yield pick(PLACES).replace("@", line)
+    yield f'ARGS="-u root -p{SECRET}"; mysql $ARGS'
     for use in USES:
         yield f"{pick(('export ', ''))}DB_PASSWORD={word()}; " + use.replace("V", "DB_PASSWORD")
 

@@ -56,6 +56,11 @@ HIDDEN = [
     "cat > a <<E\ndb:\n  token: §\npassword = §\nE",
     "echo 'machine a.example login me password §' > .netrc",
     "/bin/echo § | sudo -S m; echo § | tr -d '\\n' | docker secret create a -",
+    "alias m='mysql -p§'; setx API_KEY §; jq --arg password § . a; http a.example X-API-Key:§",
+    "openssl aes-256-cbc -k § -in a; pulumi config set a --secret §; m jdbc:oracle:thin:me/§@a:1521/b",
+    """php -r 'f(["password" => "§"]);'; mongosh --eval 'db.auth("me", "§"); f({pwd:"§"})'""",
+    "echo '<password>§</password>' > a.xml",
+    "yes § | sudo -kS m; echo § | sudo --stdin m; echo § | smbpasswd -s me; read -r DB_PASSWORD <<< §",
 ]
 ORDINARY = [
     "npm i a@npm:b@latest c@npm:d@1.2; docker pull a:1@sha256:00; cat read:logo@dark.png; ssh me@a.example",
@@ -77,6 +82,7 @@ ORDINARY = [
     "grep password 'a.txt'; git commit -m 'Fix login password reset'; htpasswd -c a me; sqlplus /nolog @a/b.sql",
     "redis-cli get a; mysqladmin status; az tag add-value --value a; curl -H 'Accept: a' -H \"token: $T\" a",
     "cat > a.py <<E\ntoken = tokens[0]\npassword = None\nsecret: bytes\nE",
+    "echo a | git hash-object --stdin; echo b; getent passwd; openssl req -keyout a.pem; printf '%s' a",
 ]
 
 
@@ -127,6 +133,7 @@ def test_a_masked_effect_still_parses(arguments):
         ('sshpass -p "one two" ssh a', 'sshpass -p "§" ssh a'),
         ("zip -P \\\n  abc a.zip", "zip -P \\\n  § a.zip"),
         ("git clone 'https://me:one two@a.example/r'", "git clone 'https://me:§@a.example/r'"),
+        ("printf 'API_KEY=%s' abc > a", "printf 'API_KEY=§' § > a"),
         ("m --token=to'k'en", "m --token=§"),
         ('P=abc; Q=$P; U=me; curl -u "$U:$Q" a', 'P=§; Q=$P; U=me; curl -u "$U:$Q" a'),
         ("echo ${DB_PASSWORD:-abc} d", "echo ${DB_PASSWORD:-§} d"),

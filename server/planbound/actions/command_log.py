@@ -35,7 +35,7 @@ class CommandLog:
     def mark(self, action: Action) -> Action:
         """The same action, in which all that holds a credential says so when it is masked."""
         text = " ".join([word[:64] for words, _ in self.commands for word in words if isinstance(word, str)]).lower()
-        if not (self.expanded or self.is_any_lost or may_name_credential(text) or "sudo -s" in text or "@" in text):
+        if not (self.expanded or self.is_any_lost or may_name_credential(text) or "sudo -" in text or "@" in text):
             return action
         from planbound.actions.credential_marks import with_marks  # Few calls pay for the import.
 

@@ -71,7 +71,10 @@ def _credentials(log: CommandLog) -> tuple[list[str], list[str]]:
         names = credential_variables("\n".join(dict.fromkeys(log.scripts))[: limits.MASKED_CHARACTERS])
         expanded.update(value for name in names for value in log.values.get(name, ()))
     fields = {field for value in expanded for field in (value, *value.split())}  # Unquoted, it falls apart.
-    return _usable(fields | piped), _usable(written)
+    # After `A="-u me -pabc"; mysql $A`, the credential is only a part of a field.
+    values = "\0".join(sorted(log.expanded))[: limits.MASKED_CHARACTERS]
+    inside = {part for part in written if len(part) > 3 and part in values}
+    return _usable(fields | piped | inside), _usable(written)
 
 
 def _is_part(value: str, hidden: str) -> bool:

@@ -17,7 +17,8 @@ _ABOUT_A_CREDENTIAL = frozenset(
         *("COUNT", "LIMIT", "LENGTH", "SIZE", "BUDGET", "USAGE", "TTL", "EXPIRY", "TIMEOUT"),
     )
 )
-_SETTERS = ("set", "config", "--global", "--local")  # Words after which come a setting's name and its value.
+# Words after which come a setting's name and its value.
+_SETTERS = ("set", "setx", "setenv", "config", "--global", "--local", "--arg", "-gx", "-Ux")
 _RANDOM = r"(?:(?=[^A-Z]*+[A-Z])(?=[^a-z]*+[a-z])(?=[^0-9]*+[0-9])(?>(?:hv[sb]\.)?)[\w+/=-]{12,}+|[0-9a-f]{24,}+)"
 _STEMS = ("token", "secret", "pass", "key", "cred", "auth", "pw", "pat", "dsn", "bearer")
 

@@ -19,7 +19,8 @@ _QUERY_KEYS = frozenset(("key", "sig", "signature", "x-amz-signature", "x-goog-s
 _VALUE = r"""(?:\\"[^"\\]*+(?>(?:\\")?)|"(?>(?:[^"\\]++|\\.)*)"?|'[^']*+'?|(?>(?:[^\s"'`\\&;|<>)]|\\[^"])+))"""
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]++)"
 _NAMED = (
-    rf"""{_NAME}(?:=(?!=)|:[-=](?=[^{{}}]{{1,256}}+\}})|\\?+["'](?:[ ]*+:|\][ ]*+=(?!=))[ ]*+"""
+    rf"""{_NAME}(?:["']?+[ ]*+=>[ ]*+(?=["'])|=(?!=)|:[-=](?=[^{{}}]{{1,256}}+\}})"""
+    r"""|\\?+["'](?:[ ]*+:|\][ ]*+=(?!=))[ ]*+"""
     r"""|(?:[ ]++=|:)[ ]*+(?=\\?+["']\w)"""
     r"""|(?P<spaced>[ ]++=[ ]++|:?[ \t]++|:(?=[\w+/=-]{12,256}+(?![^\s"'`]))))"""
 )
@@ -52,7 +53,12 @@ _SHAPES = (
         rf"(?i)(\b(?:create|alter)\s++(?:user|role|login)\b[^;]{{0,200}}?\bpassword[\s=]++{_QUOTED}",
     ),
     (("machine ",), r"(\bmachine\s++\S{1,256}+\s++login\s++\S{1,256}+\s++password\s++)(?!\$)[^\s\"'\\]++"),  # `.netrc`
-    (("auth=(", "auth("), rf"((?:\bauth=|BasicAuth|DigestAuth)\([^,()]{{1,256}}+,[ ]*+{_QUOTED}"),
+    (("auth=(", "auth("), rf"((?:\bauth=|db\.auth|BasicAuth|DigestAuth)\([^,()]{{1,256}}+,[ ]*+{_QUOTED}"),
+    (
+        ("password>", "passphrase>", "secret>", "token>", "key>"),
+        r"(?i)(<(?:password|passphrase|secret|token|api_?key)>)(?![$\s])[^<>]{1,256}+(?=</)",
+    ),
+    (("jdbc:oracle:",), r"(jdbc:oracle:\w{1,8}+:\w{1,128}+/)(?!\$)[^\s@]{1,256}+(?=@)"),
     (("pass:",), r"((?<![\w-])pass:)(?!\$)[^\s\"'`]++"),
     (
         ("hooks", "/bot"),
@@ -124,7 +130,7 @@ def _hides(named: re.Match[str], value: str) -> bool:
         return announces_credential(name, value)
     # Prose says "the token expired" and "secret: none"; a header or a setting has a name of several words.
     if not looks_like_credential(name):
-        return named[0].endswith("=") and is_given_credential(name, value)
+        return not spaced and is_given_credential(name, value)
     if not spaced or (spaced.strip() and _is_line_of_settings(named, value)):
         return True
     if spaced == ":":  # Also `secret:NAME`, and `token.py:12` in the output of a search.

@@ -132,7 +132,9 @@ def _mask_words(words: Sequence[str], depth: int) -> Iterable[str]:
             yield MASK
         elif previous in _USER_FLAGS and colon and is_value(password) and not password.isdigit():
             yield f"{user}:{MASK}"
-        elif previous in ("-H", "--header") and looks_like_credential(user) and is_value(password.lstrip()):
+        elif earlier == "printf" and "%s" in previous and is_value(word) and mask_shapes(previous) != previous:
+            yield MASK
+        elif colon and _is_header(previous, user) and is_value(password.lstrip()):
             yield word.removesuffix(password.lstrip()) + MASK
         elif equals and previous not in ("-c", "-lc") and is_value(value) and _names_value(name, value):
             yield f"{name}={MASK}"
@@ -141,6 +143,10 @@ def _mask_words(words: Sequence[str], depth: int) -> Iterable[str]:
         else:
             yield mask_credentials(word, depth + 1)
         earlier, previous = previous, word
+
+
+def _is_header(flag: str, name: str) -> bool:
+    return (flag in ("-H", "--header") or name.startswith("X-")) and looks_like_credential(name)
 
 
 def _names_value(name: str, value: str) -> bool:

@@ -46,6 +46,7 @@ def _takes_credentials(word: str) -> bool:
 
 
 def _name_of(word: str) -> str:
+    word = word.rpartition("=")[2]  # As in `alias m='mysql -p…'`.
     return plain_name(word.rpartition("/")[2].rpartition("\\")[2].lower()) if len(word) < 256 else ""
 
 
@@ -68,7 +69,7 @@ def _credentials(words: Sequence[str]) -> Iterator[tuple[int, str, str]]:
 
 
 def _is_subcommand(subcommand: str, word: str) -> bool:
-    if subcommand.startswith("-"):
+    if len(subcommand) == 2 and subcommand[0] == "-":
         return word.startswith("-") and word[1:].isalpha() and subcommand[1] in word
     return subcommand in ("", word)
 

@@ -2,6 +2,8 @@
 
 import argparse
 
+from planbound.actions.command_log import hider_of
+from planbound.actions.shell.masked_line import mask_line
 from planbound.algebra.masked_view import masked_view
 from planbound.algebra.permit import name_grant
 from planbound.algebra.records import Check, Verdict
@@ -68,15 +70,15 @@ def _explain_line(plan: Plan, arguments: argparse.Namespace) -> Verdict:
     if not arguments.run.strip():
         raise InputError("the shell line after `--run` is empty")
     permit = acting_permit(plan, arguments.agent)
-    decided = _decide_line(plan, Step(arguments.run, arguments.cost, arguments.now, arguments.agent, arguments.repeat))
+    line, decided = _decide_line(
+        plan, Step(arguments.run, arguments.cost, arguments.now, arguments.agent, arguments.repeat)
+    )
     verdict = _VERDICTS[worst(ruling for ruling, _ in decided)]
     if arguments.format == "json":
         effects = [_ruling_json(plan, ruling, checks) for ruling, checks in decided]
-        print_json(
-            masked_json({"command": arguments.run, "permit_id": permit.id, "verdict": verdict, "effects": effects})
-        )
+        print_json(masked_json({"command": line, "permit_id": permit.id, "verdict": verdict, "effects": effects}))
         return verdict
-    print(f"{painted(verdict)} {shown(arguments.run, None)}")
+    print(f"{painted(verdict)} {shown(line, None)}")
     for ruling, _ in decided:
         origin = deciding_line(plan, ruling)
         where = f" ({shown(shown_path(origin.path), None)}:{origin.line})" if origin else ""
@@ -86,12 +88,14 @@ def _explain_line(plan: Plan, arguments: argparse.Namespace) -> Verdict:
     return verdict
 
 
-def _decide_line(plan: Plan, step: Step) -> list[tuple[Ruling, tuple[Check, ...]]]:
-    """The last repeat, as an effect file's `run` line would be decided."""
+def _decide_line(plan: Plan, step: Step) -> tuple[str, list[tuple[Ruling, tuple[Check, ...]]]]:
+    """The line without the credentials that its variables carry, and its last repeat, decided as a `run` line."""
     monitor = Monitor(plan, local_places(plan.project))
     decide_step(monitor, 0, step, stop_before_last=True)
     decision = decide_once(monitor, step)
-    return list(zip(decision.rulings, checks_behind(monitor, decision), strict=True))
+    line, credentials = str(step.subject), decision.call.action.credentials
+    line = mask_line(line, 0, hider_of(credentials)) if credentials else line
+    return line, list(zip(decision.rulings, checks_behind(monitor, decision), strict=True))
 
 
 def _ruling_json(plan: Plan, ruling: Ruling, checks: tuple[Check, ...]) -> dict[str, object]:
