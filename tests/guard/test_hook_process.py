@@ -70,6 +70,7 @@ def test_whatever_is_wrong_blocks(host):
     assert list(host.logs.glob("*.jsonl")) == []
     host.under("allow exec:make")
     assert_blocked(host.process(b""), "not JSON")
+    assert_blocked(host.process(b"[" * 1_000_000), "nested too deeply")
     assert_blocked(host.process(b"[]"), "not a JSON object")
     assert_blocked(host.process(event, "--outside", "allow"), "invalid choice")
     assert_blocked(host.process(event, "--log-dir", str(host.plan)), "agent.plan")

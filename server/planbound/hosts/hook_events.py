@@ -1,5 +1,6 @@
 """What the agents' hook events and answers have in common."""
 
+from json import JSONDecodeError
 from typing import Any
 
 from planbound.base.errors import InputError
@@ -13,8 +14,10 @@ EventFields = dict[str, Any]
 def fields_in(data: bytes) -> EventFields:
     try:
         fields = DECODER.decode(data.decode("utf-8-sig"))
-    except (ValueError, RecursionError):
+    except (JSONDecodeError, UnicodeError):
         raise InputError("standard input is not JSON in UTF-8") from None
+    except (ValueError, RecursionError):
+        raise InputError("the event is nested too deeply, or has a number that is too long") from None
     if not isinstance(fields, dict):
         raise InputError("standard input is not a JSON object")
     return fields
