@@ -9,6 +9,7 @@ from planbound.base.credential_shapes import MASK
 
 _SHORT = 6  # A shorter value counts only where no letter or digit touches it.
 _MOST_VALUES = 200
+_HINTS = ("@", "sudo -", " su -", "kinit", "cryptsetup", "env add")  # Of a credential that no name gives away.
 
 
 class CommandLog:
@@ -35,7 +36,7 @@ class CommandLog:
     def mark(self, action: Action) -> Action:
         """The same action, in which all that holds a credential says so when it is masked."""
         text = " ".join([word[:64] for words, _ in self.commands for word in words if isinstance(word, str)]).lower()
-        if not (self.expanded or self.is_any_lost or may_name_credential(text) or "sudo -" in text or "@" in text):
+        if not (self.expanded or self.is_any_lost or may_name_credential(text) or any(map(text.__contains__, _HINTS))):
             return action
         from planbound.actions.credential_marks import with_marks  # Few calls pay for the import.
 

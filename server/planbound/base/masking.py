@@ -229,6 +229,8 @@ def _has_space(text: str) -> bool:
 
 
 def _may_be_command(text: str) -> bool:
-    """Whether it names a program that takes credentials, with an option or a word after which one is an operand."""
+    """Whether it feeds text to a program, or names one that takes credentials with an option or a telling word."""
+    if "<<<" in text or ("|" in text and ("echo " in text or "printf " in text)):
+        return True
     starts = (" -", "\t-", "\n-", "'-", '"-', "\\-", "login", "config", "add_user", "alias", "unseal", "/p:", *_ORACLE)
     return any(map(text.__contains__, starts)) and ("sudo" in text or _commands().may_take_credentials(text))

@@ -31,6 +31,7 @@ class _Word(NamedTuple):
 class _Command(NamedTuple):
     words: list[_Word]
     inputs: list[_Word]  # Here-strings and here-documents.
+    substitutions: list[str]  # Those that it stands in, by number.
 
 
 class _Backtick(Exception):
@@ -58,10 +59,11 @@ def _masked(line: str, depth: int, hide: Callable[[str], str], variables: set[st
         return MASK
     edits = [(start, end, mask_credentials(hide(line[start:end]), depth + 1)) for start, end in reader.passages]
     takes_input = False
-    for words, inputs in reversed(reader.commands):
+    giving: set[str] = set()  # The substitutions, by number, that stand where a credential does.
+    for words, inputs, substitutions in reversed(reader.commands):
         texts = [word.text for word in words]
         masked = list(masked_arguments([hide(text) for text in texts], depth))
-        for at in piped_words(texts) if takes_input else ():
+        for at in piped_words(texts) if takes_input or not giving.isdisjoint(substitutions) else ():
             masked[at] = MASK
         is_filter, takes_input = takes_input and passes_input_on(texts), reads_credential(texts)
         if takes_input or is_filter:
@@ -73,7 +75,8 @@ def _masked(line: str, depth: int, hide: Callable[[str], str], variables: set[st
                 text = name + equals + MASK
             if text != word.text:
                 kept = set(_EXPANSION.findall(text))
-                variables.update(reader.names.get(n, "") for n in _EXPANSION.findall(word.text) if n not in kept)
+                giving.update(hidden := set(_EXPANSION.findall(word.text)) - kept)
+                variables.update(reader.names.get(number, "") for number in hidden)
                 edits.append((word.start, word.end, reader.respelled(word, text, kept)))
     pieces, position = [], 0
     for start, end, text in sorted(edits, key=lambda edit: (edit[0], -edit[1], edit[2] != MASK)):
@@ -95,7 +98,7 @@ class _Reader(CommandParser):
         self.readers: list[_Command] = []  # The commands whose here-documents are awaited.
 
     def read(self, closer: str = "") -> None:
-        text, command, open_parentheses = self.text, _Command([], []), 0
+        text, command, open_parentheses = self.text, _Command([], [], []), 0
         while self.position < len(text):
             start, char = self.position, text[self.position]
             if char in " \t" or text.startswith("\\\n", start):
@@ -107,7 +110,7 @@ class _Reader(CommandParser):
                 self._read_redirect(redirect, command)
             elif char in "\n;&|()`<>":
                 self.commands += [command] * bool(command.words)
-                command, self.position = _Command([], []), start + 1
+                command, self.position = _Command([], [], []), start + 1
                 if char == closer and not open_parentheses:
                     return
                 open_parentheses = max(0, open_parentheses + (char == "(") - (char == ")"))
@@ -176,7 +179,7 @@ class _Reader(CommandParser):
         return len(self.text) if end < 0 else end
 
     def _expansion(self, parts: list[Part], quoted: bool) -> None:
-        start, count = self.position, len(parts)
+        start, count, known = self.position, len(parts), len(self.commands)
         if self.text[start] == "`":
             if not quoted:
                 raise _Backtick(parts)
@@ -188,6 +191,8 @@ class _Reader(CommandParser):
             number, source = str(len(self.expansions)), self.text[start : self.position]
             if isinstance(part, Variable):
                 self.names[number] = part.name
+            for command in self.commands[known:]:
+                command.substitutions.append(number)
             self.expansions[number] = source if isinstance(part, Variable) else "$(…)"
             has_default = re.match(r"\$\{\w++:?[-=][^}$]", source) is not None  # Which may be the credential.
             parts[-1] = f"\ue000{number}\ue001" + "…" * has_default

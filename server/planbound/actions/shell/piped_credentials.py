@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from planbound.base.credential_names import looks_like_credential
 
 _FLAGS = frozenset(("--password-stdin", "--with-token", "--passphrase-fd", "chpasswd"))
+_ASKING_PROGRAMS = frozenset(("passwd", "smbpasswd", "su", "kinit", "cryptsetup"))
 _STORES = frozenset(("secret", "secrets"))
 _STORING = frozenset(("set", "create", "put", "add"))
 
@@ -13,12 +14,12 @@ def reads_credential(words: Sequence[str]) -> bool:
     program = next((word for word in words[:2] if word != "sudo"), "")
     if {"passwd", "--stdin"} <= set(words):
         return True
-    if program in ("passwd", "smbpasswd") or (program == "read" and looks_like_credential(words[-1])):
+    if program in _ASKING_PROGRAMS or (program == "read" and looks_like_credential(words[-1])):
         return True
     if "sudo" in words[:3] and any(map(_is_sudo_input, words[1:4])):
         return True
     is_stored = not _STORES.isdisjoint(words[:4]) and not _STORING.isdisjoint(words[:5])
-    return is_stored or not _FLAGS.isdisjoint(words)
+    return is_stored or list(words[1:3]) == ["env", "add"] or not _FLAGS.isdisjoint(words)
 
 
 def _is_sudo_input(word: str) -> bool:
