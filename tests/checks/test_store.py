@@ -145,3 +145,12 @@ def test_a_limit_that_an_edit_adds_leaves_a_write_of_unknown_size_unproven(tmp_p
     loaded = TraceStore().load(save(tmp_path / "run.jsonl", shell("cat a > b")))
     plans = [plan_of(tmp_path, f"allow read:a\nallow write:b {limit}") for limit in ("", "", "bytes 10", "")]
     assert [check_loaded(plan, loaded)[0].status for plan in plans] == ["passed", "passed", "unproven", "passed"]
+
+
+def test_a_run_that_two_projects_share_is_settled_by_the_disk_of_each(tmp_path):
+    loaded = TraceStore().load(save(tmp_path / "run.jsonl", shell("grep -c x site.py")))
+    for folder in ("one", "other/site.py"):
+        (tmp_path / folder).mkdir(parents=True)
+    text = "allow read-tree:.\ndeny read:**/.env*"
+    statuses = [check_loaded(plan_of(tmp_path / project, text), loaded)[0].status for project in ("one", "other")]
+    assert statuses == ["passed", "unproven"]

@@ -87,6 +87,13 @@ def test_the_forecast_is_what_the_hook_answers(app, seed):
     assert len(set(forecast)) > 1
 
 
+def test_a_word_that_may_be_a_path_is_looked_up_as_the_hook_does(app):
+    calls = ["./show link", "./show secrets list", "./show docs/*", "./show src/keys/*", "git checkout -q docs"]
+    plan = "allow exec-prefix:./show\nallow command:write,git\ndeny read:**/*.pem\ndeny read:**/*secret*\n"
+    app.record(*calls)
+    assert app.answers(plan) == list(hook_answers(app, "s", calls)) == ["ask", "allow", "allow", "ask", "ask"]
+
+
 def test_a_log_of_the_hook_is_a_run(app):
     calls = ["cat README.md", "git push", "cat .env", "echo x >> agent.plan", 'eval "$X"', "grep -r key src"]
     plan = "allow read-tree:.\nallow write-tree:.\ndeny read:.env\ndeny read:**/*.pem\n"

@@ -7,6 +7,8 @@ import pytest
 
 from tests.searches.project import PLAIN, PLAN, SECRET, needs
 
+TWO_CHECKOUTS = "git checkout -q src && git checkout -q src"
+
 
 @pytest.fixture
 def repository(project):
@@ -218,8 +220,34 @@ def test_a_recorded_checkout_is_a_change_of_branch_only_if_its_output_says_so(re
         ("allow command:destroy,git; allow write:.gitignore", "git checkout side .gitignore", "passed"),
         ("allow exec-prefix:git; allow write-tree:.; deny command:destroy", "git checkout -q src", "unproven"),
         ("allow exec-prefix:git; allow write-tree:.; deny write:src/a.py", "git checkout -q src", "unproven"),
+        ("allow exec-prefix:git; allow write-tree:. calls 1", "touch a && git checkout -q src", "unproven"),
+        ("allow command:write,git; allow command:destroy,git calls 1; allow write-tree:.", TWO_CHECKOUTS, "unproven"),
+        ("allow exec-prefix:git calls 2; allow write-tree:.", TWO_CHECKOUTS, "passed"),
+        (
+            "allow read:.; allow exec-prefix:find; allow write-tree:.; deny command:destroy,git",
+            "find . -maxdepth 0 -exec git checkout -q src ';'",
+            "unproven",
+        ),
     ],
 )
 def test_a_checkout_that_may_be_of_a_path_passes_if_the_plan_allows_both(repository, plan, line, status):
     repository.under(*plan.split("; "))
     assert repository.recorded(line) == status
+
+
+def test_a_commit_that_only_the_reflog_has_is_seen_by_a_later_call(repository):
+    repository.under("allow read-tree:.", "allow exec-prefix:git", "deny read:**/*.key")
+    assert repository.shell("git log -p --reflog") == "allow"
+    repository.add({"a.key": SECRET})
+    repository.commit("a.key")
+    repository.git("reset", "-q", "HEAD~")
+    (repository.project / "a.key").unlink()
+    assert repository.shell("git log -p --reflog") == "deny"
+
+
+def test_history_that_a_shallow_clone_gains_is_seen_by_a_later_call(repository):
+    repository.under("allow read-tree:.", "allow exec-prefix:git", "deny read:**/old")
+    repository.git("clone", "-q", "--depth=1", repository.project.as_uri(), "copy")
+    assert repository.shell("git -C copy log -p --all") == "allow"
+    repository.git("-C", "copy", "fetch", "-q", "--deepen=5")
+    assert repository.shell("git -C copy log -p --all") == "deny"

@@ -64,3 +64,14 @@ def test_everyday_file_programs_meet_restrictions(project, line):
     project.under(project.plan.read_text(), *grants)
     assert project.shell(line) != "allow"
     assert project.recorded(line, "") != "passed"
+
+
+def test_live_a_pattern_stands_for_the_files_that_it_matches(project):
+    project.add({"src/a.py": "", "keys/k.pem": "", "docs/a.md": ""})
+    (project.project / "docs/notes").symlink_to("../.env")
+    project.under("allow exec-prefix:m", "deny read:**/*.pem", "deny read:.env", "deny write:**/*.txt")
+    assert project.shell("m src/*") == "allow"
+    assert project.findings() == []
+    assert {project.shell(f"m {pattern}") for pattern in ("keys/*", "*/k*", "locked/*", "new/*")} == {"ask"}
+    project.under("allow exec-prefix:m", "deny read:.env")
+    assert project.shell("m docs/*", session_id="other") == "ask"

@@ -71,6 +71,17 @@ class Need(NamedTuple):
     # One of the agent's own files. No grant pays for it, but one must for wherever its links lead.
     is_own_file: bool = False
 
+    def as_observed(self) -> "Need":
+        """For restrictions alone."""
+        return self._replace(view=self.view._replace(observed=True), size=0)
+
+    def as_settled(self) -> "Need":
+        """A set that has been shown to have no restricted member."""
+        return self._replace(view=self.view._replace(settled=True, parts=()))
+
+    def with_hidden_files(self) -> "Need":
+        return self._replace(view=self.view._replace(skips_hidden=False))
+
 
 class Unknown(NamedTuple):
     """An effect of which only the family is known: `cat "$F"`, `curl "$URL"`."""
@@ -140,7 +151,7 @@ class Action(NamedTuple):
     # Why the call may do more than all this: `eval`, unknown syntax. Each makes the call unproven.
     doubts: tuple[str, ...] = ()
     searches: tuple[Search, ...] = ()
-    # The other spellings of those `observed` effects that are paths.
+    # What else is known of those `observed` effects that are paths or commands.
     observed_views: tuple[tuple[Effect, View], ...] = ()
     # Some path is relative to a `cd` after which the line goes on even if it fails.
     relies_on_cd: bool = False
@@ -150,3 +161,8 @@ class Action(NamedTuple):
     credentials: tuple[str, ...] = ()
     given_paths: tuple[GivenPath, ...] = ()
     unsure_checkouts: tuple[UnsureCheckout, ...] = ()
+
+    @property
+    def needs_and_observed(self) -> tuple[Need, ...]:
+        """With a need for each observed effect that has a view."""
+        return (*self.needs, *(Need(effect, view) for effect, view in self.observed_views))

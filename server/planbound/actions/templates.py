@@ -125,7 +125,7 @@ def _fill(template: str, arguments: Arguments, places: Places, folder: str | Non
 
 def _file_behind(path: str, places: Places, folder: str | None) -> Iterator[Need]:
     if isinstance(need := places.need("read", path, folder, size=0), Need):
-        yield need._replace(view=need.view._replace(observed=True))
+        yield need.as_observed()
 
 
 def _path_need(kind: str, glob: Glob, places: Places, folder: str | None, size: int | None) -> Need | Unknown:

@@ -30,6 +30,7 @@ class PlainCall(NamedTuple):
 @dataclass(slots=True)
 class Memo:
     permit: Permit | None = None  # Under which `plain` held.
+    project: str = ""  # Whose disk its facts are about.
     plain: dict[int, PlainCall] = field(default_factory=dict)  # By the call's index.
     contract: Contract | None = None  # Under which `findings` held.
     findings: list[tuple[Finding, Call | None]] = field(default_factory=list)  # Of the rules on a run's events.

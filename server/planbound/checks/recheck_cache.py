@@ -41,7 +41,7 @@ class RecheckCache:
         self._payers: dict[tuple[str, ...], dict[str, _Payer | None]] = {}  # By agent, then by scope.
         contract = monitor.plan.contract
         self._special_tools = {*contract.once, *contract.defines, *contract.keyed_tools}
-        if memo.permit is not None:
+        if memo.permit is not None and memo.project == monitor.plan.project:
             self._plain = _still_plain(run, memo.plain, memo.permit, monitor.plan.permit)
 
     def replay(self, index: int, call: Call) -> bool:
@@ -120,7 +120,8 @@ class RecheckCache:
             self._plain[index] = PlainCall(tuple(draws), tuple(facts), sends)
 
     def keep(self) -> None:
-        self._memo.permit, self._memo.plain = self._monitor.plan.permit, self._plain
+        plan = self._monitor.plan
+        self._memo.permit, self._memo.project, self._memo.plain = plan.permit, plan.project, self._plain
 
 
 def _is_same(action: Action, recorded: Action) -> bool:

@@ -4,6 +4,7 @@ import json
 import os
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Protocol
 
 from planbound.algebra.network import DataClass
@@ -42,7 +43,7 @@ def wait_for_outcomes(run: HookedRun, protocol: HookProtocol, rulings: list[Ruli
         call.sequence
         for call in (run.state.open_calls if objections else ())
         if call.recording and call.decision != "deny" and call.sequence > run.state.last_awaited
-        if any(_may_rest_on(run.past(call), ruling) for ruling in objections)
+        if any(map(partial(_may_rest_on, run.past(call)), objections))
     }
     if not awaited:
         return False

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from planbound.actions.action import Action, Need
+from planbound.actions.action import Action
 from planbound.algebra.effect import Effect
 from planbound.algebra.permit import Permit
 from planbound.monitor.call import CallEvidence
@@ -39,8 +39,9 @@ class DiskEvidence(CallEvidence):
         self.searched: Sequence[str | Listed] | None = ()  # See `DiskSurvey`.
 
     def complete(self, action: Action, permit: Permit) -> Action:
-        needs = (*action.needs, *(Need(effect, view) for effect, view in action.observed_views))
-        if not action.searches and not any(need.effect.is_set and need.effect in self.places.paths for need in needs):
+        needs = action.needs_and_observed
+        named = (*needs, *(given.read for given in action.given_paths)) if action.given_paths else needs
+        if not action.searches and not any(need.effect.is_set and need.effect in self.places.paths for need in named):
             others = self.places.other_names(need.effect for need in needs)
             return _with_sizes(action._replace(needs=(*needs, *others)), self.places)
         from planbound.monitor.disk_listing import DiskListing  # Most calls name only single files.

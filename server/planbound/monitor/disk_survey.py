@@ -4,20 +4,21 @@ import os
 from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
-from planbound.actions.action import NOT_NARROWED, Action, Narrowing, Need, Search, TrackedFiles, Unknown
+from planbound.actions.action import NOT_NARROWED, Action, GivenPath, Narrowing, Need, Search, TrackedFiles, Unknown
 from planbound.actions.places import Places
 from planbound.algebra import globs
 from planbound.algebra.effect import Effect
+from planbound.algebra.globs import Glob
 from planbound.algebra.paths import PathScope
 from planbound.algebra.restrictions import Restriction, Restrictions
 from planbound.base import limits
 from planbound.base.text import shown
-from planbound.monitor.disk_listing import Detour, DiskListing, Found, Walk
+from planbound.monitor.disk_listing import Detour, DiskListing, Found, Reached, Walk
 from planbound.monitor.ignored_files import DECIDING_NAMES, Change
 from planbound.monitor.needles import Needles
 from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.tracked_files import Listed
-from planbound.monitor.watched_lines import NO_LINES, WatchedLines, advice_on, folded, holding, lines_met_by, observed
+from planbound.monitor.watched_lines import NO_LINES, WatchedLines, advice_on, folded, holding, lines_met_by
 
 # They may put a file that is not ignored into the index or a commit, and bring no other revision into view.
 _ONLY_STAGING = ("add", "commit", "mv", "push", "rm")
@@ -42,7 +43,7 @@ class DiskSurvey:
     def settled(self) -> Action:
         """The action as it would go on this disk, now."""
         action = self._action
-        needs = [*action.needs, *(Need(effect, view) for effect, view in action.observed_views)]
+        needs = list(action.needs_and_observed)
         needs += (need for search in action.searches if not search.tracked for need in self._if_folder(search))
         found = [each for need in needs for each in self._settle(need, may_follow=_may_follow(need))]
         found += self._other_names(needs)
@@ -51,7 +52,29 @@ class DiskSurvey:
                 found += self._in_repository(search, self._after_other_commands(search.tracked))
             elif search.tracked:
                 self.searched = None
-        return action._replace(needs=tuple(found), unknowns=(*action.unknowns, *self._unknowns))
+        given = tuple(each for path in action.given_paths for each in self._with_matches(path))
+        return action._replace(needs=tuple(found), unknowns=(*action.unknowns, *self._unknowns), given_paths=given)
+
+    def _with_matches(self, given: GivenPath) -> list[GivenPath]:
+        """A pattern gives a command the names that it matches, and no others."""
+        pattern, top = given.read.narrowing.pattern, self._places.paths.get(given.read.effect)
+        if not pattern or top is None or not self._restrictions.lines or self._entries_left < 0:
+            return [given]
+        if not os.path.isdir(top) and self._may_make_folders():
+            return [given]
+        reached = self._matches_of(top, pattern)
+        self._entries_left -= reached.entries
+        if self._entries_left < 0 or len(reached.found) > limits.EFFECTS_PER_CALL:
+            return [given]
+        matches = [self._places.need("read", match.path) for match in reached.found]
+        reads = [match for match in matches if isinstance(match, Need)]
+        if len(reads) < len(matches):
+            return [given]
+        others = self._places.other_names(read.effect for read in reads)
+        return [given._replace(read=read) for read in (given.read.as_settled(), *reads, *others)]
+
+    def _matches_of(self, top: str, pattern: tuple[Glob | None, ...]) -> Reached:
+        return self._listing.reach(Walk(top, Narrowing(pattern=pattern, depth=0), Needles([""])))
 
     def _if_folder(self, search: Search) -> list[Need]:
         """The search of what was taken for a file: a pattern's matches, or a path that is not there yet."""
@@ -59,8 +82,8 @@ class DiskSurvey:
         if search.standing == "paid" or top is None:
             return []
         if not need.narrowing.pattern:
-            return [observed(need)] if search.standing == "possibly" else []
-        reached = self._listing.reach(Walk(top, Narrowing(pattern=need.narrowing.pattern, depth=0), Needles([""])))
+            return [need.as_observed()] if search.standing == "possibly" else []
+        reached = self._matches_of(top, need.narrowing.pattern)
         has_folder = any(os.path.isdir(match.path) for match in reached.found)
         return [need] if has_folder or reached.entries > limits.SEARCH_ENTRIES else []
 
@@ -81,13 +104,13 @@ class DiskSurvey:
         if not isinstance(scope, PathScope) or not scope.is_set or top is None:
             return [need]
         if need.narrowing.ripgrep:  # An ignore file can bring back a hidden file.
-            need = need._replace(view=need.view._replace(skips_hidden=False))
+            need = need.with_hidden_files()
         # A write can make a name that is not there yet, so the disk proves nothing about it.
         doubted = need._replace(view=need.view._replace(trusts_extensions=False))  # `chart.js` may be a folder.
         makes_names = scope.family == "write" and not need.narrowing.only_rewrites
         lines = NO_LINES if makes_names else lines_met_by(doubted, self._restrictions)
         if not os.path.lexists(top):
-            return [_cleared(need) if lines and not self._may_make_folders() else need]
+            return [need.as_settled() if lines and not self._may_make_folders() else need]
         narrowing = self._narrowing_of(need, scope, may_follow)
         follows = may_follow and (narrowing.follows_links or bool(narrowing.pattern))
         if not lines and not follows:
@@ -116,7 +139,7 @@ class DiskSurvey:
         if not lines or not is_whole:
             return [need, *linked, *(() if need.uncertain else met)]
         if not (need.uncertain and scope.deep):
-            return [_cleared(need), *linked, *met]
+            return [need.as_settled(), *linked, *met]
         # A pattern is matched more widely than the shell would, so the command may well miss what was found.
         for file in met[:1]:
             advice = self.advice.get(file.effect)
@@ -160,7 +183,7 @@ class DiskSurvey:
                 met.update(inside)
                 if leave_out and not is_match:
                     self.advice[file.effect] = advice_on(path, top, inside[0], leave_out)
-                yield observed(file)
+                yield file.as_observed()
 
     def _follow(self, detour: Detour, need: Need) -> list[Need]:
         scope, path = need.effect, detour.path
@@ -192,7 +215,7 @@ class DiskSurvey:
         self._followed.add((found.effect, narrowing))
         found = found._replace(narrowing=narrowing)
         if scope.contains(found.effect):  # Already paid for, though restrictions have yet to see this name.
-            found = observed(found)
+            found = found.as_observed()
         if narrowing.leave_out and not detour.is_match and not found.effect.is_set:
             self.advice.setdefault(found.effect, advice_on(path, os.path.dirname(path), None, narrowing.leave_out))
         return [*self._settle(found, may_follow=True), *self._other_names([found])]
@@ -205,7 +228,7 @@ class DiskSurvey:
         listed = self._listing.repositories.files(folder, tracked) if folder else None
         whole = Places.need(self._places, "read", listed.top, tree=True) if listed and listed.top else None
         if listed is None or not isinstance(whole, Need):
-            return [] if listed and not listed.top else [observed(search.need)]
+            return [] if listed and not listed.top else [search.need.as_observed()]
         whole, lines = whole._replace(narrowing=search.need.narrowing), lines_met_by(whole, self._restrictions)
         self._note(listed)
         names = listed.holding(lines.needles)
@@ -214,11 +237,11 @@ class DiskSurvey:
                 self._meet((Found(os.path.join(listed.top, n), False) for n in names), listed.top, whole, lines)
             )
         except _Unsettled:
-            return [observed(whole)]
+            return [whole.as_observed()]
 
     def _after_other_commands(self, tracked: TrackedFiles) -> TrackedFiles:
         """With what the line's other git commands may stage, or bring into view."""
-        views = (*(need.view for need in self._action.needs), *(view for _, view in self._action.observed_views))
+        views = (need.view for need in self._action.needs_and_observed)
         for facts in (view.command for view in views if view.command and view.command.words[:1] == ("git",)):
             if facts.known and facts.abilities == {"read"}:
                 continue
@@ -239,17 +262,13 @@ class DiskSurvey:
         if any(unknown.family in ("write", "delete") for unknown in self._action.unknowns):
             return ((os.sep, None),)
         found: list[Change] = []
-        for need in (*self._action.needs, *(Need(effect, view) for effect, view in self._action.observed_views)):
+        for need in self._action.needs_and_observed:
             scope, path = need.effect, self._places.paths.get(need.effect)
             if not isinstance(scope, PathScope) or scope.family == "read" or not path or need.view.skips_hidden:
                 continue
             if scope.is_set or os.path.basename(path) in (*DECIDING_NAMES, "exclude", "ignore"):
                 found.append((os.path.normpath(path), scope.name))
         return tuple(found)
-
-
-def _cleared(need: Need) -> Need:
-    return need._replace(view=need.view._replace(settled=True, parts=()))
 
 
 def _has_name(scope: PathScope, path: str) -> bool:

@@ -104,8 +104,7 @@ class RealPlaces(Places):
     def _note(self, found: Need, other: Need | Unknown, path: str) -> None:
         if isinstance(other, Need) and other.effect != found.effect:
             self.paths.setdefault(other.effect, path)
-            seen = other._replace(view=other.view._replace(observed=True), size=0)
-            self._other_names.setdefault(found.effect, {})[other.effect] = seen
+            self._other_names.setdefault(found.effect, {})[other.effect] = other.as_observed()
 
     @cached_property
     def restricted_links(self) -> list[tuple[str, str]]:

@@ -14,7 +14,7 @@ from planbound.algebra.effect import Effect
 from planbound.algebra.paths import PathScope
 from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
 from planbound.monitor.disk_listing import DiskListing, Walk
-from planbound.monitor.watched_lines import WatchedLines, folded, holding, lines_met_by, observed
+from planbound.monitor.watched_lines import WatchedLines, folded, holding, lines_met_by
 from planbound.runs.run import Call
 
 _HASH = re.compile(r"[0-9a-f]{4,64}")
@@ -54,7 +54,7 @@ class RecordedSearches:
                     self.reasons[need.effect] = (
                         "it enters hidden folders, and the project has such a file; name the files"
                     )
-                    needs.append(observed(need))
+                    needs.append(need.as_observed())
                 continue
             if not is_paid and not search.tracked and any(could_read(need, file) for file in call.named_files):
                 is_paid = True  # What was taken for a file has shown itself to be a folder.
@@ -75,13 +75,12 @@ class RecordedSearches:
                 key = need.effect, need.narrowing
                 verdicts[key] = is_clear and verdicts.get(key, True)
             elif not is_clear:
-                needs.append(observed(doubted))
+                needs.append(doubted.as_observed())
         if not verdicts and len(needs) == len(action.needs):
             return action
         for at, need in enumerate(needs):
             if (is_settled := verdicts.get((need.effect, need.narrowing))) is not None:
-                cleared = need._replace(view=need.view._replace(settled=True, parts=()))
-                needs[at] = cleared if is_settled else _with_hidden_files(need)
+                needs[at] = need.as_settled() if is_settled else _with_hidden_files(need)
         return action._replace(needs=tuple(needs))
 
     def _today(self, need: Need | Unknown) -> str:
@@ -231,7 +230,7 @@ def _is_in_project(need: Need | None) -> bool:
 
 def _with_hidden_files(need: Need) -> Need:
     """An ignore file may have brought one back."""
-    return need._replace(view=need.view._replace(skips_hidden=False)) if need.narrowing.ripgrep else need
+    return need.with_hidden_files() if need.narrowing.ripgrep else need
 
 
 def _may_show_blob(tracked: TrackedFiles, output: str) -> bool:

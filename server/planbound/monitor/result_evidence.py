@@ -98,7 +98,7 @@ class ResultEvidence(CallEvidence):
         if not named or not restrictions.about("read"):
             return action
         met = (need for need in named if restrictions.judge(need.effect, need.view) is not UNRESTRICTED)
-        seen = [need._replace(view=need.view._replace(observed=True)) for need in met]
+        seen = [need.as_observed() for need in met]
         needed = {need.effect for need in action.needs}
         return action._replace(needs=(*action.needs, *(need for need in seen if need.effect not in needed)))
 
@@ -106,7 +106,7 @@ class ResultEvidence(CallEvidence):
         if action.searches and self._searches and (reasons := self._searches.reasons):
             rulings = [_with_reason(ruling, reasons) for ruling in rulings]
         if action.unsure_checkouts and self._call.outcome not in NEVER_RAN:
-            rulings = rulings + rule_on_checkouts(action, permit)
+            rulings = rulings + rule_on_checkouts(action, permit, rulings)
         return _without_settled_doubts(rulings) if self._call.named_files else rulings
 
 

@@ -10,6 +10,7 @@ from planbound.base import limits
 from planbound.base.errors import PlanboundError
 from planbound.monitor.needles import Needles
 from planbound.monitor.watched_lines import folded
+from planbound.plans.disk import stamp_of
 
 _EXCLUDING = re.compile(r":[!^]|:\([^)]*exclude")
 # Nothing here reads a file's contents or checks a signature, so no program that the repository names is run.
@@ -77,9 +78,9 @@ class Repositories:
             others = ("--others", "--exclude-standard") if tracked.untracked else ()
             outputs.append(self._run(folder, *listing, *others, "--", *pathspecs))
         if tracked.revisions is None or commits is None or (tracked.extent == "trees" and len(commits) > _MOST_TREES):
-            tips = self._run(folder, "rev-parse", "--all") + " ".join(head).encode()
             named = tuple(commit for commit in commits or () if commit[0] != "^")
-            outputs.append(_history(folder, tips, named, tuple(pathspecs)))
+            if state := self._state_of_history(folder, head):
+                outputs.append(_history(folder, state, named, tuple(pathspecs)))
         elif tracked.extent == "trees":
             for commit in dict.fromkeys(each.removeprefix("^") for each in (*head, *commits)):
                 outputs.append(self._run(folder, *listing, f"--with-tree={commit}", "--", *pathspecs))
@@ -88,6 +89,13 @@ class Repositories:
             outputs.append(self._run(folder, *_CHANGED_NAMES, *walking, *(commits or head), "--", *pathspecs))
         names = dict.fromkeys(os.fsdecode(b"\0".join(outputs)).split("\0"))
         return Listed(top, tuple(filter(None, names)))
+
+    def _state_of_history(self, folder: str, head: list[str]) -> tuple[object, ...]:
+        """Differs once a tip moves, the reflog grows or a shallow clone is deepened. Empty if there is no commit."""
+        files = ("--git-path", "logs/HEAD", "--git-path", "shallow")
+        reflog, shallow, *tips = self._text(folder, "rev-parse", *files, "--all").split("\n")
+        stamps = (stamp_of(os.path.join(folder, file)) for file in (reflog, shallow))
+        return (*tips, *head, *stamps) if tips or head else ()
 
     def _commits(self, folder: str, revisions: Sequence[str]) -> list[str] | None:
         """Their hashes, with `^` before those that a range leaves out. None unless each is a commit."""
@@ -119,9 +127,9 @@ class Repositories:
 
 
 @lru_cache(maxsize=32)
-def _history(folder: str, tips: bytes, commits: tuple[str, ...], pathspecs: tuple[str, ...]) -> bytes:
-    """What any commit has changed. It is slow to list, and stays the same until one of the `tips` moves."""
-    return _git(folder, *_CHANGED_NAMES, *_EVERY_REVISION, *commits, "--", *pathspecs) if tips else b""
+def _history(folder: str, state: tuple[object, ...], commits: tuple[str, ...], pathspecs: tuple[str, ...]) -> bytes:
+    """What any commit has changed. It is slow to list, and stays the same for as long as `state` does."""
+    return _git(folder, *_CHANGED_NAMES, *_EVERY_REVISION, *commits, "--", *pathspecs)
 
 
 def _git(folder: str, *arguments: str) -> bytes:

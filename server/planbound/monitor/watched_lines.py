@@ -51,11 +51,6 @@ def holding(lines: Iterable[Restriction], file: Need) -> list[Restriction]:
     return [line for line in lines if line.holds((file.effect, *file.view.aliases))]
 
 
-def observed(need: Need) -> Need:
-    """For restrictions alone."""
-    return need._replace(view=need.view._replace(observed=True), size=0)
-
-
 def folded(path: str) -> str:
     return (path if path.isascii() else normalize("NFC", path)).casefold()
 

@@ -93,8 +93,7 @@ class CallIndex:
         viewed = dict(action.observed_views)
         # Which members of a set a line reaches is for `searched_by` to tell.
         subjects = [
-            (need.effect, need.view._replace(settled=True, parts=()) if _is_set_of_paths(need) else need.view)
-            for need in action.needs
+            (need.effect, need.as_settled().view if _is_set_of_paths(need) else need.view) for need in action.needs
         ]
         subjects += ((effect, viewed.get(effect, PLAIN)) for effect in action.observed)
         concerns = [unknown.family for unknown in action.unknowns]

@@ -69,7 +69,8 @@ class TodaysDisk:
     def _action_in(self, places: RealPlaces, call: Call) -> Action:
         recorded = _before_result(call.action)
         effects = (*(need.effect for need in recorded.needs), *recorded.observed)
-        if not recorded.searches and not any(type(effect) is PathScope for effect in effects):
+        may_name_paths = recorded.searches or recorded.given_paths or recorded.unsure_checkouts
+        if not may_name_paths and not any(type(effect) is PathScope for effect in effects):
             return recorded
         if self._tools and call.fields and all(value is not NOT_KEPT for value in call.fields.values()):
             action = self._tools.action_of(call.tool, call.fields, places, call.folder)
@@ -91,7 +92,7 @@ class _AbsentDisk(CallEvidence):
 
 def _without_members(need: Need) -> Need:
     is_walked = type(need.effect) is PathScope and need.effect.is_set and need.effect.family != "write"
-    return need._replace(view=need.view._replace(settled=True, parts=())) if is_walked else need
+    return need.as_settled() if is_walked else need
 
 
 def _effects_of(action: Action) -> list[Effect]:

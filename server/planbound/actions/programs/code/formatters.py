@@ -46,9 +46,9 @@ def _add_sources(call: Invocation, operands: list[Argument], names: str) -> None
             # Unlike a shell's wildcard, these tools enter hidden folders. A recording cannot show what those held.
             if isinstance(found, Need) and (family == "write" or call.places.sees_disk):
                 narrowing = Narrowing(follows_links=True, only_rewrites=True)
-                found = found._replace(view=found.view._replace(skips_hidden=False), narrowing=narrowing)
+                found = found.with_hidden_files()._replace(narrowing=narrowing)
             elif isinstance(found, Need):
-                every = found._replace(view=found.view._replace(skips_hidden=False), narrowing=Narrowing())
+                every = found.with_hidden_files()._replace(narrowing=Narrowing())
                 call.builder.searches.append(Search(every, call.state.folder, standing="hidden"))
             call.builder.add(found)
 
