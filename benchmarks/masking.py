@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.measuring import Row, against, in_turns
 from planbound.actions.builder import PastLimit
 from planbound.actions.shell.parser import parse
-from planbound.actions.shell.scanner import Budget
+from planbound.actions.shell.scanner import WorkBudget
 from planbound.algebra.commands import CommandScope
 from planbound.base.masking import mask_credentials
 
@@ -27,7 +27,7 @@ def measure(folder: Path) -> Iterator[Row]:
 
 def _parse(line: str) -> None:
     with suppress(PastLimit):
-        parse(line, Budget())
+        parse(line, WorkBudget())
 
 
 def _cpu_seconds(work: Callable[[], object]) -> float:

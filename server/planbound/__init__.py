@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from planbound.analysis.trace_checks import assert_passes, check_trace
     from planbound.base.errors import InputError, PlanboundError
     from planbound.checks.contracts import Evaluation, evaluate
-    from planbound.checks.listing import read_trace
+    from planbound.checks.plain_runs import read_trace
     from planbound.checks.replay import Replay
     from planbound.checks.report import RunReport, SuiteReport
     from planbound.guard.guard import Guard, Question, Refused
@@ -97,7 +97,7 @@ _NAMES_BY_MODULE = {
     "plans.plan": ("Plan",),
     "checks.contracts": ("Evaluation", "evaluate"),
     "runs.trace": ("Trace",),
-    "checks.listing": ("read_trace",),
+    "checks.plain_runs": ("read_trace",),
     "checks.replay": ("Replay",),
     "checks.report": ("RunReport", "SuiteReport"),
     "runs.run": ("Event", "Finding"),

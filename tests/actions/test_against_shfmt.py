@@ -10,7 +10,7 @@ import pytest
 
 from planbound.actions.shell import nodes
 from planbound.actions.shell.parser import parse
-from planbound.actions.shell.scanner import Budget
+from planbound.actions.shell.scanner import WorkBudget
 from tests.actions.spelling import action
 from tests.support import shared
 
@@ -147,7 +147,7 @@ def compare(lines, operators):
     """Check each line that the parser accepts, and return those that it does not."""
     refused = []
     for line, statement in zip(lines, shfmt_statements(lines), strict=True):
-        tree, problem = parse(line, Budget())
+        tree, problem = parse(line, WorkBudget())
         if problem:
             refused.append(line)
         else:

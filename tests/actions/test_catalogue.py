@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from planbound.actions.programs.catalogue import CatalogueError, Program, find_namesake, find_program, program_names
-from planbound.actions.programs.launches import credential_positions, launch_of
+from planbound.actions.programs.credentials import mask_options
+from planbound.actions.programs.launches import launch_of
 from planbound.algebra.abilities import in_order, with_brought, without_brought
 from tests.actions.spelling import action
 from tests.support import ROOT
@@ -127,7 +128,7 @@ def test_what_a_command_runs_in_the_end(line, launch):
 
 
 def test_the_words_that_hold_a_credential():
-    assert credential_positions(["timeout", "5", "curl", "-su", "a:b", "--oauth2-bearer=c", "a.example"]) == [4, 5]
+    assert sorted(mask_options(["timeout", "5", "curl", "-su", "a:b", "--oauth2-bearer=c", "a.example"])) == [4, 5]
 
 
 def table_of_programs():

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from planbound.guard.running import runs_in_progress
+from planbound.guard.runs_in_progress import runs_in_progress
 from planbound.hosts.discovery import recent_runs
 from tests.agents.installed import answers_in, log_of, logs_in, planbound
 from tests.agents.judging import calls_in, printed_by, run_in, status_of

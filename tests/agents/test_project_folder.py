@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from planbound.guard.setup import initialize
+from planbound.guard.first_plan import initialize
 from planbound.hosts.discovery import recent_runs
 from tests.agents.judging import GUARDED, calls_in, status_of
 from tests.agents.rig import call, claude_code, codex

@@ -4,7 +4,7 @@ import pytest
 
 from planbound.base.errors import InputError
 from planbound.checks.check import check_run, check_trace
-from planbound.checks.listing import read_trace
+from planbound.checks.plain_runs import read_trace
 from planbound.runs.trace import Trace
 from tests.checks.checking import REFUSAL, called, checked, plan_of, rules, shell, used
 from tests.runs.recordings import chat_answer, chat_call, run_of, save, use

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from planbound.base.errors import InputError
-from planbound.checks.contracts import RULES, contract_findings, evaluate
-from planbound.checks.listing import read_trace
+from planbound.checks.contracts import contract_findings, evaluate
+from planbound.checks.plain_runs import read_trace
+from planbound.runs.event_rules import RULES
 from planbound.runs.trace import Event, Trace
 from tests.runs.recordings import answer, chat_answer, chat_call, codes, run_of, use
 from tests.support import shared_cases

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from planbound.base.errors import InputError
 from planbound.checks.contracts import evaluate
-from planbound.checks.listing import read_trace
+from planbound.checks.plain_runs import read_trace
 from planbound.checks.replay import Replay
 from planbound.runs.alignment import common_pairs
 from planbound.runs.trace import Trace

@@ -17,7 +17,7 @@ from planbound.guard.installing import changes, program
 from planbound.guard.installing.changes import install, uninstall
 from planbound.guard.installing.doctor import doctor
 from planbound.guard.installing.status import status_of
-from planbound.guard.running import runs_in_progress
+from planbound.guard.runs_in_progress import runs_in_progress
 from tests.guard.host import decision_in, pasted_settings
 from tests.support import add_work_tree, commit_all, write_files
 

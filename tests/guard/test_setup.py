@@ -14,7 +14,7 @@ from planbound.checks.check import check_run
 from planbound.checks.store import TraceStore
 from planbound.checks.suite import check_plan
 from planbound.cli.main import main
-from planbound.guard.setup import initialize
+from planbound.guard.first_plan import initialize
 from planbound.hosts.reading import read_runs
 from planbound.plans.disk import DiskSource
 from planbound.syntax.formatter import format_text

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from planbound.actions.programs.launches import credential_positions
+from planbound.actions.programs.credentials import mask_options
 from tests.actions.spelling import action
 from tests.support import commit_all, write_files
 
@@ -121,7 +121,7 @@ def test_a_formatter_meets_the_sources_in_a_hidden_folder(project):
 )
 def test_the_word_that_holds_a_credential(line):
     words = shlex.split(line)
-    assert credential_positions(words) == [at for at, word in enumerate(words) if "SECRET" in word]
+    assert sorted(mask_options(words)) == [at for at, word in enumerate(words) if "SECRET" in word]
 
 
 def test_a_formatter_passes_a_restriction_that_holds_none_of_its_sources(project):

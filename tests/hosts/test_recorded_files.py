@@ -7,7 +7,7 @@ import pytest
 
 from planbound.base.errors import InputError
 from planbound.checks.store import TraceStore
-from planbound.guard.setup import initialize
+from planbound.guard.first_plan import initialize
 from planbound.hosts.reading import read_runs
 from planbound.runs import compressed, records
 from tests.checks.checking import called, shell

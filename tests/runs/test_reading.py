@@ -5,7 +5,7 @@ import pytest
 
 from planbound.base import limits
 from planbound.base.errors import InputError
-from planbound.checks.listing import read_trace
+from planbound.checks.plain_runs import read_trace
 from planbound.hosts.reading import read_runs
 from tests.runs.recordings import answer, chat_call, claude, effects, problems, reading, run_of, save, use
 

@@ -119,7 +119,7 @@ class Search(NamedTuple):
     # `paid`: `need` is among the call's needs. Otherwise the path is taken for a file, but is `possibly` or
     # `hardly` a folder. A search of tracked files is never paid.
     # With `hidden`, only the hidden files of `need` are not paid for, and they are taken not to exist.
-    standing: Literal["paid", "possibly", "hardly", "hidden"] = "paid"
+    folder_guess: Literal["paid", "possibly", "hardly", "hidden"] = "paid"
     start: str = ""  # What each name in its output starts with, if that is known.
     marker: str = ""  # Text that each of those names holds.
     unnamed: Need | None = None  # Its path as a file, whose matches would come without a name.

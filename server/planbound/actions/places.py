@@ -15,12 +15,12 @@ from planbound.actions.path_text import (
     home_depth,
     is_rooted,
     native_text_of,
+    path_of_uri,
     slashed,
     temporary_depth,
     text_of,
     unlinked,
 )
-from planbound.actions.path_text import path_of_uri as path_of_uri
 from planbound.algebra.effect import Effect
 from planbound.algebra.errors import ScopeError
 from planbound.algebra.globs import Glob
@@ -62,6 +62,10 @@ def places_for(root: str | None, home: str | None = None, layout: Layout = ONE_F
         if depth := home_depth(segments):
             home = native_text_of(segments[:depth], windows)
     return Places(root, home, windows, layout)
+
+
+def is_in_project(found: Need | Unknown | None) -> bool:
+    return isinstance(found, Need) and isinstance(found.effect, PathScope) and found.effect.anchor == "."
 
 
 class Places:

@@ -64,7 +64,7 @@ class SearchWay(NamedTuple):
     shows_matches: bool = False
     repeats_path: bool = False  # Each name in its output starts with the path, as it was given.
 
-    def standing_of(self, path: str, *, is_pattern: bool = False) -> Literal["paid", "possibly", "hardly"]:
+    def guess_folder(self, path: str, *, is_pattern: bool = False) -> Literal["paid", "possibly", "hardly"]:
         """Whether `path` is to be taken for a folder, where nothing but its name is known."""
         is_shallow = self.narrowing.depth == 1
         if is_file_name(path) or (path.endswith(".js") and (is_shallow or is_pattern)):
@@ -79,16 +79,16 @@ class SearchWay(NamedTuple):
 def add_search(builder: Builder, places: Places, path: str, folder: str | None, way: SearchWay) -> None:
     """Add a search of the file `path`, or of the files under that folder."""
     is_folder, is_shallow = places.is_folder(path, folder), way.narrowing.depth == 1
-    standing = "paid" if is_folder else way.standing_of(path)
+    folder_guess = "paid" if is_folder else way.guess_folder(path)
     file = places.need("read", path, folder)
-    if is_folder is False or (is_shallow and (standing == "hardly" or (places.sees_disk and not is_folder))):
+    if is_folder is False or (is_shallow and (folder_guess == "hardly" or (places.sees_disk and not is_folder))):
         builder.add(file)
         if not places.sees_disk and isinstance(under := places.need("read", path, folder, name=ANYTHING), Need):
-            builder.searches.append(way.search(under, folder)._replace(standing="hardly", marker=path + "/"))
+            builder.searches.append(way.search(under, folder)._replace(folder_guess="hardly", marker=path + "/"))
         return
     last = path.replace("\\", "/").rstrip("/").rpartition("/")[2]
     names = [ANYTHING] if is_shallow else names_of_filters(way.filters)
-    if standing != "paid":
+    if folder_guess != "paid":
         builder.add(file)
     elif not is_folder and last.strip(".") and (last.startswith(".") or names != [None]):
         builder.observe(file)  # If it is a file after all, no filter keeps it from being searched.
@@ -98,10 +98,12 @@ def add_search(builder: Builder, places: Places, path: str, folder: str | None, 
         need = places.need("read", path, folder, tree=not is_shallow, name=name, skips_hidden=way.skips_hidden)
         if isinstance(need, Need):
             need = need._replace(narrowing=way.narrowing)
-            unnamed = file if isinstance(file, Need) and standing == "paid" else None
+            unnamed = file if isinstance(file, Need) and folder_guess == "paid" else None
             search = way.search(need, folder)
-            builder.searches.append(search._replace(standing=standing, start=start, marker=marker, unnamed=unnamed))
-        if standing == "paid":
+            builder.searches.append(
+                search._replace(folder_guess=folder_guess, start=start, marker=marker, unnamed=unnamed)
+            )
+        if folder_guess == "paid":
             builder.add(need)
 
 

@@ -11,7 +11,8 @@ from planbound.actions.action import Action, Need, Unknown
 from planbound.actions.argument_values import value_of
 from planbound.actions.builder import Builder, PastLimit, byte_size
 from planbound.actions.declared_commands import declared_need
-from planbound.actions.places import Places, path_of_uri
+from planbound.actions.path_text import path_of_uri
+from planbound.actions.places import Places
 from planbound.actions.urls import need_for, scheme_of
 from planbound.algebra import names
 from planbound.algebra.commands import CommandScope

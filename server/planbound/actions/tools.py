@@ -7,7 +7,8 @@ from typing import NamedTuple
 from planbound.actions.action import Action, Need
 from planbound.actions.builder import Builder, PastLimit
 from planbound.actions.command_log import hider_of
-from planbound.actions.places import Places, path_of_uri
+from planbound.actions.path_text import path_of_uri
+from planbound.actions.places import Places
 from planbound.algebra import names
 from planbound.base.masking import mask_credentials, masked_arguments
 from planbound.base.text import printable, shorten, shown

@@ -16,7 +16,8 @@ from planbound.algebra.items import spell, spell_glob
 
 Anchor = Literal[".", "~", "//"]
 ANCHORS: tuple[Anchor, ...] = (".", "~", "//")
-PATH_FAMILIES = ("read", "write", "delete")
+CHANGING_FAMILIES = ("write", "delete")
+PATH_FAMILIES = ("read", *CHANGING_FAMILIES)
 
 _NOT_NAMES = frozenset(("", ".", ".."))
 _LOOKS_ANCHORED = re.compile(r"~|[A-Za-z]:(?![\w.-])")
@@ -70,6 +71,11 @@ class PathScope(Effect):
     @property
     def is_tree(self) -> bool:
         return self.deep and self.name is None
+
+    @property
+    def path(self) -> str:
+        """Its file or folder, as `Places` reads a path."""
+        return {".": "./", "~": "~/", "//": "/"}[self.anchor] + "/".join(self.segments)
 
     @property
     def fills_key(self) -> bool:

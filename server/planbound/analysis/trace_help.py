@@ -10,7 +10,8 @@ from planbound.algebra.permit import Permit, index_grants
 from planbound.analysis.inference.headroom import round_bytes, round_calls, round_seconds
 from planbound.analysis.inference.tool_limits import totals_with_room
 from planbound.base.text import shown
-from planbound.checks.report import Evidence, RunReport, Usage
+from planbound.checks.evidence import Evidence
+from planbound.checks.report import RunReport, Usage
 
 _EXAMPLES = 8
 _MEMBERS_SEARCHED = 100

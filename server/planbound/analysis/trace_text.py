@@ -7,7 +7,8 @@ from typing import NamedTuple
 from planbound.analysis.trace_help import suggestions
 from planbound.base.terminal import SEVERITY_STYLES, shown_path
 from planbound.base.text import count, printable, shorten, shown
-from planbound.checks.report import SEVERITIES, Group, RunReport, ScenarioReport, SuiteReport
+from planbound.checks.evidence import Group
+from planbound.checks.report import SEVERITIES, RunReport, ScenarioReport, SuiteReport
 
 GROUPS_ALONE, GROUPS_AMONG_MANY = 12, 4
 RUNS_IN_FULL = 5  # With more, the report goes by cause.

@@ -10,12 +10,13 @@ from planbound.base.masking import mask_credentials
 from planbound.base.text import count
 from planbound.checks.contracts import event_findings_under
 from planbound.checks.effect_files import EffectFile, check_effect_file
+from planbound.checks.evidence import Evidence
 from planbound.checks.judging import Judge, LoggedCall, Recording
-from planbound.checks.listing import read_trace
 from planbound.checks.memo import Memo
+from planbound.checks.plain_runs import read_trace
 from planbound.checks.receipt_logs import ReceiptLog
 from planbound.checks.recheck_cache import RecheckCache
-from planbound.checks.report import Evidence, RunReport, ScenarioReport, SuiteReport
+from planbound.checks.report import RunReport, ScenarioReport, SuiteReport
 from planbound.checks.store import Loaded, TraceStore
 from planbound.checks.tally import Tally
 from planbound.plans.plan import Origin, Plan

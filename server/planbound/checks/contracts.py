@@ -6,11 +6,9 @@ from typing import NamedTuple
 from planbound.base.errors import InputError
 from planbound.checks.call_rules import breach_findings, shape_findings, succeeded_again
 from planbound.plans.contract import Contract
-from planbound.runs.event_rules import RULES, event_findings, violation
+from planbound.runs.event_rules import event_findings, violation
 from planbound.runs.run import Call, Event, Finding, Outcome, Run
 from planbound.runs.trace import Trace
-
-__all__ = ["RULES", "Evaluation", "contract_findings", "evaluate", "policy_json"]
 
 _POLICY = Event("", "", "")  # A fault of the policy belongs to no event.
 

@@ -31,6 +31,11 @@ class EffectFile(NamedTuple):
     path: str
     document: Document
 
+    def require_well_formed(self) -> None:
+        if self.document.problems:
+            number, problem = min(self.document.problems)
+            raise InputError(f"{self.path}:{number + 1}: {problem.message}")
+
 
 def read_effect_file(path: str, text: str, previous: EffectFile | None = None) -> EffectFile:
     if previous and previous.document.text == text:

@@ -16,18 +16,6 @@ from planbound.plans.plan import Origin, Plan
 from planbound.runs.run import Call, Finding, Run
 from planbound.syntax.run_statements import Gate
 
-__all__ = [
-    "SEVERITIES",
-    "Evidence",
-    "Group",
-    "LineKey",
-    "Refusal",
-    "RunReport",
-    "ScenarioReport",
-    "SuiteReport",
-    "Usage",
-]
-
 LineKey = tuple[str, str]  # A permit's id, and the text of a grant or of a permitting `ask`.
 SEVERITIES = ("error", "warning", "info")
 _FINDING_KEYS = ("rule", "code", "severity", "path", "line", "event_index", "call_id", "effect", "reason", "message")

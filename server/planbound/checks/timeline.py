@@ -53,9 +53,7 @@ def _recorded_rows(plan: Plan, run: Run, rows: "_Rows") -> Iterator[_Row]:
 
 
 def _effect_file_rows(plan: Plan, file: EffectFile, rows: "_Rows") -> Iterator[_Row]:
-    if file.document.problems:
-        number, problem = min(file.document.problems)
-        raise InputError(f"{file.path}:{number + 1}: {problem.message}")
+    file.require_well_formed()
     repeats = 0
     for call, result in decided_steps(plan, file):
         if (repeats := repeats + max(0, result.allowed - 1)) > limits.EFFECT_REPEATS:

@@ -7,9 +7,9 @@ import sys
 from planbound.base.terminal import shown_path
 from planbound.base.text import printable
 from planbound.cli.output import paint, print_json
+from planbound.guard.first_plan import default_plan
 from planbound.guard.installing.changes import Changes
 from planbound.guard.installing.status import PlanStatus, installed_plan
-from planbound.guard.setup import default_plan
 from planbound.hosts.registry import HOSTS
 
 _STATES = {

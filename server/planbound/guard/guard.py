@@ -24,8 +24,8 @@ from planbound.algebra.paths import PathScope
 from planbound.analysis.loading import load_plan
 from planbound.base import limits
 from planbound.base.errors import PlanboundError
+from planbound.guard.guard_log import extend_log
 from planbound.guard.live import LiveRun
-from planbound.guard.log_file import extend_log
 from planbound.guard.pinning import pin
 from planbound.guard.reasons import reasons_for
 from planbound.guard.results import failing_with, watched

@@ -9,7 +9,7 @@ from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason, Receipt, Request, Verdict
 from planbound.algebra.runtime import Runtime
 from planbound.base.text import shown
-from planbound.guard.masked import masked_request, stand_in
+from planbound.guard.masked_requests import masked_request, stand_in
 from planbound.monitor.call import MonitoredCall
 from planbound.monitor.disk_evidence import DiskEvidence
 from planbound.monitor.monitor import Decision, Monitor

@@ -12,13 +12,25 @@ def log_path_of(folder: str, plan_path: str, session: str) -> str:
     return os.path.join(folder, f"{_prefix_of(plan_path)}{name}.jsonl")
 
 
-def logs_of(folder: str, plan_path: str) -> list[str]:
-    prefix = _prefix_of(plan_path)
+def real_plan_path(path: str) -> str:
+    """The name by which an installed hook is given a plan. One that is itself a link keeps its own project."""
+    folder, name = os.path.split(os.path.abspath(path))
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def logs_of(folder: str, plan_path: str) -> list[tuple[str, str]]:
+    """Each log with its session's name. The hook may have been given the plan by another name than it has here."""
     try:
-        names = os.listdir(folder)
+        files = [file for file in os.listdir(folder) if file.endswith(".jsonl")]
     except FileNotFoundError:
         return []
-    return [os.path.join(folder, name) for name in names if name.startswith(prefix) and name.endswith(".jsonl")]
+    names = dict.fromkeys((os.path.abspath(plan_path), os.path.realpath(plan_path), real_plan_path(plan_path)))
+    return [
+        (file.removeprefix(prefix).removesuffix(".jsonl"), os.path.join(folder, file))
+        for prefix in map(_prefix_of, names)
+        for file in files
+        if file.startswith(prefix)
+    ]
 
 
 def _prefix_of(plan_path: str) -> str:

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from planbound.checks import receipt_logs
-from planbound.guard.log_names import log_path_of, logs_of
+from planbound.guard.log_names import logs_of
 from planbound.hosts.discovery import RecentRun, recent_runs
 
 MOST_RECENT_RUNS = 50
@@ -24,9 +24,7 @@ def recent_runs_of(plan_path: str, project: str, log_folder: str, limit: int = M
 
 def logs_by_session(plan_path: str, log_folder: str) -> dict[str, str]:
     """Each agent has the session's id in the path of its recording."""
-    found: dict[str, str] = {}
-    for name in dict.fromkeys((plan_path, os.path.realpath(plan_path))):
-        start = log_path_of(log_folder, name, "-").removesuffix("-.jsonl")
-        with suppress(OSError):
-            found |= {log.removeprefix(start).removesuffix(".jsonl"): log for log in logs_of(log_folder, name)}
-    return found
+    try:
+        return dict(logs_of(log_folder, plan_path))
+    except OSError:
+        return {}

@@ -56,7 +56,7 @@ class RunLog:
             size = limits.RUN_LOG_BYTES // limits.MIB
             raise InputError(f"the log {self.path} has reached the limit of {size} MiB. A new session starts a new log")
         # Overwritten in place. Half of it fails its checksum, and by then the log holds all of the write before.
-        with open(os.open(_journal_of(self.path), _FLAGS, 0o600), "rb+") as journal:
+        with open_private(_journal_of(self.path)) as journal:
             journal.write(b"%d %d %d\n%b" % (self.size, len(data), crc32(data), data))
         placed = Placed(self.size, len(data), records)
         self._write(data)
@@ -64,7 +64,7 @@ class RunLog:
 
     def make_salt(self) -> None:
         """It lies beside the log, so that whoever is given the log cannot try guesses against its digests."""
-        with open(os.open(self.path + ".salt", _FLAGS | os.O_TRUNC, 0o600), "wb") as file:
+        with open_private(self.path + ".salt", os.O_TRUNC) as file:
             file.write(os.urandom(_SALT_DIGITS // 2).hex().encode())
 
     def salt(self) -> str:
@@ -111,12 +111,17 @@ class RunLog:
             return file.read(size)
 
     def _write(self, data: bytes) -> None:
-        with open(os.open(self.path, _FLAGS | os.O_APPEND, 0o600), "ab") as file:
+        with open_private(self.path, os.O_APPEND) as file:
             file.write(data)
         self.size += len(data)
         # A file's time moves in ticks. Set back a little, it shows even a change that comes within the same tick.
         moment = os.stat(self.path).st_mtime_ns - _TICK_NANOSECONDS
         os.utime(self.path, ns=(moment, moment))
+
+
+def open_private(path: str, flags: int = 0) -> BinaryIO:
+    """To read and write. A new file is for its owner alone."""
+    return open(os.open(path, _FLAGS | flags, 0o600), "rb+")
 
 
 def read_whole(path: str) -> bytes:
@@ -147,7 +152,7 @@ def locked(path: str) -> Iterator[None]:
     else:
         import fcntl  # What filelock calls here, without its import, which makes a call half as long again.
 
-        with open(os.open(_journal_of(path), _FLAGS, 0o600), "rb+") as journal:
+        with open_private(_journal_of(path)) as journal:
             fcntl.flock(journal, fcntl.LOCK_EX)
             yield
 

@@ -1,7 +1,6 @@
 """Where a hooked run stands. It follows from the log, and is kept beside it so that no call reads that whole."""
 
 import json
-import os
 from binascii import crc32
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,7 +11,8 @@ from planbound.algebra.log import CallRecord, EndRecord, Header, OutcomeRecord, 
 from planbound.algebra.network import DataClass
 from planbound.algebra.stored import Json
 from planbound.base import limits
-from planbound.guard.run_log import Placed
+from planbound.guard.run_log import Placed, open_private
+from planbound.hosts.registry import DEFAULT_HOST
 from planbound.monitor.effects import Classes
 
 
@@ -48,6 +48,10 @@ class RunState:
         self.last_awaited = 0
         self.plan_checksums: dict[str, int | None] = {}
         self.saved_plan = "in-force"  # Or `waiting` for `apply`, or `broken`.
+
+    @property
+    def host(self) -> str:
+        return str(self.run.get("host", DEFAULT_HOST))
 
     @property
     def classes(self) -> Classes:
@@ -111,7 +115,7 @@ def load_state(log_path: str, stamp: list[int]) -> RunState | None:
 def save_state(log_path: str, state: RunState) -> None:
     body = json.dumps({**vars(state), "release": __version__}, separators=(",", ":")).encode() + b"\n"
     # Overwritten in place, since half of it fails its checksum and only costs one reading of the log.
-    with open(os.open(_file_of(log_path), os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600), "rb+") as file:
+    with open_private(_file_of(log_path)) as file:
         file.write(b"%d %b" % (crc32(body), body))
 
 

@@ -16,7 +16,7 @@ from planbound.guard.outcomes import learn_outcomes
 from planbound.guard.pinning import pinned_plan
 from planbound.guard.run_log import Placed, default_folder
 from planbound.guard.run_state import OpenCall, RunState
-from planbound.hosts.registry import DEFAULT_HOST, hook_protocol_of
+from planbound.hosts.registry import hook_protocol_of
 from planbound.plans.plan import Plan
 
 _MOST_QUESTIONS = 200
@@ -43,16 +43,14 @@ class RunWatcher:
     """The runs of one plan that made a call lately. Each look reads only what was added since the last."""
 
     def __init__(self, plan_path: str) -> None:
-        # The hook may have been given the plan by another name than the one that it has here.
-        folder, name = os.path.split(plan_path)
-        self._names = {plan_path, os.path.realpath(plan_path), os.path.join(os.path.realpath(folder), name)}
+        self._plan_path = plan_path
         self._readers: dict[str, _LogReader] = {}
 
     def look(self) -> tuple[list[WatchedRun], list[str]]:
         """Newest first, and why any other log of that time cannot be read."""
         runs: list[WatchedRun] = []
         errors, readers = [], {}
-        for log in (log for name in self._names for log in logs_of(default_folder(), name)):
+        for _, log in logs_of(default_folder(), self._plan_path):
             try:
                 status = os.stat(log)
                 if time.time() - status.st_mtime > limits.RUN_IDLE_SECONDS:
@@ -89,7 +87,7 @@ class _LogReader:
         if self._plan is None:
             return None
         # The hook learns of a no only at its next event, which may be long in coming.
-        learn_outcomes(self, hook_protocol_of(str(self.state.run.get("host", DEFAULT_HOST))))
+        learn_outcomes(self, hook_protocol_of(self.state.host))
         state = self.state
         self._latest = self._latest or WatchedRun(
             self._path,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from planbound.actions.action import Unknown
 from planbound.actions.builder import byte_size
-from planbound.actions.places import path_of_uri
+from planbound.actions.path_text import path_of_uri
 from planbound.actions.tools import OddArgument, Tool, ToolCall
 from planbound.actions.urls import request_need, scheme_of
 from planbound.algebra.commands import CommandScope

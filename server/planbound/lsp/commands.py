@@ -128,7 +128,7 @@ async def list_recent_runs(session: Session, params: FileParams) -> list[Json]:
 
 
 async def init(session: Session, params: InitParams) -> Json:
-    from planbound.guard.setup import initialize
+    from planbound.guard.first_plan import initialize
 
     result = await _in_worker(session, lambda _: initialize(path_of(params.folder)))
     return result._asdict()

@@ -13,7 +13,7 @@ from planbound.base.text import count, shown
 from planbound.guard.installing.changes import Changes, install, uninstall
 from planbound.guard.installing.doctor import doctor
 from planbound.guard.installing.status import status_of
-from planbound.guard.running import apply
+from planbound.guard.runs_in_progress import apply
 from planbound.guard.versions import diff_in_force, read_saved
 from planbound.guard.watched_run import RunWatcher
 from planbound.hosts.registry import HOSTS

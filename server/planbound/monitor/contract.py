@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from planbound.actions.action import Action
 from planbound.algebra import globs
+from planbound.algebra.paths import CHANGING_FAMILIES
 from planbound.algebra.stored import Json
 from planbound.base.text import shown
 from planbound.monitor.call import CallEvidence, Ending, MonitoredCall, TrackedCall
 from planbound.monitor.keyed_lines import KeyedLines, keys_of
 from planbound.monitor.ruling import Breach, Objection, Status
 from planbound.plans.contract import Contract
-
-_CHANGES = ("write", "delete")
 
 
 class ContractTracker:
@@ -154,4 +153,4 @@ def _has_state(contract: Contract) -> bool:
 
 def _changes_files(action: Action) -> bool:
     families = (*(need.effect.family for need in action.needs), *(unknown.family for unknown in action.unknowns))
-    return any(family in _CHANGES for family in families)
+    return any(family in CHANGING_FAMILIES for family in families)

@@ -9,7 +9,7 @@ from planbound.actions.places import Places
 from planbound.algebra import globs
 from planbound.algebra.effect import Effect
 from planbound.algebra.globs import Glob
-from planbound.algebra.paths import PathScope
+from planbound.algebra.paths import CHANGING_FAMILIES, PathScope
 from planbound.algebra.restrictions import Restriction, Restrictions
 from planbound.base import limits
 from planbound.base.text import shown
@@ -79,10 +79,10 @@ class DiskSurvey:
     def _if_folder(self, search: Search) -> list[Need]:
         """The search of what was taken for a file: a pattern's matches, or a path that is not there yet."""
         need, top = search.need, self._places.paths.get(search.need.effect)
-        if search.standing == "paid" or top is None:
+        if search.folder_guess == "paid" or top is None:
             return []
         if not need.narrowing.pattern:
-            return [need.as_observed()] if search.standing == "possibly" else []
+            return [need.as_observed()] if search.folder_guess == "possibly" else []
         reached = self._matches_of(top, need.narrowing.pattern)
         has_folder = any(os.path.isdir(match.path) for match in reached.found)
         return [need] if has_folder or reached.entries > limits.SEARCH_ENTRIES else []
@@ -259,7 +259,7 @@ class DiskSurvey:
 
     def _changes(self) -> tuple[Change, ...]:
         """Those of the line's writes and deletes that may reach an ignore file."""
-        if any(unknown.family in ("write", "delete") for unknown in self._action.unknowns):
+        if any(unknown.family in CHANGING_FAMILIES for unknown in self._action.unknowns):
             return ((os.sep, None),)
         found: list[Change] = []
         for need in self._action.needs_and_observed:

@@ -126,8 +126,7 @@ def action_of_step(step: Step, places: Places, tool: str | None = None) -> Actio
 def _need(effect: Effect, places: Places) -> Need:
     """Restrictions see a written path under every spelling, as they see a traced one."""
     if isinstance(effect, PathScope) and effect.name is None:
-        start = {".": "./", "~": "~/", "//": "/"}[effect.anchor]
-        placed = places.need(effect.family, start + "/".join(effect.segments), tree=effect.deep)
+        placed = places.need(effect.family, effect.path, tree=effect.deep)
         if isinstance(placed, Need):
             spellings = tuple(each for each in (placed.effect, *placed.view.aliases) if each != effect)
             return Need(effect, placed.view._replace(aliases=spellings))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from planbound.actions.action import GivenPath
 from planbound.algebra.effect import Effect
-from planbound.algebra.paths import PathScope
+from planbound.algebra.paths import PATH_FAMILIES, PathScope
 from planbound.algebra.permit import Permit
 from planbound.base.masking import mask_credentials
 from planbound.base.text import shown
@@ -14,7 +14,7 @@ from planbound.monitor.ruling import Ruling, Status
 def rule_on_given_paths(given: Iterable[GivenPath], permit: Permit) -> Iterator[Ruling]:
     """One doubt for each program. It does not repeat the word, which may as well be a credential."""
     restrictions, doubted = permit.restrictions, set()
-    families = [family for family in ("read", "write", "delete") if restrictions.about(family)]
+    families = [family for family in PATH_FAMILIES if restrictions.about(family)]
     for family in families:
         for program, read, may_change in given:
             if program in doubted or not (may_change or family == "read"):

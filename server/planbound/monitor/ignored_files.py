@@ -12,6 +12,7 @@ from planbound.algebra import globs
 from planbound.algebra.globs import Glob
 from planbound.base import limits
 from planbound.monitor.ignore_lines import IgnoreLine, read_line, read_lines
+from planbound.plans.source import is_under
 
 # What decides which files are ignored.
 DECIDING_NAMES = (".rgignore", ".ignore", ".gitignore", ".git")
@@ -176,8 +177,7 @@ def _unsure(source: _Source) -> _Source:
 
 def _changes(change: Change, file: str) -> bool:
     path, name = change
-    is_inside = file == path or file.startswith(os.path.join(path, ""))
-    return is_inside and (name is None or globs.matches(name, os.path.basename(file)))
+    return is_under(file, path) and (name is None or globs.matches(name, os.path.basename(file)))
 
 
 def _exclude_file(git: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from planbound.actions.action import Action, Need
 from planbound.algebra.effect import Effect
-from planbound.algebra.paths import PathScope
+from planbound.algebra.paths import CHANGING_FAMILIES, PathScope
 from planbound.algebra.permit import Permit
 from planbound.algebra.records import Reason
 from planbound.base.resources import shipped_file
@@ -16,7 +16,6 @@ from planbound.monitor.real_places import RealPlaces
 from planbound.monitor.ruling import Ruling, Status
 from planbound.plans.plan import Plan
 
-_CHANGES = ("write", "delete")
 _OWN_CODE = "Planbound's own code"
 
 
@@ -52,7 +51,7 @@ def interpreter_files() -> list[Protected]:
 def objections(
     action: Action, places: RealPlaces, permit: Permit, protected: Callable[[], Sequence[Protected]]
 ) -> Iterator[Ruling]:
-    for family in _CHANGES:
+    for family in CHANGING_FAMILIES:
         changes = (need for need in action.needs if need.effect.family == family)
         if of_family := [need for need in changes if need not in places.unprotected]:
             files = protected()
@@ -65,7 +64,7 @@ def objections(
                     return
             places.unprotected.update(of_family)
     for unknown in action.unknowns:
-        if unknown.family in _CHANGES:
+        if unknown.family in CHANGING_FAMILIES:
             note = f"{unknown.explanation}, so it could change the plan or what keeps it in force"
             yield Ruling(Status.UNPROVEN, permit, note=note)
             return

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
 from planbound.actions.action import Need, Unknown
-from planbound.actions.places import ONE_FOLDER, Layout, Places, path_of_uri
+from planbound.actions.path_text import path_of_uri
+from planbound.actions.places import ONE_FOLDER, Layout, Places
 from planbound.algebra.effect import Effect
 from planbound.algebra.globs import Glob
 from planbound.algebra.path_patterns import PathPattern
@@ -13,6 +14,7 @@ from planbound.algebra.paths import PathScope
 from planbound.algebra.restrictions import Restrictions
 from planbound.base.text import printable, shorten
 from planbound.hosts.projects import layout_at
+from planbound.plans.source import is_under
 
 
 class RealPlaces(Places):
@@ -74,9 +76,9 @@ class RealPlaces(Places):
         self.paths[found.effect] = real
         others = [] if real == by_text else [by_text, rival, *_partly_resolved(by_text)]
         for link, target in self.restricted_links:
-            if _is_under(real, target):
+            if is_under(real, target):
                 others.append(link + real[len(target) :])
-            elif found.effect.is_set and _is_under(target, real):
+            elif found.effect.is_set and is_under(target, real):
                 if isinstance(file := super().need(family, target), Need) and found.effect.contains(file.effect):
                     self._note(found, super().need(family, link), link)
                 if tree and os.path.isdir(target):
@@ -98,8 +100,7 @@ class RealPlaces(Places):
 
     def path_of(self, scope: PathScope) -> str:
         """The scope's file or folder, by text."""
-        start = {".": "./", "~": "~/", "//": "/"}[scope.anchor]
-        return os.path.normpath(self._absolute(start + "/".join(scope.segments), None))
+        return os.path.normpath(self._absolute(scope.path, None))
 
     def _note(self, found: Need, other: Need | Unknown, path: str) -> None:
         if isinstance(other, Need) and other.effect != found.effect:
@@ -125,10 +126,6 @@ class RealPlaces(Places):
         if path == "~" or path.startswith("~/"):
             return (self.home or "") + path[1:]
         return os.path.join(self.root or "", path)
-
-
-def _is_under(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(os.path.join(folder, ""))
 
 
 def _resolve(path: str, stays_at_link: bool) -> str:

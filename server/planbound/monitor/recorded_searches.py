@@ -8,7 +8,7 @@ from typing import Literal
 
 from planbound.actions.action import Action, Need, Search, TrackedFiles, Unknown
 from planbound.actions.named_files import could_read, files_named_in
-from planbound.actions.places import Places
+from planbound.actions.places import Places, is_in_project
 from planbound.actions.possible_names import TooManyReadings, plain_output, possible_names
 from planbound.algebra.effect import Effect
 from planbound.algebra.paths import PathScope
@@ -48,8 +48,8 @@ class RecordedSearches:
         needs, verdicts = list(action.needs), dict[tuple[object, object], bool]()
         for search in action.searches:
             need = search.need
-            is_paid = search.standing == "paid"
-            if search.standing == "hidden":
+            is_paid = search.folder_guess == "paid"
+            if search.folder_guess == "hidden":
                 if self._ask(("restricted", need), restrictions):
                     self.reasons[need.effect] = (
                         "it enters hidden folders, and the project has such a file; name the files"
@@ -59,7 +59,7 @@ class RecordedSearches:
             if not is_paid and not search.tracked and any(could_read(need, file) for file in call.named_files):
                 is_paid = True  # What was taken for a file has shown itself to be a folder.
                 needs.append(need)
-            elif search.standing == "hardly" and not self._is_folder_today(search, restrictions):
+            elif search.folder_guess == "hardly" and not self._is_folder_today(search, restrictions):
                 continue
             elif is_paid and search.unnamed and self._is_file_today(search.unnamed, need, restrictions):
                 # No filter keeps a file that is named outright from being searched.
@@ -166,7 +166,7 @@ class RecordedSearches:
             return [folder] if search.start else list(dict.fromkeys((folder, None))), []
         depth = len(self._places.locate(".", folder) or ())
         ups = [self._places.join(folder, "./" + "../" * up) for up in range(max(depth, 1))]
-        inside = [up for up in ups if _is_in_project(self._file(".", up))] or ups
+        inside = [up for up in ups if is_in_project(self._file(".", up))] or ups
         return [*inside], ups[len(inside) :]
 
     def _file(self, name: str, folder: str | None) -> Need | None:
@@ -177,7 +177,7 @@ class RecordedSearches:
 
     def _may_hold(self, line: Restriction, name: str, folder: str | None, *, only_in_project: bool = False) -> bool:
         file = self._file(name.replace("\0", "_"), folder)
-        if only_in_project and not _is_in_project(file):
+        if only_in_project and not is_in_project(file):
             return False
         return file is None or bool(holding([line], file))
 
@@ -222,10 +222,6 @@ def _why_unproven(search: Search, output: str | None) -> str:
     else:
         why = "a line of its output may be from a restricted file"
     return f"{why}; name the files to read, or let a search print each match with its file's name"
-
-
-def _is_in_project(need: Need | None) -> bool:
-    return need is not None and isinstance(need.effect, PathScope) and need.effect.anchor == "."
 
 
 def _with_hidden_files(need: Need) -> Need:

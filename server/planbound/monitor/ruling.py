@@ -74,14 +74,18 @@ def verdict_word(status: Status) -> str:
     return ("allow", "ask", "ask", "deny")[status]
 
 
-def deciding_line(plan: Plan, ruling: Ruling) -> Origin | None:
+def deciding_text(ruling: Ruling) -> str:
+    """Of the line behind the ruling. Empty if none is."""
     if ruling.breach is not None:
-        return plan.origin(plan.permit, ruling.breach.line)
+        return ruling.breach.line
     if ruling.restriction is not None:
-        return plan.origin(ruling.permit, ruling.restriction.text)
-    if ruling.position is not None:
-        return plan.origin(ruling.permit, ruling.permit.grants[ruling.position].text)
-    return None
+        return ruling.restriction.text
+    return "" if ruling.position is None else ruling.permit.grants[ruling.position].text
+
+
+def deciding_line(plan: Plan, ruling: Ruling) -> Origin | None:
+    text = deciding_text(ruling)
+    return plan.origin(plan.permit if ruling.breach else ruling.permit, text) if text else None
 
 
 def describe(ruling: Ruling) -> str:

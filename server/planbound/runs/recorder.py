@@ -10,7 +10,8 @@ from planbound.actions.argument_values import compact
 from planbound.actions.identity import identity_of
 from planbound.actions.named_files import files_named_in
 from planbound.actions.output import SearchOutput, after_output
-from planbound.actions.places import Places, path_of_uri, places_for
+from planbound.actions.path_text import path_of_uri
+from planbound.actions.places import Places, places_for
 from planbound.actions.tools import Fields, ToolTable, summary_of
 from planbound.base import limits
 from planbound.base.text import count, quoted

@@ -4,8 +4,8 @@
   each with its `abilities`, those that options can add (`possible`), and its `examples`.
 - `reading.read_command(program, words)` tells what one command line is: its canonical words, its abilities, the role of
   each value, and where its subcommand ends.
-- `launches.launch_of(words)` follows launchers and interpreters to what runs in the end, and
-  `launches.credential_positions(words)` finds the words that hold a credential.
+- `launches.launch_of(words)` follows launchers and interpreters to what runs in the end.
+- `credentials.mask_options(words)` masks the words that hold a credential.
 
 What a command does to files and hosts comes from `shell.effects.shell_action`, which also runs an entry's `code`.
 """

@@ -55,17 +55,6 @@ def _awaits_what_to_run(reading: Reading) -> bool:
     return bool(roles & {"command", "remote-command"}) or ("code" in roles and not reading.options.operands)
 
 
-def credential_positions(words: Sequence[str]) -> list[int]:
-    """Where the words are that hold the value of an option, or are an operand, with the role `secret`."""
-    found = (
-        offset + value.position
-        for offset, reading, _ in _readings(words)
-        for value in reading.values
-        if value.role == "secret"
-    )
-    return [position for position in found if position < len(words)]
-
-
 def _readings(words: Sequence[str]) -> Iterator[tuple[int, Reading, int | None]]:
     """Each program with an entry: where it stands, its reading, and where the command that it starts stands."""
     offset: int | None = 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from planbound.actions.shell.nodes import Bare, Part
-from planbound.actions.shell.scanner import Budget
+from planbound.actions.shell.scanner import WorkBudget
 
 
 class Home(str):
@@ -78,7 +78,7 @@ def argument_of(pieces: Sequence[str | Bare | Open], knows_home: bool) -> Argume
     return Home(text) if at_home else text
 
 
-def brace_expansions(word: Sequence[Part], budget: Budget) -> Iterator[Sequence[Part]]:
+def brace_expansions(word: Sequence[Part], budget: WorkBudget) -> Iterator[Sequence[Part]]:
     """The words that `a{b,c}` and `{1..3}` stand for, in order."""
     tokens: list[Part] = []
     for part in word:
@@ -99,7 +99,7 @@ def brace_expansions(word: Sequence[Part], budget: Budget) -> Iterator[Sequence[
         waiting += [tokens[:start] + choice + tokens[end + 1 :] for choice in reversed(choices)]
 
 
-def _first_group(tokens: list[Part], budget: Budget) -> tuple[int, int, list[list[Part]]] | None:
+def _first_group(tokens: list[Part], budget: WorkBudget) -> tuple[int, int, list[list[Part]]] | None:
     opened: list[list[int]] = []
     groups: list[list[int]] = []  # The places of a group's braces, with those of its commas between them.
     for index, token in enumerate(tokens):
@@ -119,7 +119,7 @@ def _first_group(tokens: list[Part], budget: Budget) -> tuple[int, int, list[lis
     return None
 
 
-def _members(bounds: re.Match[str], budget: Budget) -> list[str]:
+def _members(bounds: re.Match[str], budget: WorkBudget) -> list[str]:
     first, last = (int(bounds[1]), int(bounds[2])) if bounds[1] else (ord(bounds[3]), ord(bounds[4]))
     step = int(bounds[5] or 1) or 1
     numbers = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)

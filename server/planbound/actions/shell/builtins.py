@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from planbound.actions.action import Need
+from planbound.actions.places import is_in_project
 from planbound.actions.shell.arguments import Argument, Open, start_of, text_of
 from planbound.actions.shell.evaluation import INTEGER_VARIABLES, check_arithmetic, check_name, is_inert
 from planbound.actions.shell.folders import change_folder
@@ -12,7 +12,6 @@ from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.options import Options
 from planbound.actions.shell.scanner import NAME_IN_ARITHMETIC
 from planbound.actions.shell.state import Outcome, State, always
-from planbound.algebra.paths import PathScope
 from planbound.base.text import printable, shorten
 
 Builtin = Callable[[Invocation, Sequence[Argument]], Outcome]
@@ -48,16 +47,15 @@ def check_variable(call: Invocation, name: str, value: Argument | None) -> None:
             return
         if name in _HARMLESS_OPTIONS and re.fullmatch(_HARMLESS_OPTIONS[name], value):
             return
-        if name == "PYTHONPATH" and all(_is_in_project(call, path or ".") for path in value.split(":")):
+        if name == "PYTHONPATH" and all(_leads_into_project(call, path or ".") for path in value.split(":")):
             return  # The project's own code, which a granted program runs anyway.
     call.builder.doubt(f"setting `{printable(shorten(name, 40))}` changes what a command runs")
 
 
-def _is_in_project(call: Invocation, path: str) -> bool:
+def _leads_into_project(call: Invocation, path: str) -> bool:
     if call.state.folder is None and not call.places.is_anchored(path):
         return False
-    found = call.places.need("read", path, call.state.folder)
-    return isinstance(found, Need) and isinstance(found.effect, PathScope) and found.effect.anchor == "."
+    return is_in_project(call.places.need("read", path, call.state.folder))
 
 
 def assign(call: Invocation, state: State, name: str, value: Argument | None) -> State:

@@ -4,7 +4,7 @@ import re
 from abc import abstractmethod
 
 from planbound.actions.shell.nodes import Computed, Function, Node, Redirect, Simple, UnknownSyntax, Variable, Word
-from planbound.actions.shell.scanner import NAME_IN_ARITHMETIC, Budget, Scanner
+from planbound.actions.shell.scanner import NAME_IN_ARITHMETIC, Scanner, WorkBudget
 from planbound.base.text import printable
 
 END = r"(?=[ \t\n|&;<>()]|\\\n[ \t]|\Z)"
@@ -21,7 +21,7 @@ _DELIMITER = re.compile(r"""(?>(?:[^ \t\n|&;<>()$`\\"']++|'[^'\n]*+'|"[^"$`\\\n]
 class CommandParser(Scanner):
     __slots__ = ("awaited",)
 
-    def __init__(self, text: str, budget: Budget) -> None:
+    def __init__(self, text: str, budget: WorkBudget) -> None:
         super().__init__(text, budget)
         self.awaited: list[tuple[Redirect, str, bool]] = []  # Here-documents: their delimiter, and if it is quoted.
 

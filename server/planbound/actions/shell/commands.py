@@ -22,7 +22,7 @@ from planbound.actions.shell.known_commands import (
     scope_of,
     written_out,
 )
-from planbound.actions.shell.scanner import Budget
+from planbound.actions.shell.scanner import WorkBudget
 from planbound.actions.shell.state import Outcome, State, always, merge
 from planbound.algebra.abilities import CommandFacts
 from planbound.algebra.effect import Effect
@@ -35,7 +35,7 @@ class Runner(ABC):
     def __init__(self, builder: Builder, places: Places) -> None:
         self.builder = builder
         self.places = places
-        self.budget = Budget()
+        self.budget = WorkBudget()
         self.leaving: State | None = None  # All the states in which `break`, `continue` or `return` was met.
 
     @abstractmethod
@@ -195,7 +195,7 @@ class Runner(ABC):
             else:
                 outer.observe_any_path(family)
         outer.searches += (
-            each for each in inner.searches if each.standing != "paid" and not each.need.narrowing.pattern
+            each for each in inner.searches if each.folder_guess != "paid" and not each.need.narrowing.pattern
         )
         outer.given_paths += inner.given_paths
         outer.unsure_checkouts += inner.unsure_checkouts

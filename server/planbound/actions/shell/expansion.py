@@ -20,7 +20,7 @@ from planbound.actions.shell.builtins import check_variable
 from planbound.actions.shell.evaluation import check_arithmetic, check_name, holds_text, prints_numbers
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.nodes import Bare, Computed, Node, Part, Redirect, Series, Simple, Variable, Word
-from planbound.actions.shell.scanner import NAME_IN_ARITHMETIC, Budget
+from planbound.actions.shell.scanner import NAME_IN_ARITHMETIC, WorkBudget
 from planbound.actions.shell.state import Outcome, State
 from planbound.actions.shell.usual_places import NEW_TEMPORARY, place_printed_by
 
@@ -31,7 +31,12 @@ class Expansion:
     __slots__ = ("budget", "builder", "places", "state", "visit")
 
     def __init__(
-        self, builder: Builder, places: Places, budget: Budget, visit: Callable[[Node, State], Outcome], state: State
+        self,
+        builder: Builder,
+        places: Places,
+        budget: WorkBudget,
+        visit: Callable[[Node, State], Outcome],
+        state: State,
     ) -> None:
         self.builder = builder
         self.places = places

@@ -67,8 +67,7 @@ def _folder_at(call: Invocation, target: str, follows_links: bool) -> str | None
         return None
     real = call.need("read", target) if follows_links and call.places.sees_disk else None
     if isinstance(real, Need) and isinstance(real.effect, PathScope):
-        start = {".": "./", "~": "~/", "//": "/"}[real.effect.anchor]
-        return call.places.folder_at(start + "/".join(real.effect.segments))
+        return call.places.folder_at(real.effect.path)
     return None if real else call.places.folder_at(path, call.state.folder)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from planbound.actions.action import Narrowing, Need, Search, Unknown
 from planbound.actions.builder import Builder
-from planbound.actions.places import Places
+from planbound.actions.places import Places, is_in_project
 from planbound.actions.searches import looks_like_file, pattern_name, widened_name
 from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of
 from planbound.actions.shell.state import Outcome, State
@@ -70,7 +70,7 @@ class Invocation:
         if self.places.sees_disk or not has_usual_extension(text):
             self.builder.observe(under)
         elif family == "read" and isinstance(under, Need):
-            self.builder.searches.append(Search(under, self.state.folder, standing="hardly"))
+            self.builder.searches.append(Search(under, self.state.folder, folder_guess="hardly"))
 
     def observe(self, family: str, argument: Argument) -> None:
         """Show restrictions a path that needs no grant."""
@@ -86,8 +86,7 @@ class Invocation:
         if isinstance(argument, Open) or text == "-" or _URL_OF_CODE.match(text):
             self.needs_exec = True
         elif text.startswith(("/", "~")) or ".." in text.split("/"):
-            found = self.need("read", argument)
-            self.needs_exec |= not (isinstance(found, Need) and getattr(found.effect, "anchor", None) == ".")
+            self.needs_exec |= not is_in_project(self.need("read", argument))
 
     def listing(self, argument: Argument) -> None:
         """Names are no contents, so this reads only the folder itself."""

@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 
 from planbound.actions.action import Need, Unknown
+from planbound.actions.places import is_in_project
 from planbound.actions.programs.catalogue import Program, find_program
 from planbound.actions.programs.reading import Reading, Value
 from planbound.actions.shell.arguments import Argument, Home, Open, literal_start
@@ -15,7 +16,6 @@ from planbound.actions.shell.options import Options
 from planbound.algebra.abilities import CommandFacts, with_brought
 from planbound.algebra.commands import CommandScope
 from planbound.algebra.network import NetworkScope
-from planbound.algebra.paths import PathScope
 
 
 def scope_of(words: Sequence[Argument]) -> CommandScope:
@@ -29,8 +29,7 @@ def project_tool(call: Invocation, word: str) -> Program | None:
     if not re.search(r"(?:^|/)(?:\.?venv/(?:bin|Scripts)|node_modules/\.bin)\Z", folder):
         return None
     program, found = find_program(name), call.need("read", Home(folder) if isinstance(word, Home) else folder)
-    is_inside = isinstance(found, Need) and isinstance(found.effect, PathScope) and found.effect.anchor == "."
-    return program if program and program.root.needs_grant and is_inside else None
+    return program if program and program.root.needs_grant and is_in_project(found) else None
 
 
 def add_named(call: Invocation, reading: Reading, argv: Sequence[Argument]) -> None:
@@ -122,8 +121,7 @@ def outside_folder(call: Invocation) -> Need | Unknown | None:
     if folder == ".":
         return None
     found = call.places.need("read", ".", folder, size=0) if folder else Unknown("read", "the folder is not known")
-    is_inside = isinstance(found, Need) and isinstance(found.effect, PathScope) and found.effect.anchor == "."
-    return None if is_inside else found
+    return None if is_in_project(found) else found
 
 
 def _add_value(call: Invocation, value: Value, argv: Sequence[Argument]) -> None:

@@ -13,7 +13,7 @@ from planbound.actions.builder import PastLimit
 from planbound.actions.shell.command_parser import REDIRECT, CommandParser
 from planbound.actions.shell.nodes import Bare, Function, Node, Part, Series, UnknownSyntax, Variable
 from planbound.actions.shell.piped_credentials import passes_input_on, piped_words, reads_credential
-from planbound.actions.shell.scanner import Budget
+from planbound.actions.shell.scanner import WorkBudget
 from planbound.base.masking import MASK, mask_credentials, masked_arguments, masked_span
 
 # In a word's text, an expansion is its number between two characters that no text uses.
@@ -89,8 +89,8 @@ def _masked(line: str, depth: int, hide: Callable[[str], str], variables: set[st
 class _Reader(CommandParser):
     __slots__ = ("commands", "expansions", "names", "passages", "readers")
 
-    def __init__(self, text: str, budget: Budget | None = None) -> None:
-        super().__init__(text, budget or Budget())
+    def __init__(self, text: str, budget: WorkBudget | None = None) -> None:
+        super().__init__(text, budget or WorkBudget())
         self.commands: list[_Command] = []
         self.passages: list[tuple[int, int]] = []  # Texts of their own: comments, and what redirects name.
         self.expansions: dict[str, str] = {}  # As they are shown, by number.

@@ -3,7 +3,7 @@
 import re
 
 from planbound.actions.builder import byte_size
-from planbound.actions.places import path_of_uri
+from planbound.actions.path_text import path_of_uri
 from planbound.actions.shell.arguments import Argument, Home, Open, start_of, text_of
 from planbound.actions.shell.invocation import Invocation, inside
 from planbound.actions.shell.options import Options

@@ -21,7 +21,7 @@ from planbound.actions.shell.nodes import (
     UnknownSyntax,
     Word,
 )
-from planbound.actions.shell.scanner import Budget
+from planbound.actions.shell.scanner import WorkBudget
 
 _OPERATOR = re.compile(r"&&|\|\||\|&?|;;&?|;&?|&(?!>)|\n")
 _KEYWORD = "if|while|until|for|case|function|select|coproc|then|elif|else|fi|do|done|esac"
@@ -37,7 +37,7 @@ _TEST_OPERATOR = re.compile(r"&&|[|()]|[<>](?!\()")
 _ANY_ARGUMENTS: Word = (Computed((), splits=True),)
 
 
-def parse(text: str, budget: Budget) -> tuple[Series, str | None]:
+def parse(text: str, budget: WorkBudget) -> tuple[Series, str | None]:
     """The commands of `text`, and what stopped the parser, if anything. The commands before that are kept."""
     commands: list[Node] = []
     depth = budget.depth

@@ -27,7 +27,7 @@ _ANSI_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{
 _ANSI_LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 
 
-class Budget:
+class WorkBudget:
     """The work that one call may still cost. Parsers and the walk over their result all draw on it."""
 
     __slots__ = ("depth", "pieces")
@@ -50,7 +50,7 @@ class Budget:
 class Scanner(ABC):
     __slots__ = ("budget", "position", "text")
 
-    def __init__(self, text: str, budget: Budget) -> None:
+    def __init__(self, text: str, budget: WorkBudget) -> None:
         self.text = text
         self.position = 0
         self.budget = budget

@@ -202,7 +202,7 @@ def _add_search(call: Invocation, path: Argument, way: SearchWay, *, is_only_pat
 
 def _add_pattern(call: Invocation, path: Pattern, way: SearchWay, is_only_path: bool) -> None:
     """Its matches are files, or folders to search."""
-    standing = way.standing_of(path.text, is_pattern=True)
+    folder_guess = way.guess_folder(path.text, is_pattern=True)
     files, folders = call.need("read", path), call.need("read", path, tree=True, skips_hidden=way.skips_hidden)
     if not isinstance(files, Need) or not isinstance(folders, Need):
         call.builder.add(files)
@@ -216,16 +216,16 @@ def _add_pattern(call: Invocation, path: Pattern, way: SearchWay, is_only_path: 
     )
     folders = folders._replace(narrowing=narrowing)
     unnamed = files if is_only_path else None
-    if standing == "paid":
+    if folder_guess == "paid":
         call.builder.add(folders)
     else:
         files = files._replace(narrowing=files.narrowing._replace(leave_out=narrowing.leave_out))
         call.builder.add(files)
         call.builder.searches.append(way.search(files, call.state.folder)._replace(unnamed=unnamed))
-    if standing != "hardly" or way.narrowing.depth != 1 or call.places.sees_disk:
+    if folder_guess != "hardly" or way.narrowing.depth != 1 or call.places.sees_disk:
         search = way.search(folders, call.state.folder)
         call.builder.searches.append(
-            search._replace(standing=standing, unnamed=unnamed if standing == "paid" else None)
+            search._replace(folder_guess=folder_guess, unnamed=unnamed if folder_guess == "paid" else None)
         )
 
 

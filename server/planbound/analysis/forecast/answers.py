@@ -9,7 +9,7 @@ from planbound.algebra.effect import Effect
 from planbound.analysis.forecast.recorded_runs import RecordedRun
 from planbound.monitor.effects import Classes
 from planbound.monitor.monitor import Decision
-from planbound.monitor.ruling import Ruling, is_forbidden
+from planbound.monitor.ruling import Ruling, deciding_text, is_forbidden
 from planbound.monitor.tracked_files import Listed
 from planbound.plans.plan import Plan
 from planbound.runs.run import Call
@@ -55,13 +55,7 @@ class RunAnswers:
 
 
 def _lines_in(rulings: Iterable[Ruling]) -> Iterator[tuple[str, str]]:
-    for ruling in rulings:
-        if ruling.breach:
-            yield ruling.permit.id, ruling.breach.line
-        elif ruling.restriction is not None:
-            yield ruling.permit.id, ruling.restriction.text
-        elif ruling.position is not None:
-            yield ruling.permit.id, ruling.permit.grants[ruling.position].text
+    return ((ruling.permit.id, text) for ruling in rulings if (text := deciding_text(ruling)))
 
 
 class Replay:

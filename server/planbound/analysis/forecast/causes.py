@@ -12,7 +12,7 @@ from planbound.analysis.forecast.subjects import everyday_work_of, risk_of, subj
 from planbound.analysis.inference.uses import NO_PLAN
 from planbound.base.text import listing, shown
 from planbound.checks.judging import LoggedCall
-from planbound.monitor.ruling import Ruling, Status, deciding_line, is_forbidden
+from planbound.monitor.ruling import Ruling, Status, deciding_line, deciding_text, is_forbidden
 from planbound.plans.plan import Origin
 from planbound.runs.run import Outcome
 
@@ -94,10 +94,10 @@ def causes_of(replay: Replay) -> list[Cause]:
                 subject, risk, work, task = _about(ruling._replace(permit=NO_PLAN.permit, need=None, byte_cost=0))
                 # A sub-agent inherits restrictions, so one line is one cause whoever meets it.
                 agent = chains[ruling.permit.id] if kind in ("not-granted", "limit") else ()
-                rest = agent, _line_text(ruling), risk
+                rest = agent, deciding_text(ruling), risk
                 key = answer.word, kind, (kind == "not-granted" and work) or subject, rest
                 if (cause := causes.get(key)) is None:
-                    origin = deciding_line(replay.plan, ruling) if rest[1] else None
+                    origin = deciding_line(replay.plan, ruling)
                     cause = causes[key] = Cause(kind, subject, *rest, origin)
                     subjects[id(cause)] = Counter()
                 subjects[id(cause)][subject] += 1
@@ -140,11 +140,3 @@ def _kind_of(ruling: Ruling) -> str:
     if ruling.effect is not None and ruling.reason is Reason.NO_MATCHING_GRANT:
         return "not-granted"
     return "limit" if ruling.status is Status.REFUSED and ruling.position is not None else "unproven"
-
-
-def _line_text(ruling: Ruling) -> str:
-    if ruling.breach:
-        return ruling.breach.line
-    if ruling.restriction is not None:
-        return ruling.restriction.text
-    return "" if ruling.position is None else ruling.permit.grants[ruling.position].text

@@ -50,7 +50,7 @@ class PlanChange:
         # Each path inside a changed line holds one of these.
         self.path_needles = {needle_of(line.pattern) for line in lines if isinstance(line.pattern, PathPattern)}
 
-    def restricted(self, subjects: list["_Subject"]) -> Iterator["_Subject"]:
+    def restricted(self, subjects: list["_IndexedEffect"]) -> Iterator["_IndexedEffect"]:
         suspects = {each for each in subjects if each.keys is None}
         for keys, needle in self._needles:
             suspects.update(
@@ -62,7 +62,7 @@ class PlanChange:
         return any(each.named_arguments.of(tool) for plan in self.plans for each in plan.permit.family().values())
 
 
-class _Subject:
+class _IndexedEffect:
     """One effect that some calls have, with what tells quickly that a line cannot concern it."""
 
     __slots__ = ("effect", "granted_as", "keys", "names", "positions", "view")
@@ -83,9 +83,9 @@ class CallIndex:
     """The calls of one run, by all that any decision on them has looked at."""
 
     def __init__(self) -> None:
-        self._subjects: dict[tuple[Effect, View], _Subject] = {}
+        self._effects: dict[tuple[Effect, View], _IndexedEffect] = {}
         # By family, and then by the first word or folder. None is for the whole family.
-        self._filed: defaultdict[tuple[str, str | None], list[_Subject]] = defaultdict(list)
+        self._filed: defaultdict[tuple[str, str | None], list[_IndexedEffect]] = defaultdict(list)
         self._by_concern: defaultdict[str, set[int]] = defaultdict(set)
 
     def add(self, position: int, decision: Decision) -> None:
@@ -100,8 +100,8 @@ class CallIndex:
         concerns += ["secret"] * bool(action.variables) + [_IS_GIVEN_PATHS] * bool(action.given_paths)
         concerns += [_STARTS] * bool(decision.call.starts and decision.call.agent)
         for effect, view in subjects:
-            if (subject := self._subjects.get((effect, view))) is None:
-                subject = self._subjects[effect, view] = _Subject(effect, view)
+            if (subject := self._effects.get((effect, view))) is None:
+                subject = self._effects[effect, view] = _IndexedEffect(effect, view)
                 for first in {None, *map(_first_name, subject.granted_as)}:
                     self._filed[effect.family, first].append(subject)
             subject.positions.add(position)

@@ -8,7 +8,8 @@ from planbound.analysis.hazards import runs_arbitrary_code, too_broad
 from planbound.analysis.inference.commands import least_scope, script_kind
 from planbound.analysis.inference.scopes import can_be_written, generalize
 from planbound.base.text import count, shown
-from planbound.checks.report import Evidence, RunReport
+from planbound.checks.evidence import Evidence
+from planbound.checks.report import RunReport
 from planbound.monitor.ruling import Status
 
 _MOST_CAUSES = 3

@@ -10,7 +10,7 @@ from planbound.base.text import count, printable, shown
 from planbound.cli.enforcement_report import plan_in
 from planbound.cli.output import paint
 from planbound.cli.review import Review, text_lines
-from planbound.guard.running import RunInProgress, apply, runs_in_progress
+from planbound.guard.runs_in_progress import RunInProgress, apply, runs_in_progress
 
 EXAMPLE = """\
 planbound apply          # shows what agent.plan would newly allow, and asks

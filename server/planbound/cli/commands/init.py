@@ -8,7 +8,7 @@ import sys
 from planbound.base.terminal import shown_path
 from planbound.base.text import count, listing, printable
 from planbound.cli.output import paint, progress
-from planbound.guard.setup import initialize
+from planbound.guard.first_plan import initialize
 from planbound.hosts.registry import HOSTS
 
 EXAMPLE = """\

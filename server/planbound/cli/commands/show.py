@@ -9,7 +9,7 @@ from dataclasses import replace
 from planbound.base.masking import mask_credentials
 from planbound.base.terminal import SEVERITY_STYLES, shown_path
 from planbound.base.text import count, printable, shown
-from planbound.checks.listing import runs_in
+from planbound.checks.plain_runs import runs_in
 from planbound.checks.store import INPUT_FORMATS, TraceStore
 from planbound.cli.files import or_stdin
 from planbound.cli.output import paint, print_json, progress

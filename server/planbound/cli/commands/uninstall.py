@@ -3,8 +3,8 @@
 import argparse
 
 from planbound.cli.enforcement_report import add_arguments, print_changes
+from planbound.guard.first_plan import default_plan
 from planbound.guard.installing.changes import uninstall
-from planbound.guard.setup import default_plan
 
 EXAMPLE = """\
 planbound uninstall    # the plan and the logs stay"""

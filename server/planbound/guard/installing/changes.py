@@ -13,9 +13,10 @@ from planbound.base.errors import InputError
 from planbound.base.text import listing
 from planbound.guard.installing.commands import InstalledHook, denies_outside, installed_hook_in, is_only_our_hook
 from planbound.guard.installing.files import Originals, replace_file, settings_bytes
-from planbound.guard.installing.placement import Placement, placements_in, project_of, read_settings, real_plan_path
+from planbound.guard.installing.placement import Placement, placements_in, project_of, read_settings
 from planbound.guard.installing.program import copy_program, lasting_python, launcher_path, program_folder
 from planbound.guard.installing.status import PlanStatus, files_with_pasted_hooks, status_of
+from planbound.guard.log_names import real_plan_path
 from planbound.guard.run_log import default_folder
 from planbound.guard.versions import read_saved
 from planbound.hosts.hook_settings import (

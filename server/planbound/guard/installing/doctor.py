@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from planbound.base import limits
 from planbound.base.text import shown
 from planbound.guard.installing.commands import InstalledHook
-from planbound.guard.installing.placement import Placement, placements_in, project_of, real_plan_path
+from planbound.guard.installing.placement import Placement, placements_in, project_of
 from planbound.guard.installing.program import is_current, lasting_python, launcher_path
 from planbound.guard.installing.status import (
     INSTALL_AGAIN,
@@ -18,6 +18,7 @@ from planbound.guard.installing.status import (
     agent_status,
     files_with_pasted_hooks,
 )
+from planbound.guard.log_names import real_plan_path
 from planbound.guard.versions import read_saved
 from planbound.hosts.hook_settings import Problem
 from planbound.plans.plan import Plan

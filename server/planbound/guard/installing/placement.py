@@ -22,12 +22,6 @@ def project_of(path: str) -> Project:
     return Project(main, repository_of(top), tuple(tree for tree in trees if tree != main))
 
 
-def real_plan_path(path: str) -> str:
-    """A plan that is itself a link keeps its own project."""
-    folder, name = os.path.split(os.path.abspath(path))
-    return os.path.join(os.path.realpath(folder), name)
-
-
 class Placement:
     def __init__(self, host: Host, project: Project) -> None:
         self.host, self.project = host, project

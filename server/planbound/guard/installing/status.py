@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from planbound.base.errors import InputError
 from planbound.guard.installing.commands import InstalledHook, runs_our_hook
-from planbound.guard.installing.placement import Placement, placements_in, project_of, read_settings, real_plan_path
+from planbound.guard.installing.placement import Placement, placements_in, project_of, read_settings
+from planbound.guard.log_names import real_plan_path
 from planbound.hosts.hook_settings import Problem, Settings, commands_in
 
 INSTALL_AGAIN = "run `planbound install` again"

@@ -2,7 +2,7 @@
 
 from planbound.actions.action import Need
 from planbound.actions.argument_values import compact
-from planbound.hosts.claude_code.results import Decision, tells_of_the_file
+from planbound.hosts.claude_code.results import RecordedDecision, tells_of_the_file
 from planbound.hosts.claude_code.tools import TOOLS
 from planbound.hosts.claude_code.turns import Turn, action_in_any, folder_in_stream
 from planbound.runs.readers.values import Fields, object_of, string_of
@@ -34,7 +34,9 @@ class OpenCalls:
         if call_id in self._calls:
             self._rewrites.setdefault(call_id, []).append(arguments)
 
-    def end(self, line: int, call: Call, outcome: Outcome, decision: Decision, record: Fields, text: str) -> None:
+    def end(
+        self, line: int, call: Call, outcome: Outcome, decision: RecordedDecision, record: Fields, text: str
+    ) -> None:
         """Put the call right, before its result is recorded."""
         opened, arguments = self._calls.pop(call.id, (None, {}))
         if opened is not call:

@@ -35,19 +35,19 @@ _DENIALS = ("user-rejected", "permission-rule", "automode-")
 _TELLS_OF_THE_FILE = re.compile(rf"{_OPENING}(?:String to replace not found|Found \d+ matches of the string)")
 
 
-class Decision(NamedTuple):
+class RecordedDecision(NamedTuple):
     was_let_run: bool | None = None  # None when the record does not say.
     by_a_person: bool = False
     was_rewritten: bool = False
 
 
-_NOT_RECORDED = Decision()
+_NOT_RECORDED = RecordedDecision()
 _DECISION_KEYS = frozenset(
     ("tool_result_meta", "permissionDecision", "toolDenialKind", "executedInput", "toolCallEnded")
 )
 
 
-def decision_in(record: Fields, call_id: str) -> Decision:
+def decision_in(record: Fields, call_id: str) -> RecordedDecision:
     """What a result's record, in a transcript or in a stream, says was decided."""
     if _DECISION_KEYS.isdisjoint(record):
         return _NOT_RECORDED
@@ -71,12 +71,12 @@ def decision_in(record: Fields, call_id: str) -> Decision:
         # A rule that an earlier yes left behind has the same source, and nobody saw this call.
         by_rule = (fields.get("reasonType") or fields.get("reason_type")) == "rule"
         is_answer = bool(fields.get("grantScope") or fields.get("grant_scope")) or not by_rule
-        return Decision(True, is_answer and string_of(fields.get("source")).startswith("user_"), bool(changed))
+        return RecordedDecision(True, is_answer and string_of(fields.get("source")).startswith("user_"), bool(changed))
     if record.get("toolCallEnded") == "stopped_during_run":
-        return Decision(True, was_rewritten=bool(changed))  # Esc in mid-run is recorded as a person's no, too.
+        return RecordedDecision(True, was_rewritten=bool(changed))  # Esc in mid-run is recorded as a person's no, too.
     if fields.get("decision") == "reject" or string_of(denial).startswith(_DENIALS):
-        return Decision(False)
-    return Decision(was_rewritten=bool(changed))
+        return RecordedDecision(False)
+    return RecordedDecision(was_rewritten=bool(changed))
 
 
 def failure_of(

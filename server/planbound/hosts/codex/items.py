@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from planbound.actions.places import path_of_uri
+from planbound.actions.path_text import path_of_uri
 from planbound.hosts.codex.results import MCP_REFUSAL
 from planbound.hosts.codex.tools import TOOLS
 from planbound.runs.readers.values import Fields, list_of, object_of, string_of, text_of

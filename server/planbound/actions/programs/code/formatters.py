@@ -49,7 +49,7 @@ def _add_sources(call: Invocation, operands: list[Argument], names: str) -> None
                 found = found.with_hidden_files()._replace(narrowing=narrowing)
             elif isinstance(found, Need):
                 every = found.with_hidden_files()._replace(narrowing=Narrowing())
-                call.builder.searches.append(Search(every, call.state.folder, standing="hidden"))
+                call.builder.searches.append(Search(every, call.state.folder, folder_guess="hidden"))
             call.builder.add(found)
 
 

@@ -6,14 +6,13 @@ from typing import Literal
 
 from planbound.actions.action import Narrowing, Need, OutputForm, Search, TrackedFiles
 from planbound.actions.builder import OutputRoute
-from planbound.actions.places import Places
+from planbound.actions.places import Places, is_in_project
 from planbound.actions.programs.code.git import add_pathspecs, fetch
 from planbound.actions.searches import is_file_name
 from planbound.actions.shell.arguments import Argument, Home, Open, Pattern, start_of, text_of
 from planbound.actions.shell.invocation import Invocation
 from planbound.actions.shell.options import Options
 from planbound.actions.shell.search_commands import output_of
-from planbound.algebra.paths import PathScope
 
 _PATCH_OPTIONS = (
     *("--patch", "--unified", "--patch-with-stat", "--patch-with-raw", "--binary", "--function-context", "-c", "--cc"),
@@ -236,8 +235,8 @@ def _add_search(
     are_files = all(isinstance(path, str) and not re.search(r"^:|[*?\[]", path) for path in paths)
     are_files = bool(paths) and are_files and all(is_file_name(start_of(path)) for path in paths)
     need = top._replace(narrowing=Narrowing(leave_out=_ADVICE), size=0)
-    standing: Literal["hardly", "possibly"] = "hardly" if are_files else "possibly"
-    call.builder.searches.append(Search(need, call.state.folder, form, shows_matches, standing, tracked=tracked))
+    folder_guess: Literal["hardly", "possibly"] = "hardly" if are_files else "possibly"
+    call.builder.searches.append(Search(need, call.state.folder, form, shows_matches, folder_guess, tracked=tracked))
 
 
 def _git_word(argument: Argument) -> str | None:
@@ -271,6 +270,5 @@ def _add_file_at_revision(call: Invocation, path: Argument) -> None:
     folder = call.state.folder and call.places.folder_at(".", call.state.folder)
     for depth in range(min((folder or "").count("/"), 16) or 1):
         call.observe("read", "./" + "../" * depth + path)
-    here = call.need("read", ".")
-    is_in_project = isinstance(here, Need) and isinstance(here.effect, PathScope) and here.effect.anchor == "."
-    call.builder.add(call.places.need("read", f"./{path}") if is_in_project else call.need("read", f"./{path}"))
+    starts_at_top = is_in_project(call.need("read", "."))
+    call.builder.add(call.places.need("read", f"./{path}") if starts_at_top else call.need("read", f"./{path}"))

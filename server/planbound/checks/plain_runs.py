@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from planbound.actions.identity import identity_of
-from planbound.base.errors import InputError
 from planbound.checks.effect_files import NAME, EffectFile, call_of_step
 from planbound.checks.receipt_logs import ReceiptLog
 from planbound.checks.store import Loaded, TraceStore
@@ -31,9 +30,7 @@ def runs_in(loaded: Loaded, root: str | None = None) -> list[Run]:
     if isinstance(loaded, EffectFile):
         places = local_places(os.path.abspath(root or os.path.dirname(loaded.path)))
         run = Run(loaded.path, NAME, "", places, files=[loaded.path])
-        if loaded.document.problems:
-            number, problem = min(loaded.document.problems)
-            raise InputError(f"{loaded.path}:{number + 1}: {problem.message}")
+        loaded.require_well_formed()
         steps = list(enumerate(steps_of(loaded.document)))
         if any(step.repeat > 1 for _, (_, step) in steps):
             run.notes.append("a line with `repeat` is listed once")

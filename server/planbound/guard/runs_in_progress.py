@@ -8,13 +8,12 @@ from planbound.algebra.diff import Diff
 from planbound.base import limits
 from planbound.base.errors import InputError
 from planbound.guard.hooked_run import HookedRun, opened
-from planbound.guard.installing.placement import real_plan_path
 from planbound.guard.installing.status import installed_hooks
 from planbound.guard.log_names import logs_of
 from planbound.guard.outcomes import learn_outcomes
 from planbound.guard.run_log import default_folder
 from planbound.guard.versions import diff_in_force
-from planbound.hosts.registry import DEFAULT_HOST, hook_protocol_of
+from planbound.hosts.registry import hook_protocol_of
 from planbound.plans.plan import Plan
 
 
@@ -36,12 +35,10 @@ class RunInProgress(NamedTuple):
 def runs_in_progress(plan_path: str, log_folder: str | None = None) -> tuple[list[RunInProgress], list[str]]:
     """The runs that made a call lately, newest first, and why any other log of that time cannot be used."""
     runs, errors = [], []
-    # The hook may have been given the plan by another name than the one that it has here.
-    names = dict.fromkeys((os.path.abspath(plan_path), os.path.realpath(plan_path), real_plan_path(plan_path)))
     # An editor and a terminal may disagree on the state folder.
     installed = (os.path.normpath(hook.log_folder) for hook in installed_hooks(plan_path))
     folders = [log_folder] if log_folder else dict.fromkeys((default_folder(), *filter(os.path.isdir, installed)))
-    for log in (log for folder in folders for name in names for log in logs_of(folder, name)):
+    for log in (log for folder in folders for _, log in logs_of(folder, plan_path)):
         try:
             if time.time() - (modified := os.path.getmtime(log)) > limits.RUN_IDLE_SECONDS:
                 continue
@@ -50,7 +47,7 @@ def runs_in_progress(plan_path: str, log_folder: str | None = None) -> tuple[lis
                     _learn(run)
                     state = run.state
                     counts = state.calls, state.asked, state.denied, state.has_ended
-                    runs.append(RunInProgress(log, state.run.get("id", ""), _host_of(run), modified, *counts, run.plan))
+                    runs.append(RunInProgress(log, state.run.get("id", ""), state.host, modified, *counts, run.plan))
         except (InputError, OSError) as error:
             errors.append(str(error))
     return sorted(runs, key=lambda run: -run.modified), errors
@@ -64,8 +61,4 @@ def apply(saved: Plan, log: str) -> None:
 
 
 def _learn(run: HookedRun) -> None:
-    learn_outcomes(run, hook_protocol_of(_host_of(run)))
-
-
-def _host_of(run: HookedRun) -> str:
-    return str(run.state.run.get("host", DEFAULT_HOST))
+    learn_outcomes(run, hook_protocol_of(run.state.host))
