@@ -9,6 +9,7 @@ from planbound.analysis.forecast.recorded_runs import named_run, read_recorded_r
 from planbound.analysis.forecast.replay import Replayer
 from planbound.checks.store import TraceStore
 from planbound.guard.hook import answer_event
+from planbound.guard.recent_runs import logs_by_session
 from planbound.monitor.ruling import describe
 from tests.forecast.project import refused, tool_and_arguments
 from tests.support import commit_all, write_files
@@ -204,3 +205,11 @@ def test_a_cancelled_reading_stops_at_once(project):
     files = [named_run(str(project.record("ls"))) for _ in range(3)]
     with pytest.raises(KeyboardInterrupt):
         read_recorded_runs(str(project.folder), files, TraceStore(), cancel)
+
+
+def test_the_logs_of_a_linked_plan_are_found_through_a_linked_folder(app):
+    write_files(app.home, {"shared.plan": "allow read-tree:.\n"})
+    (app.folder / "agent.plan").symlink_to(app.home / "shared.plan")
+    (app.home / "linked").symlink_to(app.folder)
+    assert list(hook_answers(app, "s", ["cat README.md"])) == ["allow"]
+    assert list(logs_by_session(str(app.home / "linked/agent.plan"), str(app.home / "logs"))) == ["s"]
