@@ -9,7 +9,7 @@ import sys
 from binascii import crc32
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple
 
 from planbound.algebra.log import ClosingRecord, Entry, Header, Record, read_records, record_to_line
 from planbound.base import limits
@@ -64,7 +64,7 @@ class RunLog:
 
     def make_salt(self) -> None:
         """It lies beside the log, so that whoever is given the log cannot try guesses against its digests."""
-        with open_private(self.path + ".salt", os.O_TRUNC) as file:
+        with open_private(self.path + ".salt", "wb", os.O_TRUNC) as file:
             file.write(os.urandom(_SALT_DIGITS // 2).hex().encode())
 
     def salt(self) -> str:
@@ -111,7 +111,7 @@ class RunLog:
             return file.read(size)
 
     def _write(self, data: bytes) -> None:
-        with open_private(self.path, os.O_APPEND) as file:
+        with open_private(self.path, "ab", os.O_APPEND) as file:
             file.write(data)
         self.size += len(data)
         # A file's time moves in ticks. Set back a little, it shows even a change that comes within the same tick.
@@ -119,9 +119,9 @@ class RunLog:
         os.utime(self.path, ns=(moment, moment))
 
 
-def open_private(path: str, flags: int = 0) -> BinaryIO:
-    """To read and write. A new file is for its owner alone."""
-    return open(os.open(path, _FLAGS | flags, 0o600), "rb+")
+def open_private(path: str, mode: Literal["rb+", "wb", "ab"] = "rb+", flags: int = 0) -> BinaryIO:
+    """A new file is for its owner alone."""
+    return open(os.open(path, _FLAGS | flags, 0o600), mode)
 
 
 def read_whole(path: str) -> bytes:
