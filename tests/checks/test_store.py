@@ -128,6 +128,16 @@ def test_a_search_that_the_disk_settled_is_looked_at_again(tmp_path, line, made)
     assert [*before, check_loaded(plan, loaded)[0].status] == ["passed", "passed", "unproven"]
 
 
+def test_a_folder_that_is_too_large_to_look_through_clears_no_search(tmp_path, monkeypatch):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/a.go").touch()
+    loaded = TraceStore().load(save(tmp_path / "run.jsonl", shell("gofmt -l src")))
+    plan = plan_of(tmp_path, "allow read-tree:.\nallow command:read\ndeny read:**/.env*")
+    assert check_loaded(plan, loaded)[0].status == "passed"
+    monkeypatch.setattr("planbound.base.limits.SEARCH_ENTRIES", 0)
+    assert check_loaded(plan, loaded)[0].status == "unproven"
+
+
 @pytest.mark.parametrize(
     ("line", "before", "after"),
     [

@@ -23,6 +23,10 @@ def path_of_uri(text: str) -> str:
     return path if DRIVE.match(path) else "/" + path
 
 
+def is_excluding_pathspec(text: str) -> bool:
+    return re.match(r":[!^]|:\([^)]*exclude", text) is not None
+
+
 def is_rooted(path: str) -> bool:
     return path.startswith(("\\", "~\\")) or DRIVE.match(path) is not None
 

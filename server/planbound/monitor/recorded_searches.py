@@ -13,6 +13,7 @@ from planbound.actions.possible_names import TooManyReadings, plain_output, poss
 from planbound.algebra.effect import Effect
 from planbound.algebra.paths import PathScope
 from planbound.algebra.restrictions import UNRESTRICTED, Restriction, Restrictions
+from planbound.base import limits
 from planbound.monitor.disk_listing import DiskListing, Walk
 from planbound.monitor.watched_lines import WatchedLines, folded, holding, lines_met_by
 from planbound.runs.run import Call
@@ -52,7 +53,7 @@ class RecordedSearches:
             if search.folder_guess == "hidden":
                 if self._ask(("restricted", need), restrictions):
                     self.reasons[need.effect] = (
-                        "it enters hidden folders, and the project has such a file; name the files"
+                        "it enters hidden folders, and the project may have such a file; name the files"
                     )
                     needs.append(need.as_observed())
                 continue
@@ -117,6 +118,8 @@ class RecordedSearches:
         if not lines or not os.path.isdir(top):
             return False
         reached = self._listing.reach(Walk(top, need.narrowing, lines.needles))
+        if reached.entries > limits.SEARCH_ENTRIES:
+            return True
         paths = (each.path for each in reached.found if not each.is_folder)
         files = (
             (self._file(os.path.relpath(path, self._project), None), lines.suspects(folded(path))) for path in paths

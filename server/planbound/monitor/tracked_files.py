@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from planbound.actions.action import TrackedFiles
+from planbound.actions.path_text import is_excluding_pathspec
 from planbound.base import limits
 from planbound.base.errors import PlanboundError
 from planbound.monitor.needles import Needles
 from planbound.monitor.watched_lines import folded
 from planbound.plans.disk import stamp_of
 
-_EXCLUDING = re.compile(r":[!^]|:\([^)]*exclude")
 # Nothing here reads a file's contents or checks a signature, so no program that the repository names is run.
 _CHANGED_NAMES = (
     *("log", "-z", "--format=", "--name-only", "--no-renames", "--root", "-m", "--no-show-signature", "--no-notes"),
@@ -68,7 +68,7 @@ class Repositories:
     def _list(self, folder: str, tracked: TrackedFiles) -> Listed:
         top = self._text(folder, "rev-parse", "--show-toplevel")
         revisions, pathspecs = _sorted_operands(folder, tracked)
-        if all(map(_EXCLUDING.match, pathspecs)):
+        if all(map(is_excluding_pathspec, pathspecs)):
             pathspecs = [":/", *pathspecs]
         commits = self._commits(folder, revisions)
         head = self._commits(folder, ["HEAD"]) or []

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 from planbound.actions.action import Unknown, UnsureCheckout
 from planbound.actions.output import BRANCH_REPORT
+from planbound.actions.path_text import is_excluding_pathspec
 from planbound.actions.searches import is_file_name, looks_like_file
 from planbound.actions.shell.arguments import Argument, Open, Pattern, start_of
 from planbound.actions.shell.file_commands import move
 from planbound.actions.shell.invocation import Invocation, split_pattern
 from planbound.actions.shell.options import Options
 
-_EXCLUDING = re.compile(r":[!^]|:\([^)]*exclude")
 _REVISION = re.compile(r"-|@|(?:[A-Z]++_)?HEAD|[0-9a-f]{7,64}|.*(?:[~^][0-9]*+|@\{[^{}]*+\})")
 _WILDCARD = re.compile(r"[*?\[\\]")
 
 
 def add_pathspecs(call: Invocation, family: str, pathspecs: Sequence[Argument], *, enters_folders: bool = True) -> None:
-    including = [spec for spec in pathspecs if not _EXCLUDING.match(start_of(spec))]
+    including = [spec for spec in pathspecs if not is_excluding_pathspec(start_of(spec))]
     for spec in including or (["."] if pathspecs else []):
         if start_of(spec).startswith(":"):  # `:/` and `:(icase)` may be anywhere in the work tree.
             call.builder.add(call.places.need(family, ".", tree=True, uncertain=True))
