@@ -30,6 +30,15 @@ def test_only_an_event_in_the_hooks_own_shape_gets_allow(sender, registered_as, 
     assert found == ["allow" if sender == registered_as else "none", "deny" if sender == "codex" else "ask"]
 
 
+@pytest.mark.parametrize("sender", SHAPES)
+@pytest.mark.parametrize("name", ["a\0b", "a\ud800b"], ids=["nul", "surrogate"])
+def test_a_recording_that_no_disk_can_name_stops_no_call(sender, name, host):
+    host.under("allow write:a calls 2")
+    fields = {"session_id": name, "transcript_path": f"/{name}.jsonl"}
+    found = [answer(host, sender, "Bash", {"command": "touch a"}, **fields).decision for _ in range(2)]
+    assert found == ["allow", "allow"]
+
+
 def test_codex_is_told_what_would_permit_a_call_that_needs_a_yes(host):
     host.under("ask exec:make")
     decision, reason = answer(host, "codex", "Bash", {"command": "make"})

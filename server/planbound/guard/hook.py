@@ -176,9 +176,16 @@ def _outcome_matters(run: HookedRun, decision: Decision, answer: HookAnswer) -> 
 
 def _protected(run: HookedRun, event: HookEvent, protocol: HookProtocol) -> list[Protected]:
     start = protocol.starting_folder() or os.getcwd()
-    recordings = {event.recording or "", *(call.recording for call in run.state.open_calls)} - {""}
+    recordings = set(filter(_is_path, (event.recording or "", *(call.recording for call in run.state.open_calls))))
     home, log_folder = run.state.run["home"], os.path.dirname(run.log.path)
     return [*protected_by_hook(run.plan, start, home, log_folder, recordings), *_installed_files()]
+
+
+def _is_path(text: str) -> bool:
+    try:
+        return bool(text) and b"\0" not in os.fsencode(text)
+    except UnicodeError:
+        return False
 
 
 def _installed_files() -> list[Protected]:
