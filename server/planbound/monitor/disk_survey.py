@@ -129,6 +129,8 @@ class DiskSurvey:
         met: list[Need] = []
         try:
             met += self._meet(found, top, need, lines)
+            if any(self._meet(self._made_under(top, scope), top, need, lines)):
+                lines = NO_LINES
         except _Unsettled:
             lines = NO_LINES
         linked = (
@@ -146,6 +148,16 @@ class DiskSurvey:
             self.advice[scope] = f"it may reach `{shown(file.effect)}`" + (f"; {advice}" if advice else "")
         parts = tuple(spelling for file in met for spelling in (file.effect, *file.view.aliases))
         return [need._replace(view=need.view._replace(settled=True, skips_hidden=False, parts=parts)), *linked]
+
+    def _made_under(self, top: str, scope: PathScope) -> list[Found]:
+        """The new files that the same line writes there, and that the set may then take in."""
+        written = (need.effect for need in self._action.needs if need.effect.family == "write")
+        paths = (self._places.paths.get(effect, "") for effect in written if not effect.is_set)
+        near = (path for path in paths if path.startswith(os.path.normpath(top)) and _has_name(scope, path))
+        made = [Found(path, False) for path in near if not os.path.lexists(path)]
+        if made:
+            self.searched = None
+        return made
 
     def _note(self, searched: str | Listed) -> None:
         if self.searched is not None:

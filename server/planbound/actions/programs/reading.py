@@ -185,7 +185,8 @@ def _applies(rule: Rule, options: Options, given: set[str]) -> bool | None:
     """None when that depends on a word that is not literal."""
     if (rule.options and given.isdisjoint(rule.options)) or not given.isdisjoint(rule.unless):
         return False
-    if len(options.operands) < rule.least_operands:
+    is_short = len(options.operands) < rule.least_operands
+    if is_short and not any(map(_is_several, options.operands)):
         return False
     tests = (
         (rule.value, options.values(*rule.options)),
@@ -193,7 +194,7 @@ def _applies(rule: Rule, options: Options, given: set[str]) -> bool | None:
         (rule.first_operand, options.operands[:1]),
     )
     answers = [_some_match(pattern, arguments) for pattern, arguments in tests if pattern is not None]
-    return False if False in answers else None if None in answers else True
+    return False if False in answers else None if None in answers or is_short else True
 
 
 def _some_match(pattern: str, arguments: Sequence[Argument]) -> bool | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import permutations
 
 from planbound.actions.action import Narrowing, Need, OutputForm, RipgrepRules, Unknown
 from planbound.actions.builder import OutputRoute
@@ -15,7 +16,8 @@ from planbound.actions.searches import (
     names_of_types,
 )
 from planbound.actions.shell.arguments import Argument, Open, Pattern, start_of, text_of
-from planbound.actions.shell.invocation import Invocation
+from planbound.actions.shell.given_paths import add_given_paths
+from planbound.actions.shell.invocation import Invocation, has_usual_extension, inside, last_name
 from planbound.actions.shell.options import Options
 
 _WITHOUT_NAMES = ("--no-filename", "--quiet", "--json", "--stats-only")
@@ -160,6 +162,11 @@ def diff(call: Invocation, options: Options) -> None:
     way = SearchWay(narrowing, form="headers", shows_matches=is_whole)
     for path in options.operands:
         _add_search(call, path, way, is_only_path=True)
+    if len(options.operands) == 2 and not call.places.sees_disk:
+        # A file is compared with its namesake in a folder, and no header names that.
+        for file, folder in permutations(options.operands):
+            if isinstance(folder, str) and not has_usual_extension(folder) and last_name(file) != ".":
+                add_given_paths(call, "diff", [inside(folder, last_name(file))], may_change=False)
 
 
 def output_of(call: Invocation, options: Options) -> tuple[OutputForm | None, bool]:
