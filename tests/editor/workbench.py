@@ -140,7 +140,12 @@ class Workbench:
         self.editor.locator(".view-lines").first.wait_for()
         self.command("View: Focus Active Editor Group")
         expect(self.editor).to_have_class(re.compile(r"\bfocused\b"))
-        self.keyboard.press("Control+End")
+        # A key that comes while the palette is closing can be lost. In an empty file the cursor never moves.
+        for _ in range(10):
+            self.keyboard.press("Control+End")
+            self.page.wait_for_timeout(150)
+            if not self.page.get_by_role("button", name="Ln 1, Col 1", exact=True).count():
+                break
         self.keyboard.type(text)
 
     def click_text(self, text):
